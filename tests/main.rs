@@ -22,6 +22,7 @@ mod privacy;
 mod providers;
 mod recall;
 mod runbooks;
+mod screens;
 mod serve;
 mod team;
 mod terminal;

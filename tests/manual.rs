@@ -48,9 +48,17 @@ fn subcommands(sandbox: &Sandbox) -> Vec<String> {
         .collect()
 }
 
+/// What a command's comment promises, as in `# AVOID restart; exit 3`. Without an exit, that is 0.
+fn documented(command: &str) -> (i32, &str) {
+    let comment = command.split_once(" # ").unwrap_or_default().1;
+    comment
+        .split_once("; exit ")
+        .map_or((0, comment), |(words, code)| (code.parse().unwrap(), words))
+}
+
 #[test]
-fn each_pages_console_commands_run_in_order() {
-    let mut ran = 0;
+fn each_pages_console_commands_give_what_it_says_in_order() {
+    let (mut ran, mut claims) = (0, 0);
     for (name, page) in pages() {
         let mut sandbox = Sandbox::new("");
         sandbox.variables.remove("FAILDNA_CONFIG");
@@ -67,11 +75,22 @@ fn each_pages_console_commands_run_in_order() {
             .filter_map(|line| line.strip_prefix("$ "))
         {
             let run = Run::from(sandbox.program("sh").args(["-c", command]).output().unwrap());
-            assert!(matches!(run.code, 0 | 3..=6), "{name:?}: {command}\n{run:?}");
+            let (code, words) = documented(command);
+            assert_eq!(run.code, code, "{name:?}: {command}\n{run:?}");
+            for claim in words.split(", ").filter(|claim| !claim.is_empty()) {
+                let is_on_line = |line: &str| {
+                    let mut shown = line.split_whitespace();
+                    claim.split(' ').all(|word| shown.any(|shown| shown == word))
+                };
+                assert!(run.stdout.lines().any(is_on_line), "{name:?}: {command}\n{run:?}");
+                claims += 1;
+            }
+            let judges = ["check ", "decide "].iter().any(|name| command.contains(name));
+            assert!(!judges || !words.is_empty(), "{name:?} does not say what {command} gives");
             ran += 1;
         }
     }
-    assert!(ran >= 15, "only {ran} commands were found");
+    assert!(ran >= 15 && claims >= 8, "only {ran} commands and {claims} verdicts were found");
 }
 
 #[test]
