@@ -1,6 +1,6 @@
 //! The one error type: a cause, and the next step.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -15,16 +15,24 @@ pub enum Blame {
     Failure,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Error {
     pub blame: Blame,
     pub message: String,
     pub hint: Option<String>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// Two errors are equal when a user could not tell them apart.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.blame, &self.message, &self.hint) == (other.blame, &other.message, &other.hint)
+    }
 }
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { blame: Blame::Failure, message: message.into(), hint: None }
+        Self { blame: Blame::Failure, message: message.into(), hint: None, source: None }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
@@ -39,6 +47,13 @@ impl Error {
     #[must_use]
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
+        self
+    }
+
+    /// Keeps the error that this one puts into words. It is never printed: it may hold a secret.
+    #[must_use]
+    pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.source = Some(Arc::new(source));
         self
     }
 
@@ -57,4 +72,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}

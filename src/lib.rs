@@ -15,9 +15,13 @@ mod files;
 pub mod gate;
 pub mod history;
 pub mod ingest;
+pub mod lexicon;
+pub mod linking;
 pub mod matching;
 pub mod progress;
 pub mod provider;
+pub mod reading;
+pub mod remote;
 pub mod store;
 #[cfg(test)]
 mod testing;

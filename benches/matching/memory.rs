@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
-use faildna::domain::{Incident, words};
-use faildna::matching::{
-    Card, Comparison, Query, Relation, Statistics, Thresholds, Vector, order_score, passages,
+use crate::{
+    Result,
+    embedder::{Embedder, MODEL},
 };
-
-use crate::Result;
-use crate::embedder::{Embedder, MODEL};
+use faildna::{
+    domain::Incident,
+    lexicon,
+    matching::{
+        Card, Comparison, Query, Relation, Statistics, Thresholds, Vector, order_score, passages,
+    },
+};
 
 /// How many a store nominates besides those that pass the screen.
 const BEST: usize = 100;
@@ -36,7 +40,7 @@ pub fn questions(texts: &[(String, String)], embedder: &mut Embedder) -> Result<
         .map(|((query, vector), (symptoms, _))| Question {
             query,
             vector,
-            words: words::stems(symptoms),
+            words: lexicon::stems(symptoms),
         })
         .collect())
 }
@@ -63,7 +67,7 @@ pub fn records(incidents: Vec<Incident>, embedder: &mut Embedder) -> Result<Vec<
     let mut vectors = embedder.embed(&texts.concat())?.into_iter().map(|vector| vector.to_bytes());
     let record = |(incident, texts): (Incident, &Vec<String>)| {
         let d = incident.description();
-        let words = words::stems(&[d.alert, d.title, d.symptoms, d.cause, d.details].join(" "));
+        let words = lexicon::stems(&[d.alert, d.title, d.symptoms, d.cause, d.details].join(" "));
         let length = words.len() as f32;
         let mut counts = HashMap::new();
         words.into_iter().for_each(|word| *counts.entry(word).or_default() += 1.0);

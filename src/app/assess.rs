@@ -10,10 +10,11 @@ use super::{
 };
 use crate::{
     choose::Briefing,
-    domain::{Catalogue, Environment, Incident, Key, same_service, scrub, time, words},
+    domain::{Environment, Incident, Key, same_service, scrub, time, words},
     error::Result,
     exec::{self, Probed},
     gate::{self, Bearing, Evidence, Ruling, Situation},
+    linking::Catalogue,
     matching::{Comparison, Relation},
     store::{Standing, StoreKind},
 };

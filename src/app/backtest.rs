@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::{App, Gap, Match, Problem, SCHEMA};
 use crate::{
-    domain::{Attempt, Catalogue, Incident, Outcome, Tie},
+    domain::{Attempt, Incident, Outcome, Tie},
     error::Result,
     gate::{self, Situation, Verdict},
+    linking::Catalogue,
     progress::{Progress, Task},
 };
 

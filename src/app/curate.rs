@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Attempt, Basis, Correction, Entry, Event, Incident, Key, Kind, Outcome, Retraction, Status,
+        Attempt, Basis, Correction, Entry, Event, Incident, Kind, Outcome, Retraction, Status,
     },
     error::{Error, Result},
 };
@@ -84,7 +84,10 @@ impl App {
     /// Makes `from` another account of `into`. Whether they were apart.
     pub async fn merge(&self, from: &Incident, into: &Incident) -> Result<bool> {
         if from.key != into.key {
-            self.store.append(&merge_entries(&from.key, &into.key)?).await?;
+            let merge = Event::Merge { from: from.key.clone(), into: into.key.clone() };
+            self.store
+                .append(&[Entry::seal(&from.key, &merge, "")?, Entry::seal(&into.key, &merge, "")?])
+                .await?;
         }
         Ok(from.key != into.key)
     }
@@ -98,9 +101,4 @@ impl App {
         self.store.append(&incident.accounts().map(tombstone).collect::<Result<Vec<_>>>()?).await?;
         self.store.finish_wipe().await
     }
-}
-
-pub(super) fn merge_entries(from: &Key, into: &Key) -> Result<[Entry; 2]> {
-    let merge = Event::Merge { from: from.clone(), into: into.clone() };
-    Ok([Entry::seal(from, &merge, "")?, Entry::seal(into, &merge, "")?])
 }

@@ -1,7 +1,6 @@
 //! Checking by day what has to work at night. It runs probes, but never an action.
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::{App, Problem};
 use crate::{
@@ -9,7 +8,7 @@ use crate::{
     error::{Error, Result},
     exec::is_installed,
     progress::Progress,
-    provider::{Message, Patience},
+    provider::Patience,
     store::StoreKind,
 };
 
@@ -173,15 +172,12 @@ impl App {
                 Ok("no model is configured, so the built-in ranker chooses".to_owned()),
             );
         };
-        let greeting =
-            [Message { role: "user", content: "Reply with an empty JSON object.".to_owned() }];
-        let schema = json!({"type": "object", "properties": {}, "required": [], "additionalProperties": false});
         let failed = |failure| {
             Error::new(format!("{}: {failure}", model.name()))
                 .hint("check [model] in the config, and its key")
         };
-        let reply = model.chat(&greeting, &schema, 20, Patience::Brief).await;
-        Finding::of("chooser", reply.map(|_| format!("{} answers", model.name())).map_err(failed))
+        let reply = model.ping().await;
+        Finding::of("chooser", reply.map(|()| format!("{} answers", model.name())).map_err(failed))
     }
 
     async fn diagnose_probes(&self) -> Vec<Finding> {

@@ -117,6 +117,6 @@ pub(super) fn closes(attempt: &Attempt) -> bool {
     attempt.outcome == Outcome::Success && attempt.confirmed
 }
 
-pub(super) fn fresh_key() -> Result<Key> {
+pub fn fresh_key() -> Result<Key> {
     Ok(Key::of(&[&nonce()?]))
 }

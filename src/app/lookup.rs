@@ -20,7 +20,7 @@ impl App {
         })
     }
 
-    pub(super) async fn find_incident(&self, id: &str) -> Result<Option<Incident>> {
+    pub async fn find_incident(&self, id: &str) -> Result<Option<Incident>> {
         let mut found = self.store.log_of(self.store.keys_named(id).await?).await?.into_incidents();
         let wanted = words::fold(id.trim());
         let is_named = |incident: &Incident| {

@@ -8,15 +8,17 @@ mod decide;
 mod doctor;
 mod embedding;
 mod import;
+mod intake;
 mod journal;
 mod lookup;
 mod problem;
 mod recall;
 mod recognise;
 mod record;
-pub mod remote;
 mod report;
 mod runbook;
+
+use std::sync::Arc;
 
 pub use assess::{Assessment, Gap, Match};
 pub use backtest::{Backtest, Replayed};
@@ -29,7 +31,9 @@ pub use decide::{
 pub use doctor::{Finding, Level};
 pub use embedding::Backlog;
 pub use import::{Change, ImportRequest, Imported, Preview, Remark, RemarkKind};
+pub use intake::{Channel, Firing, Handled};
 use jiff::Timestamp;
+pub use journal::fresh_key;
 pub use problem::Problem;
 pub use record::{RecordRequest, Recorded};
 pub use report::{CheckReport, DecideReport, RecallReport, SCHEMA, SHOWN};
@@ -46,10 +50,10 @@ use crate::{
 };
 
 pub struct App {
-    pub config: Config,
+    pub config: Arc<Config>,
     pub store: Store,
-    embedder: Embedder,
-    model: Option<Provider>,
+    embedder: Arc<Embedder>,
+    model: Option<Arc<Provider>>,
     runner: Runner,
 }
 
@@ -58,14 +62,26 @@ impl App {
         let embedder = Embedder::new(&config.embedding);
         Ok(Self {
             store: Store::open(&config, access, embedder.name()).await?,
-            model: config.model.clone().map(Provider::new),
+            model: config.model.clone().map(Provider::new).map(Arc::new),
             runner: Runner {
                 dir: config.command_dir().map(Into::into),
                 interrupt: Interrupt::default(),
             },
-            embedder,
-            config,
+            embedder: Arc::new(embedder),
+            config: Arc::new(config),
         })
+    }
+
+    /// The same memory and models, for one of several requests that run side by side. What it
+    /// learns about the team database is its own, so no other request can clear its "degraded".
+    pub fn for_request(&self) -> Self {
+        Self {
+            config: Arc::clone(&self.config),
+            store: self.store.for_request(),
+            embedder: Arc::clone(&self.embedder),
+            model: self.model.clone(),
+            runner: self.runner.clone(),
+        }
     }
 
     /// Raising it stops whatever command is running, and the wait for a model.

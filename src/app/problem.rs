@@ -67,7 +67,7 @@ impl Problem {
 
     /// Within its limits, and with secrets out of its words. The environment stays as it is,
     /// because commands need it.
-    pub(super) fn checked(self) -> Result<Self> {
+    pub fn checked(self) -> Result<Self> {
         bounded("the symptoms", &self.symptoms, LONGEST_TEXT)?;
         bounded("the service", &self.service, LONGEST_NAME)?;
         bounded("the alert's name", &self.alert, LONGEST_NAME * 4)?;

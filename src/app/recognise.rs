@@ -4,7 +4,7 @@ use super::Assessment;
 use crate::{
     domain::{CommandTemplate, Params, same_service, scrub, words},
     gate::ActionRuling,
-    ingest::runbook::shell,
+    linking::shell,
 };
 
 /// Stands for the value of an option that a command leaves out.

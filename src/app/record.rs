@@ -13,9 +13,10 @@ use super::{
 use crate::{
     domain::{
         Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, Status, Tie,
-        Values, remedies, scrub, words,
+        Values, scrub, words,
     },
     error::{Error, Result},
+    lexicon::{self, remedies},
     store::Standing,
 };
 
@@ -197,7 +198,7 @@ impl App {
 fn unknown_attempt<'a>(incident: &'a Incident, told: &Attempt) -> Option<&'a Attempt> {
     let is_unknown = |attempt: &&Attempt| {
         attempt.outcome == Outcome::Unknown
-            && words::stems(&attempt.action) == words::stems(&told.action)
+            && lexicon::stems(&attempt.action) == lexicon::stems(&told.action)
     };
     incident
         .standing_attempts()

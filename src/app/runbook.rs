@@ -9,7 +9,8 @@ use crate::{
     domain::{Attempt, Tie, command_line, scrub, words},
     error::Result,
     gate::{Allow, Verdict},
-    ingest::runbook::{Form, Runbook, shell},
+    ingest::runbook::{Form, Runbook},
+    linking::shell,
 };
 
 /// Programs whose arguments name an action without doing it.

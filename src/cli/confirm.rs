@@ -1,12 +1,12 @@
+use super::{Context, Exit, output, progress::Bars, prompt, render};
 use faildna::{
     app::{Amendment, App, SCHEMA},
     domain::{Attempt, Incident, Kind, Outcome, Tie, words},
     error::{Error, Result},
+    lexicon::parse_outcome,
     store::Access,
 };
 use serde_json::json;
-
-use super::{Context, Exit, output, progress::Bars, prompt, render};
 
 const MISREAD: &str = "rejected on review";
 
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(value_name = "ATTEMPT", conflicts_with_all = ["list", "incident"])]
     ids: Vec<String>,
     /// Correct the outcome
-    #[arg(long, short, requires = "ids")]
+    #[arg(long, short, requires = "ids", value_parser = parse_outcome)]
     outcome: Option<Outcome>,
     /// Link to this catalogue action
     #[arg(long, short, value_name = "NAME", requires = "ids")]

@@ -18,7 +18,7 @@ mod list;
 mod mcp;
 mod merge;
 mod operator;
-pub(crate) mod output;
+mod output;
 mod progress;
 mod prompt;
 mod recall;

@@ -1,12 +1,3 @@
-use faildna::{
-    app::{App, Problem, RecordRequest},
-    domain::{Incident, Kind, Outcome, Status, words},
-    error::{Error, Result},
-    ingest,
-    store::Access,
-};
-use jiff::Timestamp;
-
 use super::{
     Context, Exit,
     args::{self, ProblemArgs},
@@ -14,6 +5,15 @@ use super::{
     progress::Bars,
     prompt, render,
 };
+use faildna::{
+    app::{App, Problem, RecordRequest},
+    domain::{Incident, Kind, Outcome, Status, words},
+    error::{Error, Result},
+    ingest,
+    lexicon::parse_outcome,
+    store::Access,
+};
+use jiff::Timestamp;
 
 /// Store what you did and how it went, or settle an attempt left unknown
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, short)]
     action: Option<String>,
     /// success, failure, harmful, temporary or unknown
-    #[arg(long, short)]
+    #[arg(long, short, value_parser = parse_outcome)]
     outcome: Option<Outcome>,
     /// The kind of a free-text action, such as restart or rollback
     #[arg(long)]

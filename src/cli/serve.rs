@@ -1,11 +1,12 @@
 use std::{sync::Arc, time::Duration};
 
 use faildna::{
-    app::{SCHEMA, remote::Remote},
+    app::SCHEMA,
     config::Config,
     domain::time,
     error::{Error, Result},
     progress::Silent,
+    remote::Remote,
     store::Access,
 };
 
@@ -57,7 +58,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     } else {
         format!("listening on {url}")
     });
-    let closed = server.serve(Arc::clone(&remote), stop).await;
+    let closed = server.serve(Arc::clone(&remote), output::warning, stop).await;
     drain(async {
         closed.await;
         remote.finish().await;
@@ -79,7 +80,7 @@ fn split(address: &str) -> Result<(&str, u16)> {
 /// Opens the memory for remote callers. A missing embedding model is fetched meanwhile.
 pub async fn open_remote(config: Config, context: &mut Context) -> Result<Arc<Remote>> {
     let app = context.open_with(config, Access::Write).await?;
-    let remote = Remote::new(Arc::clone(&app));
+    let remote = Remote::new(&app);
     tokio::spawn(async move {
         while let Err(error) = app.fetch_model_if_missing(&Silent).await {
             output::warning(&format!("answers are degraded, for lack of the model: {error}"));

@@ -6,8 +6,10 @@ use regex::RegexBuilder;
 
 use super::{file, locate::Source};
 use crate::{
-    domain::{Action, Catalogue, CommandTemplate, Param, ParamType, remedies, words},
+    domain::{Action, CommandTemplate, Param, ParamType},
     error::{Error, Result},
+    lexicon::{self, remedies},
+    linking::Catalogue,
 };
 
 pub(super) fn catalogue(
@@ -20,14 +22,14 @@ pub(super) fn catalogue(
         .collect::<Result<Vec<_>>>()?;
     for action in &actions {
         for alias in &action.aliases {
-            let stems = words::stems(alias);
+            let stems = lexicon::stems(alias);
             let claims = |other: &&Action| {
                 other.name != action.name
                     && other
                         .aliases
                         .iter()
                         .chain([&other.name])
-                        .any(|phrase| words::stems(phrase) == stems)
+                        .any(|phrase| lexicon::stems(phrase) == stems)
             };
             let problem = match actions.iter().find(claims) {
                 Some(other) => format!("the alias {alias:?} also names {}", other.name),

@@ -19,8 +19,8 @@ pub use providers::{Dialect, Embedding, Endpoint, LocalFiles, QWEN_REGIONS};
 use secrecy::SecretString;
 
 use crate::{
-    domain::Catalogue,
     error::{Error, Result},
+    linking::Catalogue,
 };
 
 const MOST_BYTES: u64 = 4 << 20;
@@ -114,7 +114,8 @@ impl Config {
             }
             Err(error) => Err(Error::new(format!("cannot read the config: {error}"))
                 .at(path.display())
-                .hint("check the path, or write one with `faildna init`")),
+                .hint("check the path, or write one with `faildna init`")
+                .caused_by(error)),
         }
     }
 

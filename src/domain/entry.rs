@@ -103,13 +103,27 @@ impl Event {
 }
 
 impl Entry {
-    /// The one way to make an entry: scrub, then hash.
+    /// Makes an entry: scrub, then hash.
     pub fn seal(incident: &Key, event: &Event, source: &str) -> Result<Self> {
+        Self::encode(incident, event, source, scrub::json)
+    }
+
+    /// For an import, which has scrubbed the record in order to compare it with the stored one.
+    pub(crate) fn seal_scrubbed(incident: &Key, event: &Event, source: &str) -> Result<Self> {
+        Self::encode(incident, event, source, |_| {})
+    }
+
+    fn encode(
+        incident: &Key,
+        event: &Event,
+        source: &str,
+        clean: impl FnOnce(&mut serde_json::Value),
+    ) -> Result<Self> {
         let unwritable = || Error::new("cannot encode a log entry").hint("please report this bug");
         let tagged = serde_json::to_value(event).map_err(|_| unwritable())?;
         let serde_json::Value::Object(tagged) = tagged else { return Err(unwritable()) };
         let (kind, mut body) = tagged.into_iter().next().ok_or_else(unwritable)?;
-        scrub::json(&mut body);
+        clean(&mut body);
         let mut entry = Self {
             id: String::new(),
             incident: incident.clone(),
@@ -131,14 +145,18 @@ impl Entry {
         if self.version > FORMAT || !Event::KINDS.contains(&self.kind.as_str()) {
             return None;
         }
-        let mut event =
-            serde_json::from_str(&format!("{{\"{}\":{}}}", self.kind, self.body)).ok()?;
+        let event = serde_json::from_str(&format!("{{\"{}\":{}}}", self.kind, self.body));
+        Some(self.complete(event.ok()?))
+    }
+
+    /// Its event, with the fields that are kept beside the body.
+    pub fn complete(&self, mut event: Event) -> Event {
         if let Event::Incident { record, .. } = &mut event {
             record.key = self.incident.clone();
             if record.source.is_empty() {
                 record.source.clone_from(&self.source);
             }
         }
-        Some(event)
+        event
     }
 }

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Key, Kind, Outcome};
 
+/// In one imported incident.
+pub const MOST_ATTEMPTS: usize = 1_000;
+
 pub type Environment = BTreeMap<String, String>;
 pub type Params = BTreeMap<String, String>;
 

@@ -1,29 +1,30 @@
 //! What is remembered and what may be done, as plain values. No I/O and no clock.
 
-mod catalogue;
+mod action;
 mod command;
 mod entry;
 mod environment;
 mod id;
 mod incident;
 mod kind;
+mod link;
 mod outcome;
 mod param;
-pub mod remedies;
 pub mod scrub;
 pub mod time;
 pub mod words;
 
-pub use catalogue::{Action, Catalogue, Link, Risk, Tie};
+pub use action::{Action, Risk};
 pub use command::{CommandTemplate, Values, command_line};
 pub use entry::{Entry, Event, FORMAT, Stamp};
 pub use environment::{Drift, Precision, Precisions, drift};
 pub use id::{Key, digest, short_digest};
 pub use incident::{
-    Attempt, Basis, Correction, Description, Environment, Incident, Origin, Params, Reader,
-    Retraction, Status,
+    Attempt, Basis, Correction, Description, Environment, Incident, MOST_ATTEMPTS, Origin, Params,
+    Reader, Retraction, Status,
 };
 pub use kind::Kind;
+pub use link::{Link, Tie};
 pub use outcome::Outcome;
 pub use param::{Param, ParamType};
 

@@ -8,9 +8,12 @@ use std::{
 use jiff::Timestamp;
 
 use super::{Bearing, Evidence, Situation, Verdict};
-use crate::domain::{
-    Action, Attempt, Basis, Catalogue, Drift, Incident, Kind, Link, Outcome, Tie, Values, drift,
-    same_service, scrub,
+use crate::{
+    domain::{
+        Action, Attempt, Basis, Drift, Incident, Kind, Link, Outcome, Tie, Values, drift,
+        same_service, scrub,
+    },
+    linking::Catalogue,
 };
 
 #[derive(Debug, Clone, PartialEq)]

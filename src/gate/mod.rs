@@ -16,7 +16,10 @@ pub use permit::{Allow, Authority, Permit, Refusal};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::domain::{Catalogue, Environment, Incident, Precisions};
+use crate::{
+    domain::{Environment, Incident, Precisions},
+    linking::Catalogue,
+};
 
 /// From the most trusted to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]

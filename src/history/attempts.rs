@@ -1,6 +1,9 @@
 //! One list of attempts out of all that is said about them.
 
-use crate::domain::{Attempt, Basis, Correction, Kind, Outcome, Retraction, words};
+use crate::{
+    domain::{Attempt, Basis, Correction, Kind, Outcome, Retraction},
+    lexicon,
+};
 
 /// An attempt as one source tells it.
 pub(super) struct Told {
@@ -72,7 +75,8 @@ fn drop_retellings(all: &mut Vec<Told>, originals: Vec<(String, Outcome)>) {
     }
     for (id, at_first) in originals {
         let Some(original) = all.iter().find(|told| told.attempt.id == id) else { continue };
-        let likeness = |told: &Told| words::overlap(&told.attempt.action, &original.attempt.action);
+        let likeness =
+            |told: &Told| lexicon::overlap(&told.attempt.action, &original.attempt.action);
         let retelling = all
             .iter()
             .enumerate()
@@ -103,7 +107,7 @@ fn retells(told: &Told, original: &Told, at_first: Outcome) -> bool {
         && is_untouched
         // A draft that was written before a correction still has the old outcome.
         && (copy.outcome == first.outcome || (is_prose && copy.outcome == at_first))
-        && (words::stems(&copy.action) == words::stems(&first.action)
+        && (lexicon::stems(&copy.action) == lexicon::stems(&first.action)
             || (is_prose && is_same_kind))
 }
 

@@ -64,7 +64,10 @@ impl Log {
     }
 
     pub fn add(&mut self, entry: &Entry) {
-        let Some(event) = entry.event() else { return };
+        entry.event().into_iter().for_each(|event| self.add_parsed(entry, event));
+    }
+
+    pub fn add_parsed(&mut self, entry: &Entry, event: Event) {
         let stream = self.streams.entry(entry.incident.clone()).or_default();
         match event {
             Event::Incident { record, supersedes } => {

@@ -1,7 +1,10 @@
 //! What importing a record changes, given what is already known under its key.
 
 use super::Log;
-use crate::domain::{Attempt, Basis, Event, Incident, Key, short_digest, words};
+use crate::{
+    domain::{Attempt, Basis, Event, Incident, Key, short_digest},
+    lexicon,
+};
 
 #[derive(Debug, PartialEq)]
 pub enum Revision {
@@ -73,8 +76,8 @@ fn give_ids(record: &mut Incident, previous: &[Attempt]) {
         |new, old| {
             [new.basis, old.basis] == [Basis::Prose; 2]
                 && new.kind == old.kind
-                && words::overlap(&new.quote, &old.quote)
-                    .max(words::overlap(&new.action, &old.action))
+                && lexicon::overlap(&new.quote, &old.quote)
+                    .max(lexicon::overlap(&new.action, &old.action))
                     >= 0.5
         },
     ];

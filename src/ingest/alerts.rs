@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{limits, parse_time, record::scalar, text};
+use super::{limits, parse_time, record::scalar};
 use crate::{
     domain::digest,
     error::{Error, Result},
+    lexicon::text,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -12,10 +12,12 @@ use super::{
     Context, DateOrder, Item, Sink, alerts,
     decode::{self, Stream},
     limits, record,
-    text::{Lines, patterns},
     time::OrderClues,
 };
-use crate::error::Error;
+use crate::{
+    error::Error,
+    lexicon::text::{Lines, patterns},
+};
 
 /// Keys under which APIs put their records.
 const ENVELOPES: [&str; 9] =
@@ -125,7 +127,7 @@ impl Reader<'_> {
             text.split_inclusive('\n').take_while(|l| is_filler(l)).map(str::len).sum();
         let mut lines = Lines::new(text, 1);
         let first_line = lines.at(filler);
-        let json = super::text::after(text, filler).trim_end_matches(['\x1a', '\n']);
+        let json = crate::lexicon::text::after(text, filler).trim_end_matches(['\x1a', '\n']);
         for value in serde_json::Deserializer::from_str(json).into_iter::<&RawValue>() {
             match value {
                 Ok(value) => self.visit(value.get(), text, &mut lines, 0)?,

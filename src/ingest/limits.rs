@@ -23,7 +23,7 @@ pub const HELD_BYTES: usize = 64 * MIB;
 pub const FRONT_MATTER_BYTES: usize = 64 * 1024;
 pub const HTML_DEPTH: usize = 200;
 pub const COLUMNS: usize = 20_000;
-pub const ATTEMPTS: usize = 1_000;
+pub const ATTEMPTS: usize = crate::domain::MOST_ATTEMPTS;
 
 pub const TITLE_CHARS: usize = 200;
 pub const SYMPTOMS_CHARS: usize = 1_500;

@@ -6,11 +6,9 @@ mod document;
 mod input;
 mod json;
 mod limits;
-mod prose;
 mod record;
 pub mod runbook;
 mod table;
-mod text;
 mod time;
 
 #[cfg(test)]

@@ -9,8 +9,10 @@ use jiff::{
 };
 use regex::Captures;
 
-use super::text::{self, after, before, patterns};
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    lexicon::text::{self, after, before, patterns},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DateOrder {

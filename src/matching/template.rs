@@ -6,7 +6,7 @@
 use super::text::Text;
 use super::tokens::{Class, Token};
 use super::vocabulary;
-use crate::domain::words::stem;
+use crate::lexicon::stem;
 
 /// Bounds the quadratic alignment.
 const MOST_WORDS: usize = 300;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::tokens::{Class, Token};
 use super::{codes, rarity, stable_hash, vocabulary};
-use crate::domain::words::stem;
+use crate::lexicon::stem;
 
 /// The start of an unlisted word stands in for a stem in languages that have no stemmer here.
 const PREFIX_LETTERS: usize = 5;

@@ -6,7 +6,8 @@ use super::terms::{Term, terms};
 use super::tokens::{Class, Token, tokens};
 use super::{rarity, signature, vocabulary};
 use crate::domain::Description;
-use crate::domain::words::{fold, stem};
+use crate::domain::words::fold;
+use crate::lexicon::stem;
 
 #[derive(Debug, Clone)]
 pub struct Text {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use faildna::{
-    app::remote::{Operation, Remote, error_json},
     domain::words,
     error::{Error, Result},
+    remote::{Operation, Remote, error_json},
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,

@@ -15,6 +15,14 @@ pub struct Message {
 }
 
 impl Provider {
+    /// Whether the model answers at all.
+    pub async fn ping(&self) -> Result<(), Failure> {
+        let greeting =
+            [Message { role: "user", content: "Reply with an empty JSON object.".to_owned() }];
+        let schema = json!({"type": "object", "properties": {}, "required": [], "additionalProperties": false});
+        self.chat(&greeting, &schema, 20, Patience::Brief).await.map(drop)
+    }
+
     /// The model's reply as text. No server is trusted to have kept to `schema`.
     pub async fn chat(
         &self,

@@ -10,13 +10,16 @@ use std::{net::SocketAddr, sync::Arc};
 
 use access::Access;
 use faildna::{
-    app::remote::Remote,
     config::Serve,
     error::{Error, Result},
+    remote::Remote,
 };
 use futures_util::FutureExt;
 use slack::Slack;
 use tokio::net::TcpListener;
+
+/// Where the server reports what went wrong on its side.
+pub type Warn = fn(&str);
 
 pub struct Server {
     pub address: SocketAddr,
@@ -31,6 +34,7 @@ impl Server {
         let unusable = |error: std::io::Error| {
             Error::new(format!("cannot listen on {host}:{port}: {error}"))
                 .hint("choose another address with --listen")
+                .caused_by(error)
         };
         let addresses: Vec<_> =
             tokio::net::lookup_host((host, port)).await.map_err(unusable)?.collect();
@@ -44,9 +48,10 @@ impl Server {
     pub async fn serve<S: Future<Output = ()>>(
         self,
         remote: Arc<Remote>,
+        warn: Warn,
         stop: S,
     ) -> impl Future<Output = ()> + use<S> {
-        let router = routes::router(remote, self.access, self.slack);
+        let router = routes::router(remote, self.access, self.slack, warn);
         connections::accept(self.listener, router, stop).await.join_all().map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! The OpenAPI document, made from the types that the routes read and write.
 
-use faildna::app::remote::{Delivery, Operation, report_schema};
+use faildna::remote::{Delivery, Operation, report_schema};
 use serde_json::{Map, Value, json};
 
 use super::routes::WEBHOOKS;

@@ -2,8 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
+use super::{Warn, access::Access, openapi, slack::Slack};
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     body::{Body, Bytes},
     extract::{Request, State},
     http::{
@@ -15,14 +16,11 @@ use axum::{
     routing::{get, post},
 };
 use faildna::{
-    app::remote::{Delivery, Fault, Operation, Refused, Remote, error_json},
     domain::time,
     error::Error,
+    remote::{Delivery, Fault, Operation, Refused, Remote, error_json},
 };
 use serde_json::{Value, json};
-
-use super::{access::Access, openapi, slack::Slack};
-use crate::cli::output;
 
 pub const WEBHOOKS: [&str; 3] =
     ["/v1/webhook", "/v1/webhooks/alertmanager", "/v1/webhooks/grafana"];
@@ -37,9 +35,14 @@ pub struct Failure(pub StatusCode, pub Error);
 struct Shared {
     remote: Arc<Remote>,
     slack: Option<Arc<Slack>>,
+    warn: Warn,
 }
 
-pub fn router(remote: Arc<Remote>, access: Access, slack: Option<Slack>) -> Router {
+/// Rides on a 5xx response, for the log.
+#[derive(Clone)]
+struct Complaint(String);
+
+pub fn router(remote: Arc<Remote>, access: Access, slack: Option<Slack>, warn: Warn) -> Router {
     let mut router = Router::new().route("/openapi.json", get(async || Json(openapi::document())));
     for operation in Operation::ALL {
         let handler = move |State(shared), headers, body| call(operation, shared, headers, body);
@@ -60,9 +63,13 @@ pub fn router(remote: Arc<Remote>, access: Access, slack: Option<Slack>) -> Rout
             StatusCode::METHOD_NOT_ALLOWED,
             "this path takes another method",
         ))
+        .layer(middleware::map_response(move |response: Response| async move {
+            response.extensions().get().into_iter().for_each(|Complaint(why)| warn(why));
+            response
+        }))
         .layer(middleware::from_fn_with_state(access, guard))
         .route("/healthz", get(move || async move { Json(health) }))
-        .with_state(Shared { remote, slack: slack.map(Arc::new) })
+        .with_state(Shared { remote, slack: slack.map(Arc::new), warn })
 }
 
 async fn guard(
@@ -103,7 +110,7 @@ async fn webhook(State(shared): State<Shared>, body: Body) -> Result<Json<Delive
     delivery
         .rejected
         .iter()
-        .for_each(|why| output::warning(&format!("an alert was left out: {why}")));
+        .for_each(|why| (shared.warn)(&format!("an alert was left out: {why}")));
     Ok(Json(delivery))
 }
 
@@ -139,9 +146,9 @@ impl From<Refused> for Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let Self(status, error) = self;
-        if status.is_server_error() {
-            output::warning(&format!("answered {}: {error}", status.as_u16()));
-        }
+        let complaint = status
+            .is_server_error()
+            .then(|| Extension(Complaint(format!("answered {}: {error}", status.as_u16()))));
         let header = match status {
             StatusCode::UNAUTHORIZED => {
                 Some([(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))])
@@ -149,6 +156,6 @@ impl IntoResponse for Failure {
             StatusCode::SERVICE_UNAVAILABLE => Some([(RETRY_AFTER, HeaderValue::from_static("5"))]),
             _ => None,
         };
-        (status, header, Json(error_json(&error))).into_response()
+        (status, header, complaint, Json(error_json(&error))).into_response()
     }
 }

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, time::Duration};
 
 use faildna::{
-    app::{Assessment, remote::Channel},
+    app::{Assessment, Channel},
     domain::{scrub, words},
     error::{Error, Result},
     gate::Verdict,

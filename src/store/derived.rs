@@ -65,9 +65,12 @@ pub(super) struct Indexed {
 
 impl Derived {
     pub fn of(entry: &Entry) -> Self {
-        let Some(event) = entry.event() else {
-            return Self { evidence: true, marks: vec![Mark::Unreadable.hash()], indexed: None };
-        };
+        let unreadable =
+            || Self { evidence: true, marks: vec![Mark::Unreadable.hash()], indexed: None };
+        entry.event().map_or_else(unreadable, Self::of_event)
+    }
+
+    pub fn of_event(event: Event) -> Self {
         let mut derived = Self { evidence: event.is_evidence(), marks: Vec::new(), indexed: None };
         match event {
             Event::Incident { record, supersedes } => {

@@ -42,6 +42,7 @@ impl Store {
         let unusable = |error: std::io::Error| {
             Error::new(format!("cannot lock {}: {error}", path.display()))
                 .hint("check the folder's permissions and free space")
+                .caused_by(error)
         };
         let mut file = files::private_file(&path).map_err(unusable)?;
         match file.try_lock() {

@@ -16,8 +16,10 @@ mod team;
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
+    time::Instant,
 };
 
+use derived::Derived;
 pub use derived::{Embedded, Mark, Text};
 pub use local::Access;
 use local::Local;
@@ -30,7 +32,7 @@ use team::Team;
 
 use crate::{
     config::Config,
-    domain::{Entry, digest},
+    domain::{Entry, Event, digest},
     error::{Error, Result},
     progress::Silent,
 };
@@ -44,7 +46,9 @@ pub struct Store {
     /// The embedding model whose vectors a mirror keeps.
     model: String,
     link: Mutex<Link>,
-    syncing: tokio::sync::Mutex<()>,
+    /// The latest failure of any request, so that the others do not each wait for a dead server.
+    last_failure: Arc<Mutex<Option<(Instant, Error)>>>,
+    syncing: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Store {
@@ -63,8 +67,22 @@ impl Store {
             dir: config.data_dir.clone(),
             model,
             link: Mutex::default(),
-            syncing: tokio::sync::Mutex::default(),
+            last_failure: Arc::default(),
+            syncing: Arc::default(),
         })
+    }
+
+    /// The same stores, with its own record of how the team database answered.
+    pub fn for_request(&self) -> Self {
+        Self {
+            local: self.local.clone(),
+            team: self.team.clone(),
+            dir: self.dir.clone(),
+            model: self.model.clone(),
+            link: Mutex::default(),
+            last_failure: Arc::clone(&self.last_failure),
+            syncing: Arc::clone(&self.syncing),
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -82,9 +100,16 @@ impl Store {
         Ok(())
     }
 
-    /// For an import, which sends everything at its end.
+    /// Durable on return. The team gets them at the next contact.
     pub async fn append_locally(&self, entries: &[Entry]) -> Result<()> {
         self.local.append(entries, false).await.map(drop)
+    }
+
+    /// Like [`Self::append_locally`], for an import, which has each entry's event at hand.
+    pub async fn append_parsed(&self, sealed: Vec<(Entry, Event)>) -> Result<()> {
+        let derive = |(entry, event)| (entry, Derived::of_event(event));
+        let (entries, derived): (Vec<_>, Vec<_>) = sealed.into_iter().map(derive).unzip();
+        self.local.append_derived(&entries, &derived, false).await.map(drop)
     }
 
     pub async fn save_vectors(&self, vectors: &[Embedded]) -> Result<()> {

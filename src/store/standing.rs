@@ -15,10 +15,10 @@ use crate::error::{Error, Result};
 /// After a failure the team is left alone this long, so that one command waits for it once.
 const REST: Duration = Duration::from_secs(5);
 
-/// What this process last learned about the team database.
+/// What one command or request last learned about the team database.
 #[derive(Default)]
 pub(super) struct Link {
-    lost: Option<(Instant, Error)>,
+    lost: Option<Error>,
     /// It answers, but does not take this client's writes.
     pub refusal: Option<Error>,
     /// The mirror has read its log up to here, and that is not the end.
@@ -68,16 +68,27 @@ impl Store {
         self.link().lost.is_some()
     }
 
+    fn last_failure(&self) -> MutexGuard<'_, Option<(Instant, Error)>> {
+        self.last_failure.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the team failed just now, for any request. This one is then cut off too.
     pub(super) fn is_resting(&self) -> bool {
-        self.link().lost.as_ref().is_some_and(|(since, _)| since.elapsed() < REST)
+        let recent = self.last_failure().clone().filter(|(since, _)| since.elapsed() < REST);
+        recent.map(|(_, error)| self.link().lost = Some(error)).is_some()
     }
 
     /// Remembers how a call to the team went. A failure is no error: the mirror answers.
     pub(super) fn noted<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.link().lost = Some((Instant::now(), error))).ok()
+        let note = |error: Error| {
+            *self.last_failure() = Some((Instant::now(), error.clone()));
+            self.link().lost = Some(error);
+        };
+        result.map_err(note).ok()
     }
 
     pub(super) fn regained(&self) {
+        *self.last_failure() = None;
         self.link().lost = None;
     }
 
@@ -95,7 +106,7 @@ impl Store {
         };
         let (bookmark, waiting) = (self.local.bookmark().await?, self.local.count_waiting().await?);
         let link = self.link();
-        let lost = link.lost.as_ref().map(|(_, error)| error);
+        let lost = link.lost.as_ref();
         Ok(Standing {
             kind: if lost.is_some() { StoreKind::Mirror } else { StoreKind::Team },
             location: team.address(),

@@ -38,14 +38,14 @@ impl Session<'_> {
         if self.request.yes && permits.iter().any(runs_alone) {
             permits.retain(runs_alone);
         }
-        if let Some(model) = self.app.model.as_ref().filter(|_| !permits.is_empty()) {
+        if let Some(model) = self.app.model.as_deref().filter(|_| !permits.is_empty()) {
             self.operator.tell(News::Asking { model: model.name() });
         }
         let briefing = assessment.briefing(&self.app.config.catalogue);
         let Some(chosen) = self
             .app
             .interrupt()
-            .or(choose::choose(self.app.model.as_ref(), &permits, &briefing))
+            .or(choose::choose(self.app.model.as_deref(), &permits, &briefing))
             .await
         else {
             return Some(End::Declined);

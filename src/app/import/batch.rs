@@ -6,7 +6,6 @@ use super::{
     prepare::{KnownBy, Prepared},
 };
 use crate::{
-    app::curate::merge_entries,
     domain::{Entry, Event, Incident, Key, Reader, same_service, time, words},
     error::Result,
     history::{Revision, revise},
@@ -16,6 +15,13 @@ use crate::{
 const DAY: i64 = 24 * 3600;
 /// A dry run lists this many incidents, and counts the rest.
 const MOST_PREVIEWS: usize = 10_000;
+
+/// An entry with its event, so that nothing has to parse it again.
+type Sealed = (Entry, Event);
+
+fn sealed(key: &Key, event: Event, source: &str) -> Result<Sealed> {
+    Ok((Entry::seal_scrubbed(key, &event, source)?, event))
+}
 
 impl Run<'_> {
     pub(super) async fn commit(&mut self, batch: Vec<Prepared>) -> Result<()> {
@@ -36,7 +42,7 @@ impl Run<'_> {
             }
             self.take(prepared, &key, &mut known, &mut entries).await?;
         }
-        if self.request.dry_run { Ok(()) } else { self.app.store.append_locally(&entries).await }
+        if self.request.dry_run { Ok(()) } else { self.app.store.append_parsed(entries).await }
     }
 
     /// Why a record is not imported. Without a kind, it only repeats an earlier one.
@@ -89,7 +95,7 @@ impl Run<'_> {
         mut prepared: Prepared,
         key: &Key,
         known: &mut Known,
-        entries: &mut Vec<Entry>,
+        entries: &mut Vec<Sealed>,
     ) -> Result<()> {
         let previous = known.log.record(key).map(|(record, _)| record);
         self.read_attempts(&mut prepared, previous.as_ref()).await;
@@ -136,7 +142,7 @@ impl Run<'_> {
         revision: Revision,
         key: &Key,
         prepared: &mut Prepared,
-    ) -> Result<Option<Entry>> {
+    ) -> Result<Option<Sealed>> {
         let (event, kept_failures) = match revision {
             Revision::Unchanged => return Ok(None),
             Revision::New(event) => (event, Vec::new()),
@@ -149,14 +155,13 @@ impl Run<'_> {
             );
             self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
         }
-        let entry = Entry::seal(key, &event, &prepared.source)?;
-        if let Event::Incident { record, .. } = event {
+        if let Event::Incident { record, .. } = &event {
             self.summary.attempts += record.attempts.len();
             self.summary.unconfirmed +=
                 record.attempts.iter().filter(|attempt| !attempt.confirmed).count();
-            prepared.record = *record;
+            prepared.record.clone_from(record);
         }
-        Ok(Some(entry))
+        sealed(key, event, &prepared.source).map(Some)
     }
 
     /// Joins a record to the incident that it is known to be an account of.
@@ -166,7 +171,7 @@ impl Run<'_> {
         key: &Key,
         known: &Known,
         is_new: bool,
-    ) -> Result<Vec<Entry>> {
+    ) -> Result<Vec<Sealed>> {
         let record = &prepared.record;
         let retold = match &prepared.retells {
             Some(id) => self.app.find_incident(id).await?.map(|incident| incident.key),
@@ -197,7 +202,7 @@ impl Run<'_> {
         };
         let attempts = match (
             previous.filter(is_read),
-            self.app.model.as_ref().filter(|_| self.request.extract_with_model),
+            self.app.model.as_deref().filter(|_| self.request.extract_with_model),
         ) {
             (Some(old), _) => Ok(old.attempts.clone()),
             (None, Some(model)) => {
@@ -251,21 +256,23 @@ impl Run<'_> {
 }
 
 /// The entries that bring back an account which an export lists as merged.
-fn restore_account(known: &Known, account: Incident, into: &Key) -> Result<Vec<Entry>> {
+fn restore_account(known: &Known, account: Incident, into: &Key) -> Result<Vec<Sealed>> {
     let key = account.key.clone();
     let opening = match revise(&known.log, &key, account) {
         _ if known.log.is_forgotten(&key) => return Ok(Vec::new()),
-        Revision::New(event) => Some(Entry::seal(&key, &event, "")?),
+        Revision::New(event) => Some(sealed(&key, event, "")?),
         Revision::Unchanged | Revision::Updated { .. } => None,
     };
     Ok(opening.into_iter().chain(join(known, &key, into)?).collect())
 }
 
 /// The entries that merge two incidents, unless they are one already.
-fn join(known: &Known, from: &Key, into: &Key) -> Result<Vec<Entry>> {
+fn join(known: &Known, from: &Key, into: &Key) -> Result<Vec<Sealed>> {
     let is_joined = known
         .log
         .incident(from)
         .is_some_and(|incident| incident.accounts().any(|account| account.key == *into));
-    Ok(if is_joined || from == into { Vec::new() } else { merge_entries(from, into)?.into() })
+    let merge = Event::Merge { from: from.clone(), into: into.clone() };
+    let sides = [from, into].into_iter().filter(|_| !is_joined && from != into);
+    sides.map(|side| sealed(side, merge.clone(), "")).collect()
 }

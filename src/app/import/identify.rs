@@ -8,9 +8,10 @@ use std::{
 
 use super::prepare::{KnownBy, Prepared};
 use crate::{
-    domain::{Entry, Incident, Key, Reader, words},
+    domain::{Entry, Event, Incident, Key, Reader},
     error::Result,
     history::Log,
+    lexicon,
     store::{Mark, Store},
 };
 
@@ -110,7 +111,7 @@ impl Known {
         })
     }
 
-    fn bearing(&self, mark: Mark) -> impl Iterator<Item = &Key> {
+    fn marked_with(&self, mark: Mark) -> impl Iterator<Item = &Key> {
         self.marked.get(&mark.hash()).into_iter().flatten()
     }
 
@@ -134,20 +135,21 @@ impl Known {
             KnownBy::Key(key) | KnownBy::Id { key, is_foreign: true } => Some(key.clone()),
             // An id that faildna made up is the start of its key.
             KnownBy::Id { key, .. } => Some(
-                self.bearing(Mark::Name(&record.id))
+                self.marked_with(Mark::Name(&record.id))
                     .find(|own| own.short() == record.id)
                     .unwrap_or(key)
                     .clone(),
             ),
-            _ => self.bearing(Mark::Content(&record.origin.as_ref()?.content)).next().cloned(),
+            _ => self.marked_with(Mark::Content(&record.origin.as_ref()?.content)).next().cloned(),
         }
     }
 
     fn edited(&self, prepared: &Prepared, is_free: impl Fn(&Key) -> bool) -> Option<Key> {
         let record = &prepared.record;
         // A draft has the id of the incident that it retells, and must not replace its document.
-        let namesakes = self.bearing(Mark::Name(&record.id)).filter(|_| prepared.retells.is_none());
-        let nearby = self.bearing(Mark::Place(&record.origin.as_ref()?.place)).chain(namesakes);
+        let namesakes =
+            self.marked_with(Mark::Name(&record.id)).filter(|_| prepared.retells.is_none());
+        let nearby = self.marked_with(Mark::Place(&record.origin.as_ref()?.place)).chain(namesakes);
         let stored =
             nearby.filter(|key| is_free(key)).filter_map(|key| Some(self.log.record(key)?.0));
         let likely = stored.filter_map(|old| Some((likeness(prepared, &old)?, old.key)));
@@ -157,7 +159,7 @@ impl Known {
     /// The record that a document is the story of, or the document that tells a record's story.
     pub fn namesake(&self, record: &Incident, key: &Key) -> Option<Incident> {
         let stored = self
-            .bearing(Mark::Name(&record.id))
+            .marked_with(Mark::Name(&record.id))
             .filter(|other| *other != key)
             .filter_map(|other| Some(self.log.record(other)?.0));
         stored.into_iter().find(|other| {
@@ -166,10 +168,12 @@ impl Known {
     }
 
     /// Lets a later record of this batch find a new one as its namesake.
-    pub fn note(&mut self, record: &Incident, key: &Key, entries: &[Entry]) {
+    pub fn note(&mut self, record: &Incident, key: &Key, sealed: &[(Entry, Event)]) {
         if self.has_named_document {
             self.marked.entry(Mark::Name(&record.id).hash()).or_default().push(key.clone());
-            entries.iter().for_each(|entry| self.log.add(entry));
+            for (entry, event) in sealed {
+                self.log.add_parsed(entry, entry.complete(event.clone()));
+            }
         }
     }
 }
@@ -201,7 +205,7 @@ pub(super) fn shared_words(one: &Incident, other: &Incident) -> f32 {
             .map(String::as_str)
             .join(" ")
     };
-    words::overlap(&text(one), &text(other))
+    lexicon::overlap(&text(one), &text(other))
 }
 
 /// How much `old` looks like an earlier version of the record; `None` if not enough.

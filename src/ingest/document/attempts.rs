@@ -7,13 +7,13 @@ use super::{
     sections::{Passage, Role},
 };
 use crate::{
-    domain::{Attempt, Basis, remedies},
+    domain::{Attempt, Basis},
     ingest::{
         DateOrder, limits, parse_time,
-        prose::{self, Voice},
         record::{Field, Meaning, Names, outcome_of},
-        text,
     },
+    lexicon::{remedies, text},
+    reading::{self, Voice},
 };
 
 /// What places a table's times.
@@ -34,7 +34,7 @@ pub fn read(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
         .filter(|passage| passage.block.shape != Shape::Code)
         .filter_map(|passage| Some((voice(passage.role, has_sections)?, passage.text)))
         .collect();
-    prose::attempts(&paragraphs)
+    reading::attempts(&paragraphs)
 }
 
 fn voice(role: Role, has_sections: bool) -> Option<Voice> {
@@ -75,11 +75,11 @@ fn from_tables(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
             kind: cell(Field::Kind)
                 .and_then(|k| k.parse().ok())
                 .unwrap_or_else(|| remedies::kind_of(action)),
-            outcome: outcome_of(result).unwrap_or_else(|_| prose::outcome_told(result)),
+            outcome: outcome_of(result).unwrap_or_else(|_| reading::outcome_told(result)),
             basis: Basis::Prose,
             at: time.and_then(|time| calendar.moment(time)),
             note: cell(Field::Note).unwrap_or_default().to_owned(),
-            quote: prose::quote(&passage.block.text).to_owned(),
+            quote: reading::quote(&passage.block.text).to_owned(),
             ..Attempt::default()
         });
     }

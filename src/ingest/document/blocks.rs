@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::sections;
-use crate::ingest::text::{self, Lines, patterns};
+use crate::lexicon::text::{self, Lines, patterns};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Shape {

@@ -9,11 +9,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    ingest::{
-        DateOrder,
-        text::{self, patterns},
-        time,
-    },
+    ingest::{DateOrder, time},
+    lexicon::text::{self, patterns},
 };
 
 patterns! {

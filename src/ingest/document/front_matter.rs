@@ -7,8 +7,8 @@ use crate::{
     ingest::{
         limits,
         record::{environment_of, plain, scalar},
-        text,
     },
+    lexicon::text,
 };
 
 #[derive(Default)]

@@ -4,7 +4,8 @@ use htmd::HtmlToMarkdown;
 
 use crate::{
     error::{Error, Result},
-    ingest::{limits, text::patterns},
+    ingest::limits,
+    lexicon::text::patterns,
 };
 
 patterns! {

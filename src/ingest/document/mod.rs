@@ -22,8 +22,8 @@ use front_matter::FrontMatter;
 use sections::Role;
 pub use story::read_fields;
 
-use super::{Context, DateOrder, Found, Identity, Item, Sink, limits, text, time::OrderClues};
-use crate::domain::Incident;
+use super::{Context, DateOrder, Found, Identity, Item, Sink, limits, time::OrderClues};
+use crate::{domain::Incident, lexicon::text};
 
 pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
     let original = without_clutter(original);

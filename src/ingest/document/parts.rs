@@ -6,7 +6,7 @@ use super::{
     blocks::{Block, Shape},
     sections::{self, Role},
 };
-use crate::ingest::{text, time};
+use crate::{ingest::time, lexicon::text};
 
 /// The blocks of each incident; a single range if the document is one report.
 pub fn split(blocks: &[Block]) -> Vec<Range<usize>> {

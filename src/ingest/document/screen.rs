@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     domain::{Incident, Outcome},
-    ingest::text::{self, patterns},
+    lexicon::text::{self, patterns},
 };
 
 patterns! {

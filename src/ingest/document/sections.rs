@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 
 use super::blocks::{Block, Shape, TIMED};
-use crate::ingest::text::{self, patterns};
+use crate::lexicon::text::{self, patterns};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {

@@ -8,11 +8,13 @@ use super::{
     sections::{self, Passage, Role},
 };
 use crate::{
-    domain::{Attempt, remedies},
-    ingest::{
-        limits, prose,
+    domain::Attempt,
+    ingest::limits,
+    lexicon::{
+        remedies,
         text::{self, patterns},
     },
+    reading,
 };
 
 #[derive(Default)]
@@ -77,7 +79,7 @@ pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {
     };
     let quotes: HashSet<_> = attempts.iter().map(|attempt| text::tidy(&attempt.quote)).collect();
     let is_remedy =
-        |sentence: &str| quotes.contains(prose::quote(sentence)) || REMEDY.is_match(sentence);
+        |sentence: &str| quotes.contains(reading::quote(sentence)) || REMEDY.is_match(sentence);
     let seen = |sentence| if is_remedy(sentence) { None } else { without_cause(sentence) };
 
     let mut symptoms = Excerpt::new(limits::SYMPTOMS_CHARS);

@@ -4,9 +4,10 @@ use serde_json::{Map, Value};
 
 use super::{Field, Meaning, Names, Record, environment_of, plain, scalar};
 use crate::{
-    domain::{Attempt, Kind, Outcome, remedies},
+    domain::{Attempt, Kind, Outcome},
     error::{Error, Result},
-    ingest::{DateOrder, parse_time, text},
+    ingest::{DateOrder, parse_time},
+    lexicon::{parse_outcome, remedies, text},
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
@@ -95,10 +96,10 @@ pub fn outcome_of(value: &str) -> Result<Outcome> {
         blank if text::is_blank(blank) => Ok(Outcome::Unknown),
         "✅" | "✔" | "✓" => Ok(Outcome::Success),
         "❌" | "✗" | "✘" => Ok(Outcome::Failure),
-        _ => text::clip(value, 80).parse().or_else(|message: String| {
+        _ => parse_outcome(text::clip(value, 80)).or_else(|message| {
             // A remark can take back a success ("worked, for a minute"), but not a failure.
             let word = value.split([',', ';', ':', '(', '—']).next().unwrap_or_default();
-            let outcome = word.parse().ok().filter(|outcome| *outcome != Outcome::Success);
+            let outcome = parse_outcome(word).ok().filter(|outcome| *outcome != Outcome::Success);
             outcome.ok_or_else(|| Error::new(message))
         }),
     }

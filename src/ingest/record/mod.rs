@@ -10,13 +10,11 @@ pub use attempt::outcome_of;
 pub use names::{Field, Meaning, Names, plain, system_of};
 pub use object::{environment_of, from_json, scalar};
 
-use super::{
-    Context, DateOrder, Found, Identity, document, limits, parse_time,
-    text::{self, clip},
-};
+use super::{Context, DateOrder, Found, Identity, document, limits, parse_time};
 use crate::{
     domain::{Attempt, Environment, Incident},
     error::{Error, Result},
+    lexicon::text::{self, clip},
 };
 
 /// The values of one row or object, in the order given.

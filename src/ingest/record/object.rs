@@ -7,7 +7,8 @@ use super::{Field, Meaning, Record, Setting, attempt, plain, require_symptoms, s
 use crate::{
     domain::{Environment, Incident, Key},
     error::{Error, Result},
-    ingest::{Context, DateOrder, Found, Identity, limits, text::clip},
+    ingest::{Context, DateOrder, Found, Identity, limits},
+    lexicon::text::clip,
 };
 
 /// Keys of an export that no person types.

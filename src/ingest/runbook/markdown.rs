@@ -5,9 +5,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use super::{
     Form, Runbook, Step,
     prose::{self, Mood},
-    shell,
+    script_steps,
 };
-use crate::ingest::text;
+use crate::{lexicon::text, linking::shell};
 
 const SHELL_LANGUAGES: [&str; 12] = [
     "",
@@ -141,7 +141,7 @@ impl Reader {
 
     fn end_code_block(&mut self) {
         if self.is_shell_block && !self.warns_of_next && self.warning_section.is_none() {
-            let steps = shell::steps(&typed(&self.text), self.line_at(0), &mut self.variables);
+            let steps = script_steps(&typed(&self.text), self.line_at(0), &mut self.variables);
             self.runbook.steps.extend(steps);
         }
         self.warns_of_next = false;
@@ -160,7 +160,7 @@ impl Reader {
             while let Some((offset, command)) = code.next_if(|(at, _)| *at < clause.span.end) {
                 if clause.mood != Mood::Warning {
                     let steps =
-                        shell::steps(&typed(&command), self.line_at(offset), &mut self.variables);
+                        script_steps(&typed(&command), self.line_at(offset), &mut self.variables);
                     self.runbook.steps.extend(steps);
                 }
             }

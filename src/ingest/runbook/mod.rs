@@ -2,12 +2,15 @@
 
 mod markdown;
 mod prose;
-pub mod shell;
 #[cfg(test)]
 mod tests;
 
-use super::{limits, text};
-use crate::error::{Error, Result};
+use super::limits;
+use crate::{
+    error::{Error, Result},
+    lexicon::text,
+    linking::shell,
+};
 
 const MOST_BYTES: usize = 1 << 20;
 
@@ -74,7 +77,12 @@ impl Runbook {
         Self {
             symptoms: title.unwrap_or_default().to_owned(),
             service: String::new(),
-            steps: shell::steps(script, 1, &mut shell::Variables::new()),
+            steps: script_steps(script, 1, &mut shell::Variables::new()),
         }
     }
+}
+
+fn script_steps(script: &str, first_line: usize, variables: &mut shell::Variables) -> Vec<Step> {
+    let step = |(line, command)| Step { line, form: Form::Command(command) };
+    shell::commands(script, first_line, variables).into_iter().map(step).collect()
 }

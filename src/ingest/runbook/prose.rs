@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ingest::text;
+use crate::lexicon::text;
 
 text::patterns! {
     BREAK = r"[.!?;](\s+|$)|[,:]\s+|\s(and|or|then|but)\s";

@@ -18,10 +18,12 @@ use super::{
     decode::{self, Content, Stream},
     limits,
     record::{Field, Record, Setting, plain, require_symptoms},
-    text,
     time::OrderClues,
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    lexicon::text,
+};
 
 pub fn read(stream: Stream, layout: &Layout, context: &Context, sink: Sink) -> ControlFlow<()> {
     if let Err(error) = check_header(layout, context) {

@@ -8,8 +8,9 @@ use proptest::{
 
 use super::*;
 use crate::{
-    domain::{Basis, Kind, remedies},
+    domain::{Basis, Kind},
     ingest::{limits, parse_alerts, parse_time},
+    lexicon::remedies,
 };
 
 const FIXTURES: [&str; 7] = [

@@ -66,14 +66,23 @@ pub(super) async fn mark_shared(db: &mut SqliteConnection, ids: &[&str]) -> sqlx
 impl Local {
     /// Adds the entries that are new and not forgotten, all or none. Returns how many that was.
     pub async fn append(&self, entries: &[Entry], shared: bool) -> Result<usize> {
+        // Outside the transaction, which other processes wait for.
+        let derived: Vec<_> = entries.iter().map(Derived::of).collect();
+        self.append_derived(entries, &derived, shared).await
+    }
+
+    pub async fn append_derived(
+        &self,
+        entries: &[Entry],
+        derived: &[Derived],
+        shared: bool,
+    ) -> Result<usize> {
         if entries.is_empty() {
             return Ok(0);
         }
-        // Outside the transaction, which other processes wait for.
-        let derived: Vec<_> = entries.iter().map(Derived::of).collect();
         let added = self.explained(async {
             let mut db = self.write().await?;
-            let added = insert(&mut db, entries, &derived, shared).await?;
+            let added = insert(&mut db, entries, derived, shared).await?;
             db.commit().await.map(|()| added)
         });
         let added = added.await?;

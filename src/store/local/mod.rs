@@ -16,6 +16,7 @@ pub(super) use state::{Bookmark, Witness};
 
 use crate::error::{Error, Result};
 
+#[derive(Clone)]
 pub(super) struct Local {
     /// Of one connection: a second would double the page cache, and empty the first's at each write.
     pool: SqlitePool,
@@ -40,7 +41,7 @@ impl Local {
 
     /// Runs `work`, and says what its failure means for this file.
     async fn explained<T>(&self, work: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-        work.await.map_err(|error| explain(&error, &self.path))
+        work.await.map_err(|error| explain(error, &self.path))
     }
 
     pub async fn check_integrity(&self) -> Result<()> {
@@ -59,14 +60,16 @@ fn code(error: &sqlx::Error) -> Option<u32> {
 const BUSY: u32 = 5;
 const READ_ONLY: u32 = 8;
 const IO_ERROR: u32 = 10;
+const CORRUPT: u32 = 11;
 const FULL: u32 = 13;
 const CANNOT_OPEN: u32 = 14;
+const NOT_A_DATABASE: u32 = 26;
 
-fn explain(error: &sqlx::Error, path: &Path) -> Error {
+fn explain(error: sqlx::Error, path: &Path) -> Error {
     let said = error
         .as_database_error()
         .map_or_else(|| error.to_string(), |error| error.message().to_owned());
-    let (what, hint) = match code(error) {
+    let (what, hint) = match code(&error) {
         Some(FULL | IO_ERROR) => (
             "cannot be written; is the disk full?",
             "free some space, then try again; what was stored is safe",
@@ -76,9 +79,13 @@ fn explain(error: &sqlx::Error, path: &Path) -> Error {
         }
         Some(BUSY) => ("is locked by another process", "try again when that has finished"),
         _ if matches!(error, sqlx::Error::PoolTimedOut) => ("is busy", "try again"),
-        _ => return damaged(path, &said),
+        Some(CORRUPT | NOT_A_DATABASE) => return damaged(path, &said).caused_by(error),
+        None if matches!(error, sqlx::Error::Decode(_) | sqlx::Error::ColumnDecode { .. }) => {
+            return damaged(path, &said).caused_by(error);
+        }
+        _ => ("gave an unexpected error", "try again; `faildna doctor` checks the file"),
     };
-    Error::new(format!("the memory {} {what} ({said})", path.display())).hint(hint)
+    Error::new(format!("the memory {} {what} ({said})", path.display())).hint(hint).caused_by(error)
 }
 
 fn damaged(path: &Path, why: &str) -> Error {
@@ -89,4 +96,23 @@ fn damaged(path: &Path, why: &str) -> Error {
 /// A list as one parameter, for `json_each`.
 fn json<T: serde::Serialize>(items: impl IntoIterator<Item = T>) -> String {
     serde_json::to_string(&items.into_iter().collect::<Vec<_>>()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use super::*;
+
+    #[test]
+    fn only_damage_is_called_damage_and_the_source_is_kept() {
+        let path = Path::new("memory.db");
+        let unexpected = explain(sqlx::Error::PoolClosed, path);
+        assert!(!unexpected.message.contains("damaged"), "{unexpected}");
+        assert!(matches!(
+            unexpected.source().and_then(|source| source.downcast_ref()),
+            Some(sqlx::Error::PoolClosed)
+        ));
+        assert!(explain(sqlx::Error::Decode("bad row".into()), path).message.contains("damaged"));
+    }
 }

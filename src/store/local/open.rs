@@ -26,8 +26,8 @@ pub enum Access {
 
 impl Local {
     pub async fn open(path: &Path, access: Access) -> Result<Self> {
-        let explained = |error| explain(&error, path);
-        let exists = path.try_exists().map_err(|error| unreachable_folder(path, &error))?;
+        let explained = |error| explain(error, path);
+        let exists = path.try_exists().map_err(|error| unreachable_folder(path, error))?;
         let is_absent = !exists && access == Access::Read;
         let (pool, stamp) = if is_absent {
             let pool = connect(options().in_memory(true)).await.map_err(explained)?.0;
@@ -113,7 +113,7 @@ async fn open_existing(path: &Path) -> sqlx::Result<(SqlitePool, (i64, i64))> {
 /// and processes that start together cannot see it half made.
 async fn create(path: &Path) -> Result<()> {
     let dir = path.parent().unwrap_or(Path::new("."));
-    let unwritable = |error| unreachable_folder(path, &error);
+    let unwritable = |error| unreachable_folder(path, error);
     files::private_dir(dir).map_err(unwritable)?;
     let draft = tempfile::Builder::new()
         .prefix(".new-")
@@ -126,7 +126,7 @@ async fn create(path: &Path) -> Result<()> {
         sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut connection).await?;
         connection.close().await
     };
-    build.await.map_err(|error| explain(&error, path))?;
+    build.await.map_err(|error| explain(error, path))?;
     files::persist_if_new(draft, path).map(drop).map_err(unwritable)
 }
 
@@ -146,7 +146,8 @@ async fn migrate(connection: &mut SqliteConnection) -> sqlx::Result<()> {
     transaction.commit().await
 }
 
-fn unreachable_folder(path: &Path, error: &std::io::Error) -> Error {
+fn unreachable_folder(path: &Path, error: std::io::Error) -> Error {
     Error::new(format!("cannot keep the memory at {}: {error}", path.display()))
         .hint("check the folder's permissions and free space, or set FAILDNA_DATA_DIR")
+        .caused_by(error)
 }

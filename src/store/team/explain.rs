@@ -21,7 +21,11 @@ pub(super) fn is_refusal(error: &sqlx::Error) -> bool {
     matches!(code(error).as_str(), "42501" | "25006" | "53100" | "55P03")
 }
 
-pub(super) fn error(error: &sqlx::Error, options: &PgConnectOptions) -> Error {
+pub(super) fn error(error: sqlx::Error, options: &PgConnectOptions) -> Error {
+    in_words(&error, options).caused_by(error)
+}
+
+fn in_words(error: &sqlx::Error, options: &PgConnectOptions) -> Error {
     let said = match error {
         sqlx::Error::Database(error) => error.message().to_owned(),
         sqlx::Error::Io(error) => error.to_string(),

@@ -65,9 +65,9 @@ impl Watch<'_> {
         match tokio::time::timeout(self.limit, step).await {
             Ok(Ok(value)) => Ok(Ok(value)),
             Ok(Err(error)) if explain::is_refusal(&error) => {
-                Ok(Err(explain::error(&error, self.options)))
+                Ok(Err(explain::error(error, self.options)))
             }
-            Ok(Err(error)) => Err(explain::error(&error, self.options)),
+            Ok(Err(error)) => Err(explain::error(error, self.options)),
             Err(_) => Err(Error::new(format!("no answer within {}", time::span(self.limit)))
                 .hint("if it is only slow, raise timeout under [database]")),
         }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::{
     Voice,
-    told::{Support, Told},
+    remedy::{Remedy, Support},
 };
 use crate::{
     domain::{Kind, Outcome},
-    ingest::text::patterns,
+    lexicon::text::patterns,
 };
 
 /// Remedies that are tried in turn until one works. The others are often parts of one larger fix.
@@ -22,7 +22,7 @@ patterns! {
 }
 
 /// Settles open steps by their heading, or as failed because another remedy was needed after them.
-pub fn settle(voice: Voice, steps: &mut [Told]) {
+pub fn settle(voice: Voice, steps: &mut [Remedy]) {
     let mut next_fix: Option<(Kind, usize)> = None;
     for told in steps.iter_mut().rev() {
         let is_trial = told.has_kind() && told.is_trial();
@@ -63,11 +63,11 @@ pub fn settle(voice: Voice, steps: &mut [Told]) {
 }
 
 /// A report that looks back tells of an incident that ended, if by nothing else then by its last remedy.
-pub fn credit_last_remedy(story: &mut [Told], paragraphs: &[(Voice, &str)]) {
+pub fn credit_last_remedy(story: &mut [Remedy], paragraphs: &[(Voice, &str)]) {
     let looks_back = |(voice, text): &(Voice, &str)| {
         matches!(voice, Voice::Commentary | Voice::Resolution) || HINDSIGHT.is_match(text)
     };
-    if story.iter().any(Told::worked) || !paragraphs.iter().any(looks_back) {
+    if story.iter().any(Remedy::worked) || !paragraphs.iter().any(looks_back) {
         return;
     }
     if let Some(last) = story
@@ -79,7 +79,7 @@ pub fn credit_last_remedy(story: &mut [Told], paragraphs: &[(Voice, &str)]) {
 }
 
 /// A verb without a kind says little, so it needs firmer ground than a named remedy does.
-pub fn drop_doubtful(voice: Voice, steps: &mut Vec<Told>) {
+pub fn drop_doubtful(voice: Voice, steps: &mut Vec<Remedy>) {
     let named: BTreeSet<_> = steps
         .iter()
         .filter(|told| told.has_kind())

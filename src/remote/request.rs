@@ -16,6 +16,7 @@ use crate::{
     error::{Error, Result},
     gate::Allow,
     ingest::parse_alerts,
+    lexicon::parse_outcome,
 };
 
 /// Flags of the command line that only a person may use.
@@ -155,7 +156,7 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 }
 
 fn outcome<'de, D: Deserializer<'de>>(from: D) -> Result<Outcome, D::Error> {
-    String::deserialize(from)?.parse().map_err(D::Error::custom)
+    parse_outcome(&String::deserialize(from)?).map_err(D::Error::custom)
 }
 
 impl Check {

@@ -7,10 +7,10 @@ macro_rules! patterns {
     ($($(#[$doc:meta])* $vis:vis $name:ident = $source:expr;)+) => {$(
         $(#[$doc])*
         $vis static $name: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::ingest::text::compile(&$source));
+            std::sync::LazyLock::new(|| $crate::lexicon::text::compile(&$source));
     )+};
 }
-pub(super) use patterns;
+pub(crate) use patterns;
 
 /// Word edges and classes are made ASCII: Unicode ones force the slowest engine.
 /// A line break and the indentation after it are left out, so that a pattern can be wrapped.

@@ -3,7 +3,7 @@
 use super::steps::Step;
 use crate::{
     domain::{Kind, Outcome},
-    ingest::text::patterns,
+    lexicon::text::patterns,
 };
 
 /// How an outcome is known, weakest first.
@@ -25,7 +25,7 @@ pub struct Place {
     pub entry: usize,
 }
 
-pub struct Told<'a> {
+pub struct Remedy<'a> {
     pub step: Step,
     pub outcome: Outcome,
     pub support: Support,
@@ -35,7 +35,7 @@ pub struct Told<'a> {
     pub is_judged_in_place: bool,
 }
 
-impl Told<'_> {
+impl Remedy<'_> {
     pub fn settle(&mut self, outcome: Outcome, support: Support) {
         (self.outcome, self.support) = (outcome, support);
     }

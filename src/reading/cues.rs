@@ -7,7 +7,7 @@ use regex::Regex;
 use super::senses;
 use crate::{
     domain::Outcome,
-    ingest::text::{after, before, patterns},
+    lexicon::text::{after, before, patterns},
 };
 
 pub struct Cue {

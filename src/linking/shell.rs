@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Form, Step};
-use crate::ingest::text;
+use crate::lexicon::text;
 
 /// Substitutions nested deeper than this are read as text.
 const DEEPEST: usize = 16;
@@ -25,18 +24,23 @@ const WRAPPERS: [(&str, &[&str]); 9] = [
 ];
 
 /// What the script has assigned so far.
-pub(super) type Variables = HashMap<String, String>;
+pub type Variables = HashMap<String, String>;
 
-pub(super) fn steps(script: &str, first_line: usize, variables: &mut Variables) -> Vec<Step> {
+/// Each simple command, with the line that it starts on.
+pub fn commands(
+    script: &str,
+    first_line: usize,
+    variables: &mut Variables,
+) -> Vec<(usize, Vec<String>)> {
     let mut lexer = Lexer {
         rest: script,
         line: first_line,
         variables,
-        steps: Vec::new(),
+        found: Vec::new(),
         here_ends: Vec::new(),
     };
     lexer.commands(None, 0);
-    lexer.steps
+    lexer.found
 }
 
 /// The name of a command's program, without its folder.
@@ -73,11 +77,7 @@ pub fn inner_commands(command: &[String]) -> Vec<Vec<String>> {
         ("ssh", [_, _host, line @ ..], _) => line.join(" "),
         _ => return Vec::new(),
     };
-    let command = |step: Step| match step.form {
-        Form::Command(command) => Some(command),
-        Form::Prose(_) => None,
-    };
-    steps(&line, 1, &mut Variables::new()).into_iter().filter_map(command).collect()
+    commands(&line, 1, &mut Variables::new()).into_iter().map(|(_, command)| command).collect()
 }
 
 fn is_name_letter(letter: char) -> bool {
@@ -92,7 +92,7 @@ struct Lexer<'a> {
     rest: &'a str,
     line: usize,
     variables: &'a mut Variables,
-    steps: Vec<Step>,
+    found: Vec<(usize, Vec<String>)>,
     /// The words that end the here-documents which start on the next line.
     here_ends: Vec<String>,
 }
@@ -155,7 +155,7 @@ impl<'a> Lexer<'a> {
     fn finish(&mut self, mut words: Vec<String>, line: usize) {
         words.drain(..words.iter().take_while(|word| KEYWORDS.contains(&word.as_str())).count());
         if !words.iter().all(|word| assignment(word).is_some()) {
-            return self.steps.push(Step { line, form: Form::Command(words) });
+            return self.found.push((line, words));
         }
         for (name, value) in words.iter().filter_map(|word| assignment(word)) {
             // Assigned twice, it depends on a branch or a loop.

@@ -3,7 +3,7 @@
 use super::{cues, steps::Step};
 use crate::{
     domain::Outcome,
-    ingest::text::{self, patterns},
+    lexicon::text::{self, patterns},
 };
 
 patterns! {

@@ -1,15 +1,19 @@
 //! Sync is set union: push what the team lacks, pull what the mirror lacks.
 
+mod plan;
+
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+pub use plan::{Depth, SMALL_BATCH};
+use plan::{Mismatch, Plan, within};
 use serde::Serialize;
 
 use super::{
     Store,
     derived::Derived,
     local::Bookmark,
-    team::{self, Session, Team, schema},
+    team::{self, Session, Team},
 };
 use crate::{
     domain::Entry,
@@ -17,36 +21,15 @@ use crate::{
     progress::{Progress, Task},
 };
 
-/// How many entries or texts one step carries while someone waits: a slow link has to manage it
-/// within the timeout.
-pub(super) const SMALL_BATCH: usize = 100;
-const LARGE_BATCH: usize = 500;
 /// The server ends a transaction whose next message takes too long to arrive.
 const ENTRY_BYTES_A_STEP: usize = 1 << 20;
 /// Each byte travels as a number of four.
 const VECTOR_BYTES_A_STEP: usize = ENTRY_BYTES_A_STEP / 4;
-/// A brief contact tries to catch up if that takes no more entries than this. Further behind, it
-/// takes one batch, and the search fetches what else it needs.
-const NEAR: i64 = 2000;
 /// How long a brief contact goes on pulling, and then pushing.
 const BRIEF: Duration = Duration::from_secs(1);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// Someone is waiting for an answer.
-    Brief,
-    /// Everything, however long that takes.
-    Full,
-}
-
-impl Depth {
-    fn batch(self) -> usize {
-        if self == Self::Full { LARGE_BATCH } else { SMALL_BATCH }
-    }
-
-    fn has_time(self, since: Instant) -> bool {
-        self == Self::Full || since.elapsed() < BRIEF
-    }
+fn has_time(depth: Depth, since: Instant) -> bool {
+    depth == Depth::Full || since.elapsed() < BRIEF
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -88,30 +71,25 @@ impl Store {
         progress: &dyn Progress,
     ) -> Result<Exchanged> {
         let mut session = team.session().await?;
-        let mut exchanged = Exchanged::default();
-        let mut bookmark = self.local.bookmark().await?;
-        let head = session.watch.run(team::log::head(&mut session.db, &bookmark.witness)).await?;
-        self.recognise(&head, &bookmark)?;
-        if !head.is_continuous {
+        let known = self.local.bookmark().await?;
+        let head = session.watch.run(team::log::head(&mut session.db, &known.witness)).await?;
+        let now = Timestamp::from_second(Timestamp::now().as_second()).ok();
+        let Plan { starts_over, urgent_after, mut bookmark } =
+            plan::plan(head, &known, depth, now).map_err(|mismatch| self.explain(mismatch))?;
+        let mut exchanged = Exchanged { restored: starts_over, ..Exchanged::default() };
+        if starts_over {
             self.local.start_over().await?;
-            (bookmark, exchanged.restored) = (Bookmark::default(), true);
         }
         if depth == Depth::Full {
             session.watch = session.watch.patient();
         }
-        // The pull may be cut short, and the witness must not pass over a tombstone unseen.
-        if head.latest.sequence - bookmark.cursor > depth.batch() as i64 {
-            exchanged.pulled += self.pull_urgent(&mut session, &bookmark).await?;
-        }
-        let now = Timestamp::from_second(Timestamp::now().as_second()).ok();
-        let is_unchanged = bookmark.witness == head.latest && bookmark.contacted_at == now;
-        bookmark =
-            Bookmark { team: head.team, witness: head.latest, contacted_at: now, ..bookmark };
-        // Before the pull marks entries as shared, or a restore that loses them would go unnoticed.
-        if !is_unchanged {
+        exchanged.pulled += self.pull_urgent(&mut session, urgent_after).await?;
+        // Saved before the pull marks entries as shared, so that a server which later loses them
+        // is noticed.
+        if starts_over || bookmark != known {
             self.local.advance(&bookmark, &[]).await?;
         }
-        // Pulling first brings tombstones before anything that they bury is sent.
+        // Pull first: an incident that a teammate has forgotten must not be uploaded again.
         exchanged.pulled += self.pull(&mut session, &mut bookmark, depth, progress).await?;
         let had_caught_up = bookmark.cursor >= bookmark.witness.sequence;
         let pushed = self.push(&mut session, &mut bookmark, depth, progress).await?;
@@ -136,15 +114,13 @@ impl Store {
         depth: Depth,
         progress: &dyn Progress,
     ) -> Result<usize> {
-        let (started, batch, mut pulled) = (Instant::now(), depth.batch() as i64, 0);
-        let backlog = bookmark.witness.sequence - bookmark.cursor;
-        let is_far = depth == Depth::Brief && backlog > NEAR;
-        let end = if is_far { bookmark.cursor + batch } else { bookmark.witness.sequence };
-        if end - bookmark.cursor > batch {
-            progress.start(Task::Sync, backlog.try_into().ok());
+        let (started, mut pulled) = (Instant::now(), 0);
+        let steps = plan::pull_steps(bookmark, depth);
+        if steps.len() > 1 {
+            progress
+                .start(Task::Sync, (bookmark.witness.sequence - bookmark.cursor).try_into().ok());
         }
-        while bookmark.cursor < end && depth.has_time(started) {
-            let last = end.min(bookmark.cursor + batch);
+        for last in steps.into_iter().take_while(|_| has_time(depth, started)) {
             let between = team::log::between(&mut session.db, bookmark.cursor, last);
             let entries = session.watch.run(between).await?;
             pulled += self.absorb(session, &entries).await?;
@@ -155,28 +131,26 @@ impl Store {
         Ok(pulled)
     }
 
-    async fn pull_urgent(&self, session: &mut Session<'_>, bookmark: &Bookmark) -> Result<usize> {
-        let urgent = team::log::urgent(&mut session.db, bookmark.witness.sequence);
+    async fn pull_urgent(&self, session: &mut Session<'_>, after: Option<i64>) -> Result<usize> {
+        let Some(after) = after else { return Ok(0) };
+        let urgent = team::log::urgent(&mut session.db, after);
         self.local.append(&session.watch.run(urgent).await?, true).await
     }
 
-    fn recognise(&self, head: &team::log::Head, bookmark: &Bookmark) -> Result<()> {
-        match head.schema.cmp(&(schema::MIGRATIONS.len() as i32)) {
-            std::cmp::Ordering::Greater => {
-                Err(Error::new("its schema is a newer faildna's").hint("upgrade faildna"))
+    fn explain(&self, mismatch: Mismatch) -> Error {
+        match mismatch {
+            Mismatch::NewerSchema => {
+                Error::new("its schema is a newer faildna's").hint("upgrade faildna")
             }
-            std::cmp::Ordering::Less => {
-                Err(Error::new("its schema is an older faildna's").hint("run `faildna init`"))
+            Mismatch::OlderSchema => {
+                Error::new("its schema is an older faildna's").hint("run `faildna init`")
             }
-            // A tunnel's port can lead to another team today. Its memory must not receive ours.
-            _ if !bookmark.team.is_empty() && bookmark.team != head.team => Err(Error::new(
-                "it is not the database that this mirror was filled from",
-            )
-            .hint(format!(
-                "`faildna sync --adopt` uploads the mirror into it; or move {} aside",
-                self.path().display()
-            ))),
-            _ => Ok(()),
+            Mismatch::OtherTeam => {
+                Error::new("it is not the database that this mirror was filled from").hint(format!(
+                    "`faildna sync --adopt` uploads the mirror into it; or move {} aside",
+                    self.path().display()
+                ))
+            }
         }
     }
 
@@ -193,11 +167,11 @@ impl Store {
         if waiting > depth.batch() as u64 {
             progress.start(Task::Sync, Some(waiting));
         }
-        while depth.has_time(started) {
+        while has_time(depth, started) {
             let entries = self.local.waiting(depth.batch() as u32).await?;
             let entries = within(entries, ENTRY_BYTES_A_STEP, |entry| entry.body.len());
             if entries.is_empty() {
-                // A vector is accepted only after its card.
+                // A vector is accepted only after its incident.
                 if self.push_some_vectors(session, depth).await? {
                     continue;
                 }
@@ -212,14 +186,8 @@ impl Store {
                 Ok(answer) => answer,
                 Err(refusal) => return Ok(Err(refusal)),
             };
-            if answer.previous == bookmark.cursor {
-                bookmark.cursor = answer.latest.sequence;
-            }
-            // Someone wrote in between, and the witness must not pass over a tombstone unseen.
-            if answer.previous != bookmark.witness.sequence {
-                self.pull_urgent(session, bookmark).await?;
-            }
-            bookmark.witness = answer.latest;
+            let urgent_after = plan::advance_past_push(bookmark, answer.previous, answer.latest);
+            self.pull_urgent(session, urgent_after).await?;
             self.local
                 .advance(
                     bookmark,
@@ -276,17 +244,6 @@ impl Store {
             .as_deref()
             .ok_or_else(|| Error::new("there is no team database").hint("set FAILDNA_DATABASE_URL"))
     }
-}
-
-/// The first of `items`, up to the one that reaches `most` bytes.
-fn within<T>(items: Vec<T>, most: usize, size: impl Fn(&T) -> usize) -> Vec<T> {
-    let mut total = 0;
-    let has_room = |item: &T| {
-        let before = total;
-        total += size(item);
-        before < most
-    };
-    items.into_iter().take_while(has_room).collect()
 }
 
 pub(super) fn blame(team: &Team, error: Error) -> Error {

@@ -7,8 +7,11 @@ use super::{
     tokens::{self, ARTICLES, PREPOSITIONS, Token},
 };
 use crate::{
-    domain::{Kind, remedies, words},
-    ingest::text::{self, patterns},
+    domain::Kind,
+    lexicon::{
+        self, remedies,
+        text::{self, patterns},
+    },
 };
 
 pub struct Step {
@@ -31,7 +34,7 @@ static OTHER_VERBS: LazyLock<HashSet<String>> = LazyLock::new(|| {
         rebalance rebuild rebuilt recreate redeploy reduce reenable refresh reindex reinstall reload \
         remount remove replace replay rerun reran reset resync retry set shut stop swap switch \
         terminate truncate tune uncordon uninstall unlock update upgrade vacuum";
-    words::stems(verbs).into_iter().collect()
+    lexicon::stems(verbs).into_iter().collect()
 });
 
 /// What people do to learn, which changes nothing.

@@ -4,16 +4,13 @@ use super::{
     Voice,
     cues::{self, Cue},
     grammar::Reading,
+    remedy::{Place, Remedy, Support},
     setback,
     steps::{self, Step},
-    told::{Place, Support, Told},
 };
 use crate::{
-    domain::{Kind, Outcome},
-    ingest::{
-        limits,
-        text::{self, patterns},
-    },
+    domain::{Kind, MOST_ATTEMPTS, Outcome},
+    lexicon::text::{self, patterns},
 };
 
 /// How many sentences on a cue can still be about a step.
@@ -33,14 +30,14 @@ patterns! {
         [ ]?(?:(?:also|finally|still|only|did|does|has|had|was|is|there) ?)*$";
 }
 
-pub fn follow<'a>(voice: Voice, entries: &[&'a str]) -> Vec<Told<'a>> {
+pub fn follow<'a>(voice: Voice, entries: &[&'a str]) -> Vec<Remedy<'a>> {
     let mut thread =
         Thread { voice, told: Vec::new(), place: Place::default(), has_seen_trouble: false };
     for entry in entries {
         thread.place.entry += 1;
         for sentence in text::sentences(entry) {
             thread.place.sentence += 1;
-            if thread.told.len() < limits::ATTEMPTS && !sentence.ends_with('?') {
+            if thread.told.len() < MOST_ATTEMPTS && !sentence.ends_with('?') {
                 thread.read(text::clip(sentence, SENTENCE_CHARS));
             }
         }
@@ -50,7 +47,7 @@ pub fn follow<'a>(voice: Voice, entries: &[&'a str]) -> Vec<Told<'a>> {
 
 struct Thread<'a> {
     voice: Voice,
-    told: Vec<Told<'a>>,
+    told: Vec<Remedy<'a>>,
     place: Place,
     has_seen_trouble: bool,
 }
@@ -152,7 +149,7 @@ impl<'a> Thread<'a> {
             None => (Outcome::Unknown, Support::None),
         };
         let is_judged_in_place = ahead.is_some();
-        self.told.push(Told {
+        self.told.push(Remedy {
             step,
             outcome,
             support,
@@ -167,7 +164,7 @@ impl<'a> Thread<'a> {
         let here = self.place.sentence;
         let is_recovery = cue.outcome == Outcome::Success && !cue.is_verdict;
         // A recovery is owed to the last real remedy, not to the tidying after it.
-        let is_tidying = |told: &Told| {
+        let is_tidying = |told: &Remedy| {
             is_recovery && !told.has_kind() && told.is_open() && told.place.sentence != here
         };
         let Some(latest) = self.told.iter().rposition(|told| !is_tidying(told)) else { return };
@@ -185,7 +182,7 @@ impl<'a> Thread<'a> {
         }
         let is_about_all =
             cue.is_verdict && cue.outcome == Outcome::Failure && ALL_STEPS.is_match(sentence);
-        let is_meant = |told: &&mut Told| {
+        let is_meant = |told: &&mut Remedy| {
             let is_beside_last =
                 told.place.entry == last.entry && last.sentence - told.place.sentence <= 1;
             told.place.sentence == last.sentence || is_about_all || is_recovery && is_beside_last
@@ -253,7 +250,7 @@ fn refers_back(cue: &Cue, sentence: &str) -> bool {
 }
 
 /// Gives an open step the outcome of a cue that comes `distance` sentences after it.
-fn settle(told: &mut Told, cue: &Cue, sentence: &str, distance: usize) {
+fn settle(told: &mut Remedy, cue: &Cue, sentence: &str, distance: usize) {
     if told.step.is_under_way && !cue.is_verdict && cue.outcome != Outcome::Success {
         return;
     }
@@ -271,7 +268,7 @@ fn settle(told: &mut Told, cue: &Cue, sentence: &str, distance: usize) {
 }
 
 /// Later news can spoil an outcome, but not mend one.
-fn revise(told: &mut Told, cue: &Cue, is_same_sentence: bool) {
+fn revise(told: &mut Remedy, cue: &Cue, is_same_sentence: bool) {
     told.outcome = match (told.outcome, cue.outcome) {
         (Outcome::Success, Outcome::Temporary) => Outcome::Temporary,
         (Outcome::Success, Outcome::Failure) if is_same_sentence && !cue.is_verdict => {

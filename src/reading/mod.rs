@@ -3,24 +3,27 @@
 //! `steps` finds what people did and `cues` how things went; `thread` pairs them within a section,
 //! `implied` fills the gaps, and `retelling` joins the sections into one story.
 
+pub mod claims;
 mod cues;
 mod grammar;
 mod implied;
+mod remedy;
 mod retelling;
 mod senses;
 mod setback;
 mod steps;
 mod thread;
 mod tokens;
-mod told;
 
 #[cfg(test)]
 mod tests;
 
-use told::{Support, Told};
+use remedy::{Remedy, Support};
 
-use super::{limits, text};
-use crate::domain::{Attempt, Basis, Outcome};
+use crate::{
+    domain::{Attempt, Basis, MOST_ATTEMPTS, Outcome},
+    lexicon::text,
+};
 
 const QUOTE_CHARS: usize = 300;
 
@@ -45,7 +48,7 @@ pub fn attempts(paragraphs: &[(Voice, &str)]) -> Vec<Attempt> {
     let mut voices: Vec<_> = paragraphs.iter().map(|(voice, _)| *voice).collect();
     voices.sort_unstable();
     voices.dedup();
-    let mut story: Vec<Told> = Vec::new();
+    let mut story: Vec<Remedy> = Vec::new();
     for voice in voices {
         let entries: Vec<_> =
             paragraphs.iter().filter(|(v, _)| *v == voice).map(|(_, text)| *text).collect();
@@ -65,10 +68,10 @@ pub fn attempts(paragraphs: &[(Voice, &str)]) -> Vec<Attempt> {
     story.retain(|told| {
         !(has_named_fix && !told.has_kind() && told.worked() && told.support < Support::Stated)
     });
-    story.into_iter().take(limits::ATTEMPTS).map(attempt).collect()
+    story.into_iter().take(MOST_ATTEMPTS).map(attempt).collect()
 }
 
-fn attempt(told: Told) -> Attempt {
+fn attempt(told: Remedy) -> Attempt {
     Attempt {
         action: told.step.action,
         kind: told.step.kind,

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use super::{Kind, words};
+use crate::domain::Kind;
 
 /// Phrases that name a kind. Endings, articles and a few words in between do not matter.
 pub fn aliases(kind: Kind) -> &'static [&'static str] {
@@ -212,7 +212,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     let mut verbs: HashMap<String, Verb> = HashMap::new();
     for kind in Kind::ALL {
         for alias in aliases(kind) {
-            let mut stems = words::stems(alias).into_iter();
+            let mut stems = super::stems(alias).into_iter();
             let verb = verbs.entry(stems.next().unwrap_or_default()).or_default();
             match stems.next() {
                 Some(particle) => verb.particles.push((particle, kind)),
@@ -222,10 +222,10 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     }
     let mut objects = Vec::new();
     for (index, (kind, lists, nouns)) in PAIRS.iter().copied().enumerate() {
-        for stem in lists.iter().flat_map(|list| words::stems(list)) {
+        for stem in lists.iter().flat_map(|list| super::stems(list)) {
             verbs.entry(stem).or_default().pairs.push(index);
         }
-        objects.push((kind, nouns.split(", ").map(words::stems).collect()));
+        objects.push((kind, nouns.split(", ").map(super::stems).collect()));
     }
     Lexicon { verbs, objects }
 });
@@ -301,7 +301,7 @@ fn is_mere_location(stems: &[String], verb: usize, noun: usize, kind: Kind) -> b
 
 /// The kinds that `action` names, the earliest mention first.
 pub fn kinds_named(action: &str) -> Vec<Kind> {
-    let stems = words::stems(&action.replace("re-", "re").replace("Re-", "re"));
+    let stems = super::stems(&action.replace("re-", "re").replace("Re-", "re"));
     let mut kinds = Vec::new();
     let mut next = 0;
     for mention in (0..stems.len()).filter_map(|at| mention_at(&stems, at)) {

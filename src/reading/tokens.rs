@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{domain::words, ingest::text};
+use crate::lexicon::{self, text};
 
 pub struct Token<'a> {
     pub text: &'a str,
@@ -24,7 +24,7 @@ impl Token<'_> {
     }
 
     pub fn stem(&self) -> String {
-        words::stem(&self.word.replace('-', ""))
+        lexicon::stem(&self.word.replace('-', ""))
     }
 
     pub fn is_adverb(&self) -> bool {

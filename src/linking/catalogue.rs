@@ -1,113 +1,10 @@
 //! The allowlist of actions, and how a past attempt finds its action in it.
 
-use std::{collections::BTreeMap, time::Duration};
-
-use serde::Deserialize;
-
-use super::{
-    Attempt, CommandTemplate, Kind, Outcome, Param, Params, remedies, same_service, words,
+use crate::{
+    domain::{Action, Attempt, Kind, Link, Outcome, Tie, words},
+    error::{Error, Result},
+    lexicon::{self, remedies},
 };
-use crate::error::{Error, Result};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Risk {
-    #[default]
-    #[serde(alias = "normal", alias = "medium")]
-    Low,
-    /// Runs only after a person types its name.
-    High,
-}
-
-#[derive(Debug, Clone)]
-pub struct Action {
-    pub name: String,
-    pub description: String,
-    pub kind: Kind,
-    pub aliases: Vec<String>,
-    /// Absent for a manual step.
-    pub run: Option<CommandTemplate>,
-    pub verify: Option<CommandTemplate>,
-    pub undo: Option<CommandTemplate>,
-    pub timeout: Duration,
-    pub verify_for: Duration,
-    /// How long `verify` has to keep passing.
-    pub steady_for: Option<Duration>,
-    pub hold_for: Duration,
-    pub depends_on: Vec<String>,
-    /// Empty for every service.
-    pub services: Vec<String>,
-    pub risk: Risk,
-    pub params: BTreeMap<String, Param>,
-}
-
-impl Action {
-    /// A manual step with every default.
-    pub fn manual(name: &str, kind: Kind, description: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            kind,
-            aliases: Vec::new(),
-            run: None,
-            verify: None,
-            undo: None,
-            timeout: Duration::from_secs(60),
-            verify_for: Duration::from_secs(60),
-            steady_for: None,
-            hold_for: Duration::from_secs(2 * 3600),
-            depends_on: Vec::new(),
-            services: Vec::new(),
-            risk: Risk::Low,
-            params: BTreeMap::new(),
-        }
-    }
-
-    pub fn applies_to(&self, service: &str) -> bool {
-        self.services.is_empty() || self.services.iter().any(|own| same_service(own, service))
-    }
-
-    /// The given parameters, checked against their types. Some may still be missing.
-    pub fn check_params(&self, given: &Params) -> Result<Params> {
-        let check = |(name, value): (&String, &String)| {
-            let param = self.params.get(name).ok_or_else(|| {
-                let declared: Vec<_> = self.params.keys().map(String::as_str).collect();
-                let takes =
-                    if declared.is_empty() { "none".to_owned() } else { declared.join(", ") };
-                Error::usage(format!("{} has no parameter {name:?}", self.name))
-                    .hint(format!("it takes {takes}"))
-            })?;
-            let value = param.accepts.check(value).map_err(|why| Error::usage(why).at(name))?;
-            Ok((name.clone(), value))
-        };
-        given.iter().map(check).collect()
-    }
-
-    /// `params` and the default of each one that it lacks.
-    pub fn with_defaults(&self, params: &Params) -> Params {
-        let defaults = self
-            .params
-            .iter()
-            .filter_map(|(name, param)| Some((name.clone(), param.default.clone()?)));
-        defaults.chain(params.clone()).collect()
-    }
-}
-
-/// How firmly an attempt belongs to an action, weakest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
-    Kind,
-    /// Its words contain the name or an alias, and more.
-    Mention,
-    /// It is the name or an alias.
-    Name,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Link<'a> {
-    pub action: &'a Action,
-    pub tie: Tie,
-}
 
 #[derive(Debug, Clone)]
 pub struct Catalogue {
@@ -136,7 +33,7 @@ impl Catalogue {
         for name in names {
             if self.find(name).is_none() {
                 self.actions.push(Action::manual(name, Kind::Other, ""));
-                self.phrases.push(vec![words::stems(name)]);
+                self.phrases.push(vec![lexicon::stems(name)]);
             }
         }
         self
@@ -153,14 +50,16 @@ impl Catalogue {
     /// The action that `text` is the name or an alias of.
     pub fn find(&self, text: &str) -> Option<&Action> {
         self.actions.iter().find(|action| action.name == text).or_else(|| {
-            let stems = words::stems(text);
+            let stems = lexicon::stems(text);
             self.with_phrases()
                 .find(|(_, phrases)| phrases.contains(&stems))
                 .map(|(action, _)| action)
                 .or_else(|| {
                     let kind = remedies::kind_of(text);
                     let is_alias = self.built_in
-                        && remedies::aliases(kind).iter().any(|alias| words::stems(alias) == stems);
+                        && remedies::aliases(kind)
+                            .iter()
+                            .any(|alias| lexicon::stems(alias) == stems);
                     self.actions.iter().find(|action| is_alias && action.kind == kind)
                 })
         })
@@ -228,11 +127,11 @@ impl Catalogue {
         if !text.trim().contains(char::is_whitespace) {
             return Vec::new();
         }
-        let stems = words::stems(text);
+        let stems = lexicon::stems(text);
         let longest = |phrases: &[Vec<String>]| {
             phrases
                 .iter()
-                .filter(|phrase| words::find_phrase(&stems, phrase).is_some())
+                .filter(|phrase| lexicon::find_phrase(&stems, phrase).is_some())
                 .map(Vec::len)
                 .max()
         };
@@ -261,7 +160,7 @@ fn spellings(phrase: &str) -> Vec<Vec<String>> {
     let swaps = COMPOUNDS.iter().flat_map(|(one, two)| [(one, two), (two, one)]);
     let others =
         swaps.filter(|(from, _)| plain.contains(**from)).map(|(from, to)| plain.replace(from, to));
-    std::iter::once(plain.clone()).chain(others).map(|spelling| words::stems(&spelling)).collect()
+    std::iter::once(plain.clone()).chain(others).map(|spelling| lexicon::stems(&spelling)).collect()
 }
 
 /// The descriptions name what each step is good for, because the ranker reads them.

@@ -8,14 +8,16 @@ mod request;
 
 use std::{sync::Arc, time::Duration};
 
-pub use alert::{Channel, Delivery};
+pub use alert::Delivery;
 pub use operation::{Operation, report_schema};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
-use super::{App, CheckReport, DecideReport, DecideRequest, Problem, RecallReport, Unattended};
 use crate::{
+    app::{
+        App, CheckReport, DecideReport, DecideRequest, Problem, RecallReport, SCHEMA, Unattended,
+    },
     domain::{scrub, time, words},
     error::{Blame, Error},
     progress::Silent,
@@ -60,21 +62,27 @@ impl From<Error> for Refused {
     }
 }
 
-fn callers_fault(error: Error) -> Error {
-    Error { blame: Blame::Usage, ..error }
+fn callers_fault(mut error: Error) -> Error {
+    error.blame = Blame::Usage;
+    error
 }
 
 /// An error as callers read it.
 pub fn error_json(error: &Error) -> Value {
     json!({
-        "schema": super::SCHEMA,
+        "schema": SCHEMA,
         "error": scrub::text(&error.message),
         "next": error.hint.as_deref().map(scrub::text),
     })
 }
 
 pub struct Remote {
-    app: Arc<App>,
+    app: App,
+    shared: Arc<Shared>,
+}
+
+/// What all requests have in common.
+struct Shared {
     request_schemas: [Map<String, Value>; 4],
     turns: Arc<Semaphore>,
     /// Two first reports of one outage must not open an incident each.
@@ -83,26 +91,30 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn new(app: Arc<App>) -> Arc<Self> {
-        Arc::new(Self {
-            app,
+    pub fn new(app: &App) -> Arc<Self> {
+        let shared = Arc::new(Shared {
             request_schemas: Operation::ALL.map(Operation::request_schema),
             turns: Arc::new(Semaphore::new(AT_ONCE as usize)),
             write_locks: Default::default(),
             unacknowledged: record::Unacknowledged::default(),
-        })
+        });
+        Arc::new(Self { app: app.for_request(), shared })
+    }
+
+    fn for_request(&self) -> Self {
+        Self { app: self.app.for_request(), shared: Arc::clone(&self.shared) }
     }
 
     /// The report that `--json` would print. `caller` is the author of what is recorded.
     pub async fn call(
-        self: &Arc<Self>,
+        &self,
         operation: Operation,
         request: Value,
         caller: String,
     ) -> Answer<Value> {
-        let remote = Arc::clone(self);
+        let remote = self.for_request();
         self.in_turn(async move {
-            let [recall, check, decide, record] = &remote.request_schemas;
+            let [recall, check, decide, record] = &remote.shared.request_schemas;
             match operation {
                 Operation::Recall => to_json(remote.recall(request::read(request, recall)?).await),
                 Operation::Check => to_json(remote.check(request::read(request, check)?).await),
@@ -117,8 +129,8 @@ impl Remote {
 
     /// Waits for the work that is under way, and starts no more.
     pub async fn finish(&self) {
-        let _all = self.turns.acquire_many(AT_ONCE).await;
-        self.turns.close();
+        let _all = self.shared.turns.acquire_many(AT_ONCE).await;
+        self.shared.turns.close();
     }
 
     /// Runs `work` as a task of its own, so that a caller who hangs up cannot stop it halfway.
@@ -128,7 +140,7 @@ impl Remote {
     ) -> Answer<T> {
         let work = Box::pin(work);
         let waited =
-            tokio::time::timeout(LONGEST_QUEUEING, Arc::clone(&self.turns).acquire_owned());
+            tokio::time::timeout(LONGEST_QUEUEING, Arc::clone(&self.shared.turns).acquire_owned());
         let Ok(Ok(turn)) = waited.await else {
             let error = Error::new("faildna is too busy, or is stopping").hint("try again");
             return Err(Fault::Unavailable.of(error));
@@ -152,8 +164,8 @@ impl Remote {
 
     async fn write_lock(&self, service: &str) -> MutexGuard<'_, ()> {
         let sum: usize = words::fold(service.trim()).bytes().map(usize::from).sum();
-        let [first, ..] = &self.write_locks;
-        self.write_locks.get(sum % WRITE_LOCKS).unwrap_or(first).lock().await
+        let [first, ..] = &self.shared.write_locks;
+        self.shared.write_locks.get(sum % WRITE_LOCKS).unwrap_or(first).lock().await
     }
 
     /// The caller's problem, safe to probe, and notes on the probes that are not run.

@@ -1,11 +1,11 @@
 //! A report tells of one attempt several times. This keeps each once, with its firmest outcome.
 
-use super::told::{Support, Told};
-use crate::{domain::Outcome, ingest::text};
+use super::remedy::{Remedy, Support};
+use crate::{domain::Outcome, lexicon::text};
 
 /// Within a section: "decided to roll back", "rolling back" and "the rollback did not help".
-pub fn without_repeats(steps: Vec<Told>) -> Vec<Told> {
-    let mut kept: Vec<Told> = Vec::new();
+pub fn without_repeats(steps: Vec<Remedy>) -> Vec<Remedy> {
+    let mut kept: Vec<Remedy> = Vec::new();
     for mut told in steps {
         let previous = kept.iter().enumerate().rfind(|(_, earlier)| is_same_remedy(earlier, &told));
         match previous {
@@ -26,16 +26,16 @@ pub fn without_repeats(steps: Vec<Told>) -> Vec<Told> {
 }
 
 /// Adds what another section says, unless the story has it already.
-pub fn merge<'a>(story: &mut Vec<Told<'a>>, section: Vec<Told<'a>>) {
-    let lacks_fix = !story.iter().any(Told::worked);
+pub fn merge<'a>(story: &mut Vec<Remedy<'a>>, section: Vec<Remedy<'a>>) {
+    let lacks_fix = !story.iter().any(Remedy::worked);
     section.into_iter().for_each(|told| add(story, told, lacks_fix));
 }
 
-fn add<'a>(story: &mut Vec<Told<'a>>, told: Told<'a>, lacks_fix: bool) {
-    let is_bad = |told: &Told| told.outcome > Outcome::Unknown;
+fn add<'a>(story: &mut Vec<Remedy<'a>>, told: Remedy<'a>, lacks_fix: bool) {
+    let is_bad = |told: &Remedy| told.outcome > Outcome::Unknown;
     let is_vague =
-        |known: &Told| !known.has_kind() && !told.has_kind() && told.support < Support::Stated;
-    let agrees = |known: &Told| {
+        |known: &Remedy| !known.has_kind() && !told.has_kind() && told.support < Support::Stated;
+    let agrees = |known: &Remedy| {
         told.is_open() || known.outcome == told.outcome || is_bad(known) && is_bad(&told)
     };
     if story.iter().any(|known| (is_same_remedy(known, &told) || is_vague(known)) && agrees(known))
@@ -56,25 +56,25 @@ fn add<'a>(story: &mut Vec<Told<'a>>, told: Told<'a>, lacks_fix: bool) {
             if told.support == Support::Implied && known.step.action == told.step.action => {}
         _ => {
             // What failed came before what worked.
-            let first_fix = story.iter().position(Told::worked).filter(|_| is_bad(&told));
+            let first_fix = story.iter().position(Remedy::worked).filter(|_| is_bad(&told));
             story.insert(first_fix.unwrap_or(story.len()), told);
         }
     }
 }
 
-fn is_same_remedy(a: &Told, b: &Told) -> bool {
-    let is_name = |told: &Told| told.step.action.contains('_') && !told.step.action.contains(' ');
+fn is_same_remedy(a: &Remedy, b: &Remedy) -> bool {
+    let is_name = |told: &Remedy| told.step.action.contains('_') && !told.step.action.contains(' ');
     a.step.kind == b.step.kind
         && (a.step.action == b.step.action || a.has_kind() && !(is_name(a) && is_name(b)))
 }
 
 /// "Rollback" says less than "rolled back release 41".
-fn is_terse(told: &Told) -> bool {
+fn is_terse(told: &Remedy) -> bool {
     let action = told.step.action.trim_start_matches("the ");
     text::word_count(action) < 2 && !action.contains('_')
 }
 
-fn adds_nothing(told: &Told, earlier: &Told) -> bool {
+fn adds_nothing(told: &Remedy, earlier: &Remedy) -> bool {
     let is_distinct = told.support == Support::Stated
         && told.step.action != earlier.step.action
         && told.sentence != earlier.sentence

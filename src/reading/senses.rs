@@ -1,7 +1,7 @@
 //! Words that look like news of an outcome, but mean something else where they stand.
 
 use super::cues::PROBLEM;
-use crate::ingest::text::patterns;
+use crate::lexicon::text::patterns;
 
 // What stands before the words.
 patterns! {

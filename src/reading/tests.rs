@@ -1,5 +1,5 @@
 use super::{Voice, attempts};
-use crate::domain::remedies;
+use crate::lexicon::remedies;
 
 /// The attempts as `kind outcome`, each checked to bind as it is worded.
 fn read(paragraphs: &[(Voice, &str)]) -> String {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Answer, Fault, Refused, Remote, request};
 use crate::{
-    app::{RecordRequest, Recorded, SCHEMA, journal::fresh_key},
+    app::{RecordRequest, Recorded, SCHEMA, fresh_key},
     domain::{Key, Status, digest},
     error::Error,
     progress::Silent,
@@ -60,7 +60,7 @@ impl Remote {
         }
         let reused = match request.idempotency_key.filter(|key| !key.is_empty()) {
             Some(_) => Some(Key::of(&["remote", &content])),
-            None => self.unacknowledged.take(&content),
+            None => self.shared.unacknowledged.take(&content),
         };
         let earlier = match &reused {
             Some(key) => self.recorded_before(key, standing).await?,
@@ -82,8 +82,10 @@ impl Remote {
             Some(recorded) => recorded,
             None => self.app.record(write).await?,
         };
-        recorded.store =
-            self.shared().await.inspect_err(|_| self.unacknowledged.keep(content, key))?;
+        recorded.store = self
+            .team_has_all()
+            .await
+            .inspect_err(|_| self.shared.unacknowledged.keep(content, key))?;
         recorded.notes.extend(notes);
         Ok(recorded)
     }
@@ -110,7 +112,7 @@ impl Remote {
 
     /// Succeeds once the team database, if there is one, has all that was written before the call.
     /// This host's disk may vanish, so until then a write is not acknowledged.
-    pub(super) async fn shared(&self) -> Answer<Standing> {
+    pub(super) async fn team_has_all(&self) -> Answer<Standing> {
         let standing = self.app.store.standing().await?;
         match (&standing.problem, standing.waiting) {
             (_, 0) => return Ok(standing),

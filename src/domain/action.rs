@@ -1,0 +1,92 @@
+//! An action of the catalogue: the only kind of thing that faildna runs.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use serde::Deserialize;
+
+use super::{CommandTemplate, Kind, Param, Params, same_service};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Risk {
+    #[default]
+    #[serde(alias = "normal", alias = "medium")]
+    Low,
+    /// Runs only after a person types its name.
+    High,
+}
+
+#[derive(Debug, Clone)]
+pub struct Action {
+    pub name: String,
+    pub description: String,
+    pub kind: Kind,
+    pub aliases: Vec<String>,
+    /// Absent for a manual step.
+    pub run: Option<CommandTemplate>,
+    pub verify: Option<CommandTemplate>,
+    pub undo: Option<CommandTemplate>,
+    pub timeout: Duration,
+    pub verify_for: Duration,
+    /// How long `verify` has to keep passing.
+    pub steady_for: Option<Duration>,
+    pub hold_for: Duration,
+    pub depends_on: Vec<String>,
+    /// Empty for every service.
+    pub services: Vec<String>,
+    pub risk: Risk,
+    pub params: BTreeMap<String, Param>,
+}
+
+impl Action {
+    /// A manual step with every default.
+    pub fn manual(name: &str, kind: Kind, description: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            kind,
+            aliases: Vec::new(),
+            run: None,
+            verify: None,
+            undo: None,
+            timeout: Duration::from_secs(60),
+            verify_for: Duration::from_secs(60),
+            steady_for: None,
+            hold_for: Duration::from_secs(2 * 3600),
+            depends_on: Vec::new(),
+            services: Vec::new(),
+            risk: Risk::Low,
+            params: BTreeMap::new(),
+        }
+    }
+
+    pub fn applies_to(&self, service: &str) -> bool {
+        self.services.is_empty() || self.services.iter().any(|own| same_service(own, service))
+    }
+
+    /// The given parameters, checked against their types. Some may still be missing.
+    pub fn check_params(&self, given: &Params) -> Result<Params> {
+        let check = |(name, value): (&String, &String)| {
+            let param = self.params.get(name).ok_or_else(|| {
+                let declared: Vec<_> = self.params.keys().map(String::as_str).collect();
+                let takes =
+                    if declared.is_empty() { "none".to_owned() } else { declared.join(", ") };
+                Error::usage(format!("{} has no parameter {name:?}", self.name))
+                    .hint(format!("it takes {takes}"))
+            })?;
+            let value = param.accepts.check(value).map_err(|why| Error::usage(why).at(name))?;
+            Ok((name.clone(), value))
+        };
+        given.iter().map(check).collect()
+    }
+
+    /// `params` and the default of each one that it lacks.
+    pub fn with_defaults(&self, params: &Params) -> Params {
+        let defaults = self
+            .params
+            .iter()
+            .filter_map(|(name, param)| Some((name.clone(), param.default.clone()?)));
+        defaults.chain(params.clone()).collect()
+    }
+}
