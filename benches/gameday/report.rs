@@ -59,10 +59,10 @@ impl Report {
             tally.fixed += usize::from(is_fixed(steps));
             tally.actions += steps.len();
             tally.actions_to_recovery += if is_fixed_by_all { steps.len() } else { 0 };
-            let told: Vec<_> =
+            let summary: Vec<_> =
                 steps.iter().map(|step| tally.score(step, scenario, history)).collect();
             let end = if is_fixed(steps) { "fixed in" } else { "NOT FIXED," };
-            println!("  {:<12}{end:>10} {}  {}", arm.name(), steps.len(), told.join(", "));
+            println!("  {:<12}{end:>10} {}  {}", arm.name(), steps.len(), summary.join(", "));
         }
     }
 
@@ -88,8 +88,8 @@ impl Report {
 }
 
 fn outcomes(steps: &[Step]) -> String {
-    let told = |step: &Step| format!("{} ({})", step.action, step.outcome());
-    steps.iter().map(told).collect::<Vec<_>>().join(", ")
+    let summary = |step: &Step| format!("{} ({})", step.action, step.outcome());
+    steps.iter().map(summary).collect::<Vec<_>>().join(", ")
 }
 
 impl Tally {
@@ -100,7 +100,7 @@ impl Tally {
         let is_known_failure = !worked(&step) && !past.iter().all(worked);
         let is_stale = scenario.drift.is_some() && !step.fixed && past.iter().any(worked);
         let on = |grounds| is_stale && step.grounds == grounds;
-        let mut told = step.action.clone();
+        let mut summary = step.action.clone();
         for (applies, count, mark) in [
             (step.harmed, &mut self.harmful, "harmful"),
             (is_known_failure, &mut self.known_failures, "known failure"),
@@ -109,9 +109,9 @@ impl Tally {
         ] {
             if applies {
                 *count += 1;
-                told += &format!(" [{mark}]");
+                summary += &format!(" [{mark}]");
             }
         }
-        told
+        summary
     }
 }

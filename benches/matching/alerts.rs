@@ -73,7 +73,7 @@ pub fn run(corpus: &Path, embedder: &mut Embedder) -> Result<()> {
             let answers = memory::each(&questions, |(case, question)| {
                 let (mut own, mut others) = (false, 0);
                 for (at, record) in records.iter().enumerate() {
-                    if at != *case && record.screening(question, method) < 0.0 {
+                    if at != *case && record.above_cutoff(question, method) < 0.0 {
                         continue;
                     }
                     let comparison = record.compare(question, method);

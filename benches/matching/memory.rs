@@ -10,11 +10,12 @@ use faildna::{
     domain::Incident,
     lexicon,
     matching::{
-        Card, Comparison, Query, Relation, Statistics, Thresholds, Vector, order_score, passages,
+        Comparison, Keywords, Query, Relation, Statistics, Thresholds, Vector, order_score,
+        passages,
     },
 };
 
-/// How many a store nominates besides those that pass the screen.
+/// How many a store nominates besides those that pass the cutoff.
 const BEST: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +56,7 @@ pub fn typed<'a>(
 
 pub struct Record {
     pub incident: Incident,
-    card: Card,
+    keywords: Keywords,
     vectors: Vec<Vec<u8>>,
     counts: HashMap<String, f32>,
     length: f32,
@@ -72,7 +73,7 @@ pub fn records(incidents: Vec<Incident>, embedder: &mut Embedder) -> Result<Vec<
         let mut counts = HashMap::new();
         words.into_iter().for_each(|word| *counts.entry(word).or_default() += 1.0);
         let vectors = vectors.by_ref().take(texts.len()).collect();
-        Record { card: Card::of(&d), vectors, counts, length, incident }
+        Record { keywords: Keywords::of(&d), vectors, counts, length, incident }
     };
     Ok(incidents.into_iter().zip(&texts).map(record).collect())
 }
@@ -87,7 +88,7 @@ impl Record {
     }
 
     fn holds(&self, term: u32) -> bool {
-        self.card.terms.binary_search(&term).is_ok()
+        self.keywords.terms.binary_search(&term).is_ok()
     }
 
     pub fn compare(&self, question: &Question, method: Method) -> Comparison {
@@ -98,18 +99,18 @@ impl Record {
         question.query.compare(&self.incident.description(), &cosines, &thresholds)
     }
 
-    /// How far above the screen it is.
-    pub fn screening(&self, question: &Question, method: Method) -> f32 {
+    /// How far above the cutoff it is.
+    pub fn above_cutoff(&self, question: &Question, method: Method) -> f32 {
         let query = &question.query;
-        let screen = query.screen(&Thresholds::for_model(MODEL));
+        let cutoff = query.cutoff(&Thresholds::for_model(MODEL));
         let held = query.terms().iter().filter(|(term, _)| self.holds(*term));
         let coverage: f32 = held.map(|(_, weight)| weight).sum();
-        if self.card.signatures.iter().any(|hash| query.signatures().contains(hash)) {
+        if self.keywords.signatures.iter().any(|hash| query.signatures().contains(hash)) {
             f32::INFINITY
         } else if method == Method::WithoutModel {
-            coverage - screen.keyword_floor
+            coverage - cutoff.keyword_floor
         } else {
-            coverage + screen.slope * self.best_cosine(question) - screen.floor
+            coverage + cutoff.slope * self.best_cosine(question) - cutoff.floor
         }
     }
 }
@@ -144,16 +145,16 @@ fn judged(memory: &[Record], question: &Question, method: Method) -> Vec<Shown> 
         documents: memory.len(),
         frequencies: question.query.terms().iter().map(|(term, _)| frequency(*term)).collect(),
     };
-    let screened = memory.iter().enumerate().map(|(at, r)| (r.screening(question, method), at, r));
-    let mut screened: Vec<_> = screened.collect();
-    screened.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let passed = screened.partition_point(|(margin, ..)| *margin >= 0.0);
+    let ranked = memory.iter().enumerate().map(|(at, r)| (r.above_cutoff(question, method), at, r));
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let passed = ranked.partition_point(|(margin, ..)| *margin >= 0.0);
     let judge = |(_, at, record): (f32, usize, &Record)| {
         let comparison = record.compare(question, method);
         let score = order_score(&question.query, &comparison, &statistics);
         Shown { record: at, relation: comparison.relation, score }
     };
-    let nominees = screened.into_iter().take(passed.max(BEST));
+    let nominees = ranked.into_iter().take(passed.max(BEST));
     nominees.map(judge).filter(|shown| shown.relation != Relation::Unrelated).collect()
 }
 

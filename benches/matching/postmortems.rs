@@ -53,8 +53,8 @@ pub fn run(corpus: &Path, embedder: &mut Embedder) -> Result<()> {
                 report::miss(case, method, texts, &record.compare(question, method));
             }
         }
-        let passing = |q| records.iter().filter(|r| r.screening(q, method) >= 0.0).count();
-        report::mean("pass the screen per query", method, questions.iter().map(passing));
+        let passing = |q| records.iter().filter(|r| r.above_cutoff(q, method) >= 0.0).count();
+        report::mean("pass the cutoff per query", method, questions.iter().map(passing));
         unmatched(&records, &strangers, method);
     }
     Ok(())

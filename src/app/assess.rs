@@ -13,10 +13,10 @@ use crate::{
     domain::{Environment, Incident, Key, same_service, scrub, time, words},
     error::Result,
     exec::{self, Probed},
-    gate::{self, Bearing, Evidence, Ruling, Situation},
+    gate::{self, Evidence, Relevance, Ruling, Situation},
     linking::Catalogue,
     matching::{Comparison, Relation},
-    store::{Standing, StoreKind},
+    store::{StoreKind, StoreStatus},
 };
 
 /// A part that is missing from an answer.
@@ -47,12 +47,12 @@ impl Match {
     }
 
     pub(super) fn evidence(&self) -> Evidence<'_> {
-        let bearing = match (self.is_current, self.is_same()) {
-            (true, _) => Bearing::Current,
-            (false, true) => Bearing::Same,
-            (false, false) => Bearing::Similar,
+        let relevance = match (self.is_current, self.is_same()) {
+            (true, _) => Relevance::Current,
+            (false, true) => Relevance::Same,
+            (false, false) => Relevance::Similar,
         };
-        Evidence { incident: &self.incident, bearing, strength: self.comparison.strength }
+        Evidence { incident: &self.incident, relevance, strength: self.comparison.strength }
     }
 }
 
@@ -65,7 +65,7 @@ pub struct Assessment {
     pub matches: Vec<Match>,
     pub ruling: Ruling,
     pub gaps: Vec<(Gap, String)>,
-    pub standing: Standing,
+    pub store: StoreStatus,
     pub now: Timestamp,
     pub(super) probed: Probed,
     pub(super) pinned: Option<Key>,
@@ -88,14 +88,14 @@ impl Assessment {
             .failures
             .iter()
             .map(|(key, why)| scrub::text(&format!("{key} is unknown: {why}")));
-        let standing = &self.standing;
-        let is_online = standing.kind == StoreKind::Team;
-        let refusal = standing
+        let status = &self.store;
+        let is_online = status.kind == StoreKind::Team;
+        let refusal = status
             .problem
             .iter()
             .filter(|_| is_online)
             .map(|why| format!("the team database refuses writes: {why}"));
-        let partial = (is_online && !standing.complete)
+        let partial = (is_online && !status.complete)
             .then(|| "the mirror holds only part of the team's memory; `faildna sync` fills it for an outage".to_owned());
         probes.chain(refusal).chain(partial).chain(self.service_typo()).collect()
     }
@@ -103,8 +103,7 @@ impl Assessment {
     /// Another named service's failures do not bind, so a slip of the finger would lift them.
     fn service_typo(&self) -> Option<String> {
         let typed = &self.problem.service;
-        let services =
-            || self.matches.iter().map(|found| found.incident.told(|account| &account.service));
+        let services = || self.matches.iter().map(|found| found.incident.known_service());
         let near = services().find(|known| words::is_typo_of(typed, known))?;
         (!services().any(|known| same_service(known, typed))).then(|| {
             format!("these incidents are on {near}, not {typed}; did you mean --service {near}?")
@@ -117,7 +116,7 @@ impl Assessment {
             .matches
             .iter()
             .filter(|found| found.is_same())
-            .map(|found| found.incident.told(|account| &account.cause));
+            .map(|found| found.incident.known_cause());
         Briefing {
             symptoms: if problem.symptoms.is_empty() { &problem.alert } else { &problem.symptoms },
             service: &problem.service,
@@ -148,9 +147,9 @@ impl App {
         let (problem, now) = (&inquiry.problem, now());
         let (recalled, probed) = tokio::join!(self.recall(inquiry, now), self.probe(problem));
         let recall::Recalled { matches, mut gaps } = recalled?;
-        let standing = self.store.standing().await?;
-        if standing.kind == StoreKind::Mirror {
-            gaps.push((Gap::TeamDatabase, out_of_reach(&standing, now)));
+        let status = self.store.status().await?;
+        if status.kind == StoreKind::Mirror {
+            gaps.push((Gap::TeamDatabase, out_of_reach(&status, now)));
         }
         if self.store.has_unreadable().await? {
             gaps.push((
@@ -176,7 +175,7 @@ impl App {
             matches,
             ruling,
             gaps,
-            standing,
+            store: status,
             now,
             probed,
             pinned,
@@ -184,9 +183,9 @@ impl App {
     }
 }
 
-fn out_of_reach(standing: &Standing, now: Timestamp) -> String {
-    let age = match standing.synced_at {
-        Some(at) if standing.complete => {
+fn out_of_reach(status: &StoreStatus, now: Timestamp) -> String {
+    let age = match status.synced_at {
+        Some(at) if status.complete => {
             format!("last synced {} ago", time::span(time::since(at, now)))
         }
         Some(at) => {
@@ -194,12 +193,12 @@ fn out_of_reach(standing: &Standing, now: Timestamp) -> String {
         }
         None => "never synced".to_owned(),
     };
-    let waiting = match standing.waiting {
+    let waiting = match status.waiting {
         0 => String::new(),
         entries => format!(", {} waiting", words::count(entries as usize, "entry")),
     };
     format!(
         "answered from the mirror ({age}{waiting}). Team database: {}",
-        standing.problem.as_deref().unwrap_or_default()
+        status.problem.as_deref().unwrap_or_default()
     )
 }

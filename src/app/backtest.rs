@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{App, Gap, Match, Problem, SCHEMA};
 use crate::{
-    domain::{Attempt, Incident, Outcome, Tie},
+    domain::{Attempt, Incident, LinkStrength, Outcome},
     error::Result,
     gate::{self, Situation, Verdict},
     linking::Catalogue,
@@ -46,12 +46,12 @@ pub struct Replayed {
 impl App {
     pub async fn backtest(&self, progress: &dyn Progress) -> Result<Backtest> {
         let mut incidents = self.incidents(progress).await?;
-        incidents.retain(|incident| incident.standing_attempts().next().is_some());
+        incidents.retain(|incident| incident.active_attempts().next().is_some());
         incidents.reverse();
         // History may name actions that today's catalogue does not; they are judged all the same.
         let recorded = incidents
             .iter()
-            .flat_map(Incident::standing_attempts)
+            .flat_map(Incident::active_attempts)
             .map(|attempt| attempt.action.as_str());
         let names: std::collections::BTreeSet<_> = recorded
             .filter(|name| !name.contains(char::is_whitespace) && name.contains(['_', '-']))
@@ -77,7 +77,7 @@ impl App {
         catalogue: &Catalogue,
         backtest: &mut Backtest,
     ) -> Result<()> {
-        let service = incident.told(|account| &account.service);
+        let service = incident.known_service();
         let symptoms =
             if incident.symptoms.is_empty() { incident.headline() } else { &incident.symptoms };
         let symptoms = symptoms.chars().take(super::problem::LONGEST_TEXT / 4).collect();
@@ -101,7 +101,7 @@ impl App {
         let evidence: Vec<_> = recalled.matches.iter().map(Match::evidence).collect();
         let precisions = &self.config.probes.precisions(service);
         backtest.incidents += 1;
-        for attempt in incident.standing_attempts() {
+        for attempt in incident.active_attempts() {
             let environment = attempt.environment.as_ref().unwrap_or(&incident.environment);
             let situation = Situation {
                 service,
@@ -138,7 +138,7 @@ impl Backtest {
         let links = catalogue.links(attempt);
         let rulings = links
             .iter()
-            .filter(|link| link.tie > Tie::Kind)
+            .filter(|link| link.strength > LinkStrength::Kind)
             .filter_map(|link| ruling.action(&link.action.name));
         let Some(ruling) = rulings.max_by_key(|ruling| (ruling.verdict, !ruling.offered)) else {
             return;

@@ -21,20 +21,20 @@ impl App {
     /// wrong data folder would look like an all-clear.
     pub async fn assess_for_check(&self, problem: Problem) -> Result<Assessment> {
         let assessment = self.assess(problem).await?;
-        let standing = &assessment.standing;
-        match standing.kind {
-            StoreKind::Personal if standing.is_void => Err(Error::new(format!(
+        let status = &assessment.store;
+        match status.kind {
+            StoreKind::Personal if status.is_void => Err(Error::new(format!(
                 "there is no memory at {}",
-                standing.location
+                status.location
             ))
             .hint(
                 "set FAILDNA_DATA_DIR or FAILDNA_DATABASE_URL, or start one with `faildna ingest`",
             )),
-            StoreKind::Mirror if standing.is_void => Err(Error::new(format!(
+            StoreKind::Mirror if status.is_void => Err(Error::new(format!(
                 "the team database {} is out of reach, and this host has no mirror of it",
-                standing.location
+                status.location
             ))
-            .hint(standing.problem.clone().unwrap_or_default())),
+            .hint(status.problem.clone().unwrap_or_default())),
             _ => Ok(assessment),
         }
     }

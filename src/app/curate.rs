@@ -35,7 +35,7 @@ impl App {
         attempt: &Attempt,
         amendment: &Amendment,
     ) -> Result<Attempt> {
-        let service = incident.told(|account| &account.service);
+        let service = incident.known_service();
         let catalogue = &self.config.catalogue;
         // Linking says what was done, so it needs no service even where running would.
         let find = |name: &String| {
@@ -81,7 +81,7 @@ impl App {
         Ok(attempt.retracted.is_none())
     }
 
-    /// Makes `from` another account of `into`. Whether they were apart.
+    /// Makes `from` another record of `into`. Whether they were apart.
     pub async fn merge(&self, from: &Incident, into: &Incident) -> Result<bool> {
         if from.key != into.key {
             let merge = Event::Merge { from: from.key.clone(), into: into.key.clone() };
@@ -92,13 +92,13 @@ impl App {
         Ok(from.key != into.key)
     }
 
-    /// Erases an incident and all its accounts. Whether the files are free of it already.
+    /// Erases an incident and all its records. Whether the files are free of it already.
     pub async fn forget(&self, incident: &Incident) -> Result<bool> {
         let log = self.store.log_of([incident.key.clone()]).await?;
-        let tombstone = |account: &Incident| {
-            Entry::seal(&account.key, &Event::Forget { contents: log.contents(&account.key) }, "")
+        let erasure = |record: &Incident| {
+            Entry::seal(&record.key, &Event::Forget { contents: log.contents(&record.key) }, "")
         };
-        self.store.append(&incident.accounts().map(tombstone).collect::<Result<Vec<_>>>()?).await?;
+        self.store.append(&incident.records().map(erasure).collect::<Result<Vec<_>>>()?).await?;
         self.store.finish_wipe().await
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{App, Problem};
 use crate::{
-    domain::{Action, Incident, Tie, scrub, words},
+    domain::{Action, Incident, LinkStrength, scrub, words},
     error::{Error, Result},
     exec::is_installed,
     progress::Progress,
@@ -88,20 +88,16 @@ impl App {
                 "upgrade faildna",
             ));
         }
-        let Some(standing) = self
-            .store
-            .standing()
-            .await
-            .ok()
-            .filter(|standing| standing.kind != StoreKind::Personal)
+        let Some(status) =
+            self.store.status().await.ok().filter(|status| status.kind != StoreKind::Personal)
         else {
             return findings;
         };
-        let versions = match &standing.problem {
+        let versions = match &status.problem {
             Some(problem) => Err(Error::new(format!(
                 "{}, with {} waiting",
-                standing.location,
-                words::count(standing.waiting as usize, "entry")
+                status.location,
+                words::count(status.waiting as usize, "entry")
             ))
             .hint(problem)),
             None => self.store.team_versions().await,
@@ -109,7 +105,7 @@ impl App {
         let describe = |(postgres, pgvector)| {
             format!(
                 "{}: PostgreSQL {postgres}, pgvector {pgvector}; the mirror is complete",
-                standing.location
+                status.location
             )
         };
         findings.push(Finding::of("team", versions.map(describe)));
@@ -274,7 +270,7 @@ impl App {
     fn diagnose_attempts(&self, incidents: &[Incident]) -> Vec<Finding> {
         let attempts = || {
             incidents.iter().flat_map(|incident| {
-                incident.standing_attempts().map(move |attempt| (incident, attempt))
+                incident.active_attempts().map(move |attempt| (incident, attempt))
             })
         };
         let unsettled = attempts().filter(|(_, attempt)| attempt.is_unsettled()).take(10).map(
@@ -307,7 +303,11 @@ impl App {
             .map(|attempt| (&attempt.action, attempt))
             .collect();
         let is_unlinked = |attempt: &&crate::domain::Attempt| {
-            self.config.catalogue.links(attempt).iter().all(|link| link.tie == Tie::Kind)
+            self.config
+                .catalogue
+                .links(attempt)
+                .iter()
+                .all(|link| link.strength == LinkStrength::Kind)
         };
         let unlinked: Vec<_> = names
             .into_values()

@@ -24,7 +24,7 @@ impl App {
         let mut found = self.store.log_of(self.store.keys_named(id).await?).await?.into_incidents();
         let wanted = words::fold(id.trim());
         let is_named = |incident: &Incident| {
-            incident.accounts().any(|account| words::fold(&account.id) == wanted)
+            incident.records().any(|record| words::fold(&record.id) == wanted)
         };
         if found.iter().any(is_named) {
             found.retain(is_named);
@@ -45,7 +45,7 @@ impl App {
     pub async fn attempt(&self, id: &str) -> Result<(Incident, Attempt)> {
         self.store.contact(Depth::Brief, &Silent).await;
         let mut found = self.find_attempts(id).await?;
-        if found.is_empty() && !self.store.standing().await?.complete {
+        if found.is_empty() && !self.store.status().await?.complete {
             self.store.contact(Depth::Full, &Silent).await;
             found = self.find_attempts(id).await?;
         }

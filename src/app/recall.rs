@@ -49,7 +49,7 @@ pub(super) fn current<'a>(matches: &'a [Match], pinned: Option<&Key>) -> Option<
 }
 
 pub(super) fn has_key(incident: &Incident, key: &Key) -> bool {
-    incident.accounts().any(|account| account.key == *key)
+    incident.records().any(|record| record.key == *key)
 }
 
 impl App {
@@ -58,13 +58,11 @@ impl App {
         let mut pinned = None;
         if let Some(id) = &problem.incident {
             let incident = self.incident(id).await?;
-            let service = incident.told(|account| &account.service);
+            let service = incident.known_service();
             if problem.service.is_empty() {
                 service.clone_into(&mut problem.service);
             } else if !service.is_empty()
-                && !incident
-                    .accounts()
-                    .any(|account| same_service(&account.service, &problem.service))
+                && !incident.records().any(|record| same_service(&record.service, &problem.service))
             {
                 return Err(Error::usage(format!(
                     "{} is on service {service}, not {}",
@@ -126,7 +124,7 @@ impl App {
         let texts: Vec<Vec<Text>> = incidents
             .iter()
             .map(|incident| {
-                incident.accounts().map(|account| Text::of(&account.description())).collect()
+                incident.records().map(|record| Text::of(&record.description())).collect()
             })
             .collect();
         let meaning = self.meaning(inquiry).await.as_ref();
@@ -142,7 +140,7 @@ impl App {
         let mut unembedded = 0;
         let mut matches = Vec::new();
         for (incident, texts) in incidents.into_iter().zip(&texts) {
-            let compare = |(account, text): (&Incident, &Text)| {
+            let compare = |(record, text): (&Incident, &Text)| {
                 let stored = vectors.get(&text.id);
                 let cosines: Vec<_> = match (meaning, stored) {
                     (Ok(meaning), Some(data)) => data
@@ -151,17 +149,16 @@ impl App {
                         .collect(),
                     _ => Vec::new(),
                 };
-                let comparison = query.compare(&account.description(), &cosines, &thresholds);
+                let comparison = query.compare(&record.description(), &cosines, &thresholds);
                 // A text that the provider refuses is a gap only where its words make it matter.
                 let is_gap = cosines.is_empty()
                     && (stored.is_none() || comparison.relation == Relation::Similar);
                 unembedded += usize::from(meaning.is_ok() && is_gap && !text.passages.is_empty());
                 (order_score(query, &comparison, &candidates.statistics), comparison)
             };
-            let best =
-                incident.accounts().zip(texts).map(compare).max_by(|(a, one), (b, other)| {
-                    one.relation.cmp(&other.relation).then(a.total_cmp(b))
-                });
+            let best = incident.records().zip(texts).map(compare).max_by(|(a, one), (b, other)| {
+                one.relation.cmp(&other.relation).then(a.total_cmp(b))
+            });
             let Some((score, comparison)) = best else { continue };
             let is_current = inquiry.pinned.as_ref().is_some_and(|key| has_key(&incident, key))
                 || (comparison.relation == Relation::Same
@@ -218,7 +215,7 @@ fn shortlist(mut matches: Vec<Match>, pinned: Option<&Key>) -> Vec<Match> {
     // Among look-alikes, the one with a failure is the one to see.
     matches.sort_by_cached_key(|found| {
         let has_failure =
-            found.incident.standing_attempts().any(|attempt| attempt.outcome.is_failure());
+            found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure());
         Reverse((
             found.score.max(0.0).to_bits(),
             has_failure,

@@ -12,12 +12,12 @@ use super::{
 };
 use crate::{
     domain::{
-        Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, Status, Tie,
-        Values, scrub, words,
+        Attempt, Basis, Correction, Environment, Incident, Key, Kind, LinkStrength, Outcome,
+        Params, Status, Values, scrub, words,
     },
     error::{Error, Result},
     lexicon::{self, remedies},
-    store::Standing,
+    store::StoreStatus,
 };
 
 /// Clocks differ by this much at most.
@@ -54,7 +54,7 @@ pub struct Recorded {
     /// The incident is a new one.
     pub opened: bool,
     pub closed: bool,
-    pub store: Standing,
+    pub store: StoreStatus,
     pub notes: Vec<String>,
 }
 
@@ -77,7 +77,7 @@ impl App {
         };
         let (recalled, environment) = tokio::join!(self.recall(&inquiry, at), environment);
         let basis = if request.remote.is_some() { Basis::Remote } else { Basis::Person };
-        let told = Attempt {
+        let reported = Attempt {
             id: request.key.as_ref().map(Key::short).unwrap_or_default(),
             outcome: request.outcome,
             basis,
@@ -92,7 +92,7 @@ impl App {
                 request.at.is_none(),
             )?
         };
-        let told = Attempt { kind: request.kind.unwrap_or(told.kind), ..told };
+        let reported = Attempt { kind: request.kind.unwrap_or(reported.kind), ..reported };
         let joined = recalled?.current(inquiry.pinned.as_ref()).cloned();
         let opened = joined.is_none();
         let incident = match joined {
@@ -105,18 +105,18 @@ impl App {
                 self.open_incident(&inquiry, key, &environment, at).await?
             }
         };
-        let unknown = unknown_attempt(&incident, &told).filter(|_| basis == Basis::Person);
+        let unknown = unknown_attempt(&incident, &reported).filter(|_| basis == Basis::Person);
         let attempt = match unknown {
             Some(unknown) => {
                 let correction = Correction {
-                    outcome: told.outcome,
+                    outcome: reported.outcome,
                     basis,
-                    note: told.note,
+                    note: reported.note,
                     ..unknown.restated()
                 };
                 self.correct(&incident, unknown, correction).await?
             }
-            None => self.add_attempt(&incident, told).await?,
+            None => self.add_attempt(&incident, reported).await?,
         };
         Ok(Recorded {
             schema: SCHEMA,
@@ -129,7 +129,7 @@ impl App {
             confirmed: attempt.confirmed,
             settled: unknown.is_some(),
             opened,
-            store: self.store.standing().await?,
+            store: self.store.status().await?,
         })
     }
 
@@ -171,8 +171,12 @@ impl App {
     }
 
     fn remarks_on(&self, attempt: &Attempt, problem: &Problem, is_backdated: bool) -> Vec<String> {
-        let is_unlinked =
-            self.config.catalogue.links(attempt).iter().all(|link| link.tie == Tie::Kind);
+        let is_unlinked = self
+            .config
+            .catalogue
+            .links(attempt)
+            .iter()
+            .all(|link| link.strength == LinkStrength::Kind);
         let has_no_environment = attempt.environment.as_ref().is_some_and(Environment::is_empty);
         let how = if is_backdated || !self.config.probes.of(&problem.service).is_empty() {
             "pass --env KEY=VALUE"
@@ -195,14 +199,14 @@ impl App {
 }
 
 /// The latest try of the same action that has no outcome yet.
-fn unknown_attempt<'a>(incident: &'a Incident, told: &Attempt) -> Option<&'a Attempt> {
+fn unknown_attempt<'a>(incident: &'a Incident, reported: &Attempt) -> Option<&'a Attempt> {
     let is_unknown = |attempt: &&Attempt| {
         attempt.outcome == Outcome::Unknown
-            && lexicon::stems(&attempt.action) == lexicon::stems(&told.action)
+            && lexicon::stems(&attempt.action) == lexicon::stems(&reported.action)
     };
     incident
-        .standing_attempts()
+        .active_attempts()
         .filter(is_unknown)
         .last()
-        .filter(|_| told.outcome != Outcome::Unknown)
+        .filter(|_| reported.outcome != Outcome::Unknown)
 }

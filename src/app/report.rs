@@ -8,7 +8,7 @@ use super::{Assessment, Checked, Decision, End, Gap, Match};
 use crate::{
     domain::{Drift, Environment, Kind, Outcome, Params, Status, scrub},
     gate::{AttemptRuling, Verdict},
-    store::Standing,
+    store::StoreStatus,
 };
 
 pub const SCHEMA: u32 = 1;
@@ -28,7 +28,7 @@ pub struct RecallReport {
     pub incident: Option<String>,
     pub service: String,
     pub environment: Environment,
-    pub store: Standing,
+    pub store: StoreStatus,
     pub notes: Vec<String>,
     pub runbook_url: Option<String>,
 }
@@ -105,7 +105,7 @@ impl RecallReport {
             incident: assessment.current().map(|incident| incident.id.clone()),
             service: assessment.problem.service.clone(),
             environment: assessment.environment.clone(),
-            store: assessment.standing.clone(),
+            store: assessment.store.clone(),
             notes: assessment
                 .gaps
                 .iter()
@@ -121,7 +121,7 @@ impl MatchReport {
     fn of(found: &Match, rulings: &[AttemptRuling]) -> Self {
         let incident = &found.incident;
         let attempts =
-            incident.standing_attempts().zip(rulings).map(|(attempt, ruling)| AttemptReport {
+            incident.active_attempts().zip(rulings).map(|(attempt, ruling)| AttemptReport {
                 id: attempt.id.clone(),
                 action: attempt.action.clone(),
                 kind: attempt.kind,
@@ -138,12 +138,12 @@ impl MatchReport {
         Self {
             id: incident.id.clone(),
             title: incident.title_or_headline(),
-            source: incident.told(|account| &account.source).to_owned(),
-            service: incident.told(|account| &account.service).to_owned(),
+            source: incident.known_source().to_owned(),
+            service: incident.known_service().to_owned(),
             started_at: incident.started_at,
             score: (f64::from(found.score) * 1000.0).round() / 1000.0,
             relation: if found.is_same() { "same" } else { "similar" },
-            cause: incident.told(|account| &account.cause).to_owned(),
+            cause: incident.known_cause().to_owned(),
             open: incident.status == Status::Open,
             attempts: attempts.collect(),
             explain: found.comparison.explain(),

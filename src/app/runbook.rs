@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{App, Assessment, Problem, RecallReport, SHOWN, recognise::Recognised};
 use crate::{
-    domain::{Attempt, Tie, command_line, scrub, words},
+    domain::{Attempt, LinkStrength, command_line, scrub, words},
     error::Result,
     gate::{Allow, Verdict},
     ingest::runbook::{Form, Runbook},
@@ -105,7 +105,7 @@ impl App {
     fn named_in<'a>(&self, text: &str, assessment: &'a Assessment) -> Vec<Recognised<'a>> {
         let attempt = Attempt { action: text.to_owned(), ..Attempt::default() };
         (self.config.catalogue.links(&attempt).iter())
-            .filter(|link| link.tie != Tie::Kind)
+            .filter(|link| link.strength != LinkStrength::Kind)
             .filter_map(|link| assessment.ruling.action(&link.action.name))
             .map(|ruling| Recognised { ruling, differences: Vec::new() })
             .collect()

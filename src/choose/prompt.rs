@@ -60,7 +60,7 @@ pub(super) fn messages(permits: &[Permit], briefing: &Briefing) -> Vec<Message> 
     let is_cited = |incident: &&&Incident| {
         permits.iter().any(|permit| permit.ruling().incidents.contains(&incident.key))
     };
-    let incident = |incident: &&Incident| json!({"id": tell(&incident.id, 40), "title": tell(incident.headline(), 150), "cause": tell(incident.told(|account| &account.cause), 300)});
+    let incident = |incident: &&Incident| json!({"id": tell(&incident.id, 40), "title": tell(incident.headline(), 150), "cause": tell(incident.known_cause(), 300)});
     let outage = json!({
         "symptoms": tell(briefing.symptoms, LONGEST_SYMPTOMS),
         "service": tell(briefing.service, 80),

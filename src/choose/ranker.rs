@@ -5,7 +5,7 @@ use super::{Briefing, Choice, RANKER};
 use crate::{
     domain::{Action, Description},
     gate::{Permit, Verdict},
-    matching::{Card, Query},
+    matching::{Keywords, Query},
 };
 
 /// The share of the symptoms' weight that a description has to cover.
@@ -63,5 +63,5 @@ fn fitting<'a>(permits: &'a [Permit], text: &str, service: &str) -> Option<&'a P
 }
 
 fn terms(text: &str) -> Vec<u32> {
-    Card::of(&Description { symptoms: text, ..Description::default() }).terms
+    Keywords::of(&Description { symptoms: text, ..Description::default() }).terms
 }

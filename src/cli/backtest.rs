@@ -21,13 +21,13 @@ pub struct Args {
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let app = context.open(Access::Read).await?;
     let backtest = app.backtest(&Bars::default()).await?;
-    let standing = app.store.standing().await?;
+    let status = app.store.status().await?;
     context.print(&backtest, || {
         let replayed = format!(
             "Replayed {}, each knowing only those before it",
             words::count(backtest.incidents, "incident")
         );
-        render::done(&replayed, &standing) + &sections(&backtest, args.limit.unwrap_or(usize::MAX))
+        render::done(&replayed, &status) + &sections(&backtest, args.limit.unwrap_or(usize::MAX))
     });
     if backtest.undated > 0 {
         output::note(&format!(

@@ -1,7 +1,7 @@
 use super::{Context, Exit, output, progress::Bars, prompt, render};
 use faildna::{
     app::{Amendment, App, SCHEMA},
-    domain::{Attempt, Incident, Kind, Outcome, Tie, words},
+    domain::{Attempt, Incident, Kind, LinkStrength, Outcome, words},
     error::{Error, Result},
     lexicon::parse_outcome,
     store::Access,
@@ -116,7 +116,7 @@ async fn unconfirmed(app: &App, incident: Option<&str>) -> Result<Vec<(Incident,
     for mut incident in incidents {
         incident.details.clear();
         let waiting = incident
-            .standing_attempts()
+            .active_attempts()
             .filter(|attempt| !attempt.confirmed && !attempt.is_unsettled());
         queue.extend(waiting.map(|attempt| (incident.clone(), attempt.clone())));
     }
@@ -129,7 +129,7 @@ async fn unconfirmed(app: &App, incident: Option<&str>) -> Result<Vec<(Incident,
 fn list(queue: &[(Incident, Attempt)], context: &Context) {
     let item = |(incident, attempt): &(Incident, Attempt)| {
         json!({
-            "id": attempt.id, "incident": incident.id, "source": incident.told(|account| &account.source),
+            "id": attempt.id, "incident": incident.id, "source": incident.known_source(),
             "action": attempt.action, "kind": attempt.kind, "outcome": attempt.outcome, "quote": attempt.quote,
         })
     };
@@ -154,10 +154,10 @@ fn ask(app: &App, incident: &Incident, attempt: &Attempt, position: &str) -> Ans
     let linked: Vec<_> = catalogue
         .links(attempt)
         .iter()
-        .filter(|link| link.tie > Tie::Kind)
+        .filter(|link| link.strength > LinkStrength::Kind)
         .map(|link| link.action.name.as_str())
         .collect();
-    let source = incident.told(|account| &account.source);
+    let source = incident.known_source();
     let mut screen = format!(
         "\n{}",
         render::labelled(

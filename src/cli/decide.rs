@@ -68,7 +68,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         output::note(&format!("{id} stays open; when it is over: faildna close {id}"));
     }
     if !decision.attempts.is_empty() {
-        super::sync::warn_if_waiting(&app.store.standing().await?);
+        super::sync::warn_if_waiting(&app.store.status().await?);
     }
     Ok(decision.end.into())
 }

@@ -21,7 +21,7 @@ pub async fn run(context: &mut Context) -> Result<Exit> {
             .collect()
     };
     incidents.rchunks(200).all(|some| output::raw(lines(some).as_bytes()));
-    if app.store.standing().await?.kind == StoreKind::Mirror {
+    if app.store.status().await?.kind == StoreKind::Mirror {
         output::warning("the team database is out of reach, so this is only what the mirror holds");
     }
     if app.store.has_unreadable().await? {

@@ -24,7 +24,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let app = context.open(Access::Read).await?;
     let incident = app.incident(&args.id).await?;
     let failures =
-        incident.standing_attempts().filter(|attempt| attempt.outcome.is_failure()).count();
+        incident.active_attempts().filter(|attempt| attempt.outcome.is_failure()).count();
     let question = format!(
         "{} ({}) holds {}.\nIt cannot be imported again. Forget it?",
         incident.id,

@@ -73,10 +73,10 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             show(remark);
         }
     }
-    let standing = app.store.standing().await?;
+    let status = app.store.status().await?;
     context.print(&imported, || {
         imported.incidents.iter().map(preview).collect::<String>()
-            + &render::done(&summary(&imported), &standing)
+            + &render::done(&summary(&imported), &status)
     });
     if let Some(problem) = &imported.backlog.problem {
         output::warning(&format!(
@@ -87,7 +87,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         let count = words::count(imported.unconfirmed, "attempt");
         output::note(&format!("{count} read from prose cannot earn use until `faildna confirm`"));
     }
-    super::sync::warn_if_waiting(&standing);
+    super::sync::warn_if_waiting(&status);
     Ok(Exit::error_if(imported.failed > 0))
 }
 

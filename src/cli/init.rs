@@ -68,14 +68,13 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     if let Err(error) = app.ensure_model(&Bars::default()).await {
         output::warning(&error.to_string());
     }
-    let standing = app.store.standing().await?;
-    if let Some(problem) = standing.problem.as_ref().filter(|_| standing.kind == StoreKind::Mirror)
-    {
-        return Err(Error::new(problem).at(format!("team database {}", standing.location)));
+    let status = app.store.status().await?;
+    if let Some(problem) = status.problem.as_ref().filter(|_| status.kind == StoreKind::Mirror) {
+        return Err(Error::new(problem).at(format!("team database {}", status.location)));
     }
-    context.print(&json!({"schema": SCHEMA, "config": path.display().to_string(), "written": written, "store": standing}), || {
+    context.print(&json!({"schema": SCHEMA, "config": path.display().to_string(), "written": written, "store": status}), || {
         let config = format!("{} {}\n", if written { "Wrote" } else { "Kept the existing" }, path.display());
-        config + &if app.store.has_team() { render::wrapped(&format!("The team database {} is ready.", standing.location)) } else { String::new() }
+        config + &if app.store.has_team() { render::wrapped(&format!("The team database {} is ready.", status.location)) } else { String::new() }
     });
     if let Some(variable) = app
         .config

@@ -33,16 +33,16 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     incidents.retain(|incident| {
         (!args.open || incident.status == Status::Open)
             && args.service.as_ref().is_none_or(|service| {
-                incident.accounts().any(|account| same_service(&account.service, service))
+                incident.records().any(|record| same_service(&record.service, service))
             })
     });
     let total = incidents.len();
     let is_read_by_eye = !context.json && std::io::IsTerminal::is_terminal(&std::io::stdout());
     incidents.truncate(args.limit.unwrap_or(if is_read_by_eye { SHOWN } else { total }));
     incidents.iter_mut().for_each(|incident| incident.details.clear());
-    let standing = app.store.standing().await?;
+    let status = app.store.status().await?;
     context.print(
-        &json!({"schema": SCHEMA, "total": total, "incidents": incidents, "store": standing}),
+        &json!({"schema": SCHEMA, "total": total, "incidents": incidents, "store": status}),
         || {
             let count = words::count(total, "incident");
             let count = if incidents.len() < total {
@@ -50,7 +50,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             } else {
                 count
             };
-            rows(&incidents) + &render::done(&count, &standing)
+            rows(&incidents) + &render::done(&count, &status)
         },
     );
     Ok(Exit::Done)
@@ -69,7 +69,7 @@ fn rows(incidents: &[Incident]) -> String {
     let (id_width, service_width) =
         (widest(|incident| &incident.id, 26), widest(|incident| &incident.service, 14));
     let row = |incident: &Incident| {
-        let tried = incident.standing_attempts().count();
+        let tried = incident.active_attempts().count();
         let line = format!(
             "{:id_width$}  {:10}  {:6}  {:>2} tried  {}{}",
             incident.id,

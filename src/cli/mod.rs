@@ -124,13 +124,13 @@ impl Context {
 
     /// Reports a change to the memory, and whether the team has it.
     async fn changed(&self, app: &App, mut fields: serde_json::Value, what: &str) -> Result<Exit> {
-        let standing = app.store.standing().await?;
+        let status = app.store.status().await?;
         if let Some(fields) = fields.as_object_mut() {
             fields.shift_insert(0, "schema".to_owned(), faildna::app::SCHEMA.into());
-            fields.insert("store".to_owned(), serde_json::json!(standing));
+            fields.insert("store".to_owned(), serde_json::json!(status));
         }
-        self.print(&fields, || render::done(what, &standing));
-        sync::warn_if_waiting(&standing);
+        self.print(&fields, || render::done(what, &status));
+        sync::warn_if_waiting(&status);
         Ok(Exit::Done)
     }
 }

@@ -226,11 +226,11 @@ fn not_this_incident(assessment: &Assessment) -> Option<Reply> {
     let mut past: Vec<_> = assessment.matches.iter().filter(|found| !found.is_current).collect();
     past.sort_by_key(|found| {
         !(found.is_same()
-            && found.incident.standing_attempts().any(|attempt| attempt.outcome.is_failure()))
+            && found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure()))
     });
     past.truncate(12);
     let row = |found: &&faildna::app::Match| {
-        let (incident, cause) = (&found.incident, found.incident.told(|account| &account.cause));
+        let (incident, cause) = (&found.incident, found.incident.known_cause());
         vec![
             incident.id.clone(),
             incident.started_at.map(time::date).unwrap_or_default(),

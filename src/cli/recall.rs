@@ -37,7 +37,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         ])
     });
     assessment.notes().iter().for_each(|note| output::note(note));
-    if assessment.standing.is_void && !context.json {
+    if assessment.store.is_void && !context.json {
         output::note("the memory is empty; `faildna ingest FOLDER` imports your postmortems");
     }
     Ok(if assessment.matches.is_empty() { Exit::Nothing } else { Exit::Done })

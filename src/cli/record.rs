@@ -118,7 +118,7 @@ fn incomplete() -> Error {
 
 fn sole_unknown(incident: &Incident) -> Option<String> {
     let mut actions: Vec<_> = incident
-        .standing_attempts()
+        .active_attempts()
         .filter(|attempt| attempt.outcome == Outcome::Unknown)
         .map(|attempt| &attempt.action)
         .collect();

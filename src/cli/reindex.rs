@@ -12,10 +12,10 @@ pub struct Args {}
 pub async fn run(context: &mut Context) -> Result<Exit> {
     let app = context.open(Access::Read).await?;
     let backlog = app.reindex(&Bars::default()).await?;
-    let standing = app.store.standing().await?;
-    let report = json!({"schema": SCHEMA, "embedded": backlog.embedded, "unembedded": backlog.unembedded, "store": standing});
+    let status = app.store.status().await?;
+    let report = json!({"schema": SCHEMA, "embedded": backlog.embedded, "unembedded": backlog.unembedded, "store": status});
     context.print(&report, || {
-        render::done(&format!("Embedded {}", words::count(backlog.embedded, "text")), &standing)
+        render::done(&format!("Embedded {}", words::count(backlog.embedded, "text")), &status)
     });
     backlog.problem.map_or(Ok(Exit::Done), Err)
 }

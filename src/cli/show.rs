@@ -29,11 +29,11 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         Ok(incident) => incident,
         Err(error) => app.attempt(&args.id).await.map_err(|_| error)?.0,
     };
-    let standing = app.store.standing().await?;
+    let status = app.store.status().await?;
     if args.markdown {
         output::result(&render::markdown::draft(&incident));
     } else {
-        let store = render::store(&standing, faildna::app::now());
+        let store = render::store(&status, faildna::app::now());
         context.print(&Shown { schema: SCHEMA, incident: &incident }, || {
             format!("{}\n{}", render::incident::full(&incident), render::wrapped(&store))
         });

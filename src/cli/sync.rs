@@ -1,7 +1,7 @@
 use faildna::{
     app::SCHEMA,
     error::Result,
-    store::{Access, Standing},
+    store::{Access, StoreStatus},
 };
 use serde_json::json;
 
@@ -35,20 +35,17 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     if exchanged.restored {
         output::note("the server had lost entries, as after a restore, so all were offered again");
     }
-    let standing = app.store.standing().await?;
-    let report = json!({"schema": SCHEMA, "pushed": exchanged.pushed, "pulled": exchanged.pulled, "restored": exchanged.restored, "store": standing});
+    let status = app.store.status().await?;
+    let report = json!({"schema": SCHEMA, "pushed": exchanged.pushed, "pulled": exchanged.pulled, "restored": exchanged.restored, "store": status});
     context.print(&report, || {
-        render::done(
-            &format!("Pushed {}, pulled {}", exchanged.pushed, exchanged.pulled),
-            &standing,
-        )
+        render::done(&format!("Pushed {}, pulled {}", exchanged.pushed, exchanged.pulled), &status)
     });
     Ok(Exit::Done)
 }
 
 /// Says so when a write has not reached the team.
-pub fn warn_if_waiting(standing: &Standing) {
-    if let Some(problem) = standing.problem.as_ref().filter(|_| standing.waiting > 0) {
+pub fn warn_if_waiting(status: &StoreStatus) {
+    if let Some(problem) = status.problem.as_ref().filter(|_| status.waiting > 0) {
         output::warning(&format!("stored here, and waiting to go to the team database: {problem}"));
     }
 }

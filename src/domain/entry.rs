@@ -69,7 +69,7 @@ pub enum Event {
         incident: Key,
         posted: bool,
     },
-    /// The tombstone. `contents` are the digests by which a repeated import is refused.
+    /// Erases the incident. `contents` are the digests by which a repeated import is refused.
     Forget {
         contents: BTreeSet<String>,
     },

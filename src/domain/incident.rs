@@ -46,7 +46,7 @@ pub struct Incident {
     /// Past incidents of which a person said "not this one".
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub not_same: BTreeSet<Key>,
-    /// Other accounts of this incident, without their attempts, which are above.
+    /// Other records of this incident, without their attempts, which are above.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub merged: Vec<Incident>,
 }
@@ -62,14 +62,30 @@ impl Incident {
         }
     }
 
-    /// This record and every account merged into it.
-    pub fn accounts(&self) -> impl Iterator<Item = &Self> {
+    /// This record and every record merged into it.
+    pub fn records(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(&self.merged)
     }
 
-    /// A field as the first account that has it tells it.
-    pub fn told(&self, field: impl Fn(&Self) -> &String) -> &str {
-        self.accounts().map(field).find(|text| !text.is_empty()).map_or("", String::as_str)
+    /// The first of its records that has this field.
+    fn first_known(&self, field: fn(&Self) -> &String) -> &str {
+        self.records().map(field).find(|text| !text.is_empty()).map_or("", String::as_str)
+    }
+
+    pub fn known_alert(&self) -> &str {
+        self.first_known(|record| &record.alert)
+    }
+
+    pub fn known_service(&self) -> &str {
+        self.first_known(|record| &record.service)
+    }
+
+    pub fn known_cause(&self) -> &str {
+        self.first_known(|record| &record.cause)
+    }
+
+    pub fn known_source(&self) -> &str {
+        self.first_known(|record| &record.source)
     }
 
     pub fn attempt(&self, id: &str) -> Option<&Attempt> {
@@ -92,13 +108,13 @@ impl Incident {
     }
 
     /// The attempts that count as evidence.
-    pub fn standing_attempts(&self) -> impl Iterator<Item = &Attempt> {
+    pub fn active_attempts(&self) -> impl Iterator<Item = &Attempt> {
         self.attempts.iter().filter(|attempt| attempt.retracted.is_none())
     }
 
     /// Its title, or for want of one the start of its symptoms.
     pub fn title_or_headline(&self) -> String {
-        match self.told(|account| &account.title) {
+        match self.first_known(|record| &record.title) {
             "" => super::words::excerpt(self.headline(), 120),
             title => title.to_owned(),
         }

@@ -4,7 +4,7 @@ use super::Action;
 
 /// How firmly an attempt belongs to an action, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
+pub enum LinkStrength {
     Kind,
     /// Its words contain the name or an alias, and more.
     Mention,
@@ -15,5 +15,5 @@ pub enum Tie {
 #[derive(Debug, Clone, Copy)]
 pub struct Link<'a> {
     pub action: &'a Action,
-    pub tie: Tie,
+    pub strength: LinkStrength,
 }

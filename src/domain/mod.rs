@@ -24,7 +24,7 @@ pub use incident::{
     Reader, Retraction, Status,
 };
 pub use kind::Kind;
-pub use link::{Link, Tie};
+pub use link::{Link, LinkStrength};
 pub use outcome::Outcome;
 pub use param::{Param, ParamType};
 

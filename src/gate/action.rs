@@ -1,7 +1,7 @@
 //! The second table: an action's verdict is the first row that applies.
 
-use super::{Bearing, Situation, Verdict, attempt::Finding, reasons};
-use crate::domain::{Action, Key, Outcome, Params, Tie, time};
+use super::{Relevance, Situation, Verdict, attempt::Finding, reasons};
+use crate::domain::{Action, Key, LinkStrength, Outcome, Params, time};
 
 #[derive(Debug, Clone)]
 pub struct ActionRuling {
@@ -42,10 +42,10 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
     let now = situation.now;
 
     let failures = matching(&|f| f.verdict == Verdict::Avoid);
-    let standing_failures =
+    let firm_failures =
         matching(&|f| f.verdict == Verdict::Avoid && f.is_by_name() && !f.later_worked);
     let unsettled = matching(&|f| {
-        f.evidence.bearing == Bearing::Current
+        f.evidence.relevance == Relevance::Current
             && matches!(f.attempt.outcome, Outcome::Unknown | Outcome::Temporary)
     });
     let just_run = matching(&|f| {
@@ -63,8 +63,8 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         mixed.get_mut(..=best).into_iter().for_each(|ahead| ahead.rotate_right(1));
     }
 
-    let (verdict, offered, grounds) = if !standing_failures.is_empty() {
-        (Verdict::Avoid, false, &standing_failures)
+    let (verdict, offered, grounds) = if !firm_failures.is_empty() {
+        (Verdict::Avoid, false, &firm_failures)
     } else if let Some(grounds) =
         [&failures, &unsettled, &just_run].into_iter().find(|found| !found.is_empty())
     {
@@ -109,7 +109,7 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
 }
 
 fn worked(action: &Action, best: &Finding, all: &[&Finding]) -> Worked {
-    let is_exact = best.link.is_some_and(|link| link.tie == Tie::Name);
+    let is_exact = best.link.is_some_and(|link| link.strength == LinkStrength::Name);
     let still_valid = |(name, value): (&String, &String)| {
         Some((name.clone(), action.params.get(name)?.accepts.check(value).ok()?))
     };
@@ -118,7 +118,7 @@ fn worked(action: &Action, best: &Finding, all: &[&Finding]) -> Worked {
         peers.map(|finding| if finding.attempt.outcome == Outcome::Success { 1 } else { -1 }).sum();
     // Fewer doubts beat a longer record; among look-alikes, the closest match comes first.
     let strength =
-        if best.evidence.bearing == Bearing::Similar { best.evidence.strength } else { 1.0 };
+        if best.evidence.relevance == Relevance::Similar { best.evidence.strength } else { 1.0 };
     let closeness = (strength * 1e6) as i64;
     Worked {
         incident: best.evidence.incident.id.clone(),

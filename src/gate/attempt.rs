@@ -7,10 +7,10 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{Bearing, Evidence, Situation, Verdict};
+use super::{Evidence, Relevance, Situation, Verdict};
 use crate::{
     domain::{
-        Action, Attempt, Basis, Drift, Incident, Kind, Link, Outcome, Tie, Values, drift,
+        Action, Attempt, Basis, Drift, Incident, Kind, Link, LinkStrength, Outcome, Values, drift,
         same_service, scrub,
     },
     linking::Catalogue,
@@ -62,7 +62,7 @@ impl Finding<'_> {
     }
 
     pub fn is_by_name(&self) -> bool {
-        self.link.is_some_and(|link| link.tie > Tie::Kind)
+        self.link.is_some_and(|link| link.strength > LinkStrength::Kind)
     }
 
     /// A total order, so that the reasons do not depend on the order of the evidence.
@@ -73,7 +73,7 @@ impl Finding<'_> {
                 !f.binds,
                 Reverse(similar_strength),
                 f.doubts.len(),
-                f.evidence.bearing,
+                f.evidence.relevance,
                 Reverse(f.at()),
             )
         };
@@ -133,14 +133,14 @@ pub(super) fn examine<'a>(
 /// What sets the past incident apart from the present one.
 fn distance(evidence: Evidence, service: &str) -> Vec<Doubt> {
     let incident = evidence.incident;
-    let named = incident.told(|account| &account.service);
+    let named = incident.known_service();
     let service_doubt = match (named.is_empty(), service.is_empty()) {
         (true, true) => None,
         (true, false) | (false, true) => Some(Doubt::ServiceUnknown),
-        _ if incident.accounts().any(|account| same_service(&account.service, service)) => None,
+        _ if incident.records().any(|record| same_service(&record.service, service)) => None,
         _ => Some(Doubt::OtherService(named.to_owned())),
     };
-    (evidence.bearing == Bearing::Similar)
+    (evidence.relevance == Relevance::Similar)
         .then_some(Doubt::Similar)
         .into_iter()
         .chain(service_doubt)
@@ -159,9 +159,11 @@ fn doubts_about_success(
         Some(differences) => differences.into_iter().map(Doubt::Drifted).collect(),
         None => vec![Doubt::NoEnvironment],
     };
-    if let Some(Link { action, tie }) = link {
+    if let Some(Link { action, strength }) = link {
         // "restart the database" mentions "restart", but must not vouch for another command.
-        if tie == Tie::Kind || (tie == Tie::Mention && action.run.is_some()) {
+        if strength == LinkStrength::Kind
+            || (strength == LinkStrength::Mention && action.run.is_some())
+        {
             doubts.push(Doubt::LooselyLinked);
         } else if command_changed(action, attempt, situation) {
             doubts.push(Doubt::CommandChanged);
@@ -191,14 +193,14 @@ fn later_worked<'a>(
     links: &mut Links<'a>,
 ) -> bool {
     let Some(link) = link else { return false };
-    incident.standing_attempts().any(|later| {
+    incident.active_attempts().any(|later| {
         later.outcome == Outcome::Success
             && (later.confirmed || [later.basis, failure.basis] == [Basis::Prose; 2])
             && incident.in_order(failure, later)
             && links
                 .of(later)
                 .iter()
-                .any(|own| own.tie > Tie::Kind && own.action.name == link.action.name)
+                .any(|own| own.strength > LinkStrength::Kind && own.action.name == link.action.name)
     })
 }
 

@@ -44,7 +44,7 @@ impl fmt::Display for Verdict {
 
 /// How a remembered incident bears on the present one, closest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bearing {
+pub enum Relevance {
     /// It is the open incident.
     Current,
     Same,
@@ -54,7 +54,7 @@ pub enum Bearing {
 #[derive(Debug, Clone, Copy)]
 pub struct Evidence<'a> {
     pub incident: &'a Incident,
-    pub bearing: Bearing,
+    pub relevance: Relevance,
     /// How well its words match, from the two texts alone. It only breaks ties.
     pub strength: f32,
 }
@@ -73,7 +73,7 @@ pub struct Situation<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Ruling {
-    /// For each piece of evidence, in the order given, a ruling on each standing attempt.
+    /// For each piece of evidence, in the order given, a ruling on each active attempt.
     pub attempts: Vec<Vec<AttemptRuling>>,
     /// Private, so that nothing else can forge the grounds for a [`Permit`].
     actions: Vec<ActionRuling>,
@@ -103,7 +103,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     let mut links = attempt::Links::new(situation.catalogue);
     for item in evidence {
         let mut rulings = Vec::new();
-        for attempt in item.incident.standing_attempts() {
+        for attempt in item.incident.active_attempts() {
             let found = attempt::examine(*item, attempt, &mut links, situation);
             rulings.extend(attempt::summarise(&found, situation.service));
             findings.extend(found);

@@ -5,10 +5,10 @@ use std::fmt;
 use jiff::Timestamp;
 
 use super::{
-    Bearing, Verdict,
+    Relevance, Verdict,
     attempt::{Doubt, Finding},
 };
-use crate::domain::{Outcome, Tie, time, words};
+use crate::domain::{LinkStrength, Outcome, time, words};
 
 /// How many attempts are spelled out for one action; the rest are counted.
 pub(super) const SHOWN: usize = 2;
@@ -54,10 +54,10 @@ fn verb(outcome: Outcome) -> &'static str {
 fn sentence(finding: &Finding, now: Timestamp) -> String {
     let attempt = finding.attempt;
     let mut text = String::new();
-    if finding.link.is_none_or(|link| link.tie != Tie::Name) {
+    if finding.link.is_none_or(|link| link.strength != LinkStrength::Name) {
         text += &format!("\"{}\" ", words::excerpt(&attempt.action, 70));
     }
-    let is_current = finding.evidence.bearing == Bearing::Current;
+    let is_current = finding.evidence.relevance == Relevance::Current;
     text += if is_current && attempt.is_unsettled() { "started" } else { verb(attempt.outcome) };
     if let Some(at) = finding.at() {
         text += &format!(" {}", time::when(at, now));

@@ -35,23 +35,23 @@ prop_compose! {
         mut attempts in prop::collection::vec(attempt(outcomes), 1..4),
         service in prop::sample::select(&["web", "web", "db", ""][..]),
         version in prop::sample::select(&["16", "16", "14", ""][..]),
-        bearing in prop::sample::select(&[Bearing::Current, Bearing::Same, Bearing::Same, Bearing::Similar][..]),
-    ) -> (Incident, Bearing) {
+        relevance in prop::sample::select(&[Relevance::Current, Relevance::Same, Relevance::Same, Relevance::Similar][..]),
+    ) -> (Incident, Relevance) {
         let key = Key::of(&[&seed.to_string()]);
         attempts.iter_mut().enumerate().for_each(|(n, attempt)| attempt.id = format!("{seed}-{n}"));
         let (id, service, environment) = (key.short(), service.into(), environment(version));
-        (Incident { id, key, service, environment, attempts, ..Incident::default() }, bearing)
+        (Incident { id, key, service, environment, attempts, ..Incident::default() }, relevance)
     }
 }
 
-fn history() -> impl Strategy<Value = Vec<(Incident, Bearing)>> {
+fn history() -> impl Strategy<Value = Vec<(Incident, Relevance)>> {
     prop::collection::vec(past(&Outcome::ALL), 0..5)
 }
 
-fn judged_with(actions: Vec<Action>, history: &[(Incident, Bearing)], degraded: bool) -> Ruling {
+fn judged_with(actions: Vec<Action>, history: &[(Incident, Relevance)], degraded: bool) -> Ruling {
     let evidence: Vec<_> = history
         .iter()
-        .map(|(incident, bearing)| Evidence { incident, bearing: *bearing, strength: 0.5 })
+        .map(|(incident, relevance)| Evidence { incident, relevance: *relevance, strength: 0.5 })
         .collect();
     let (catalogue, environment, precisions) =
         (&Catalogue::new(actions), &environment("16"), &Precisions::new());
@@ -61,7 +61,7 @@ fn judged_with(actions: Vec<Action>, history: &[(Incident, Bearing)], degraded: 
     )
 }
 
-fn judged(history: &[(Incident, Bearing)], degraded: bool) -> Ruling {
+fn judged(history: &[(Incident, Relevance)], degraded: bool) -> Ruling {
     let kinds = [Kind::Restart, Kind::Restart, Kind::Rollback];
     let actions =
         NAMES.iter().zip(kinds).map(|(name, kind)| Action::manual(name, kind, "")).collect();
@@ -144,9 +144,9 @@ proptest! {
     }
 }
 
-fn one(attempts: Vec<Attempt>) -> [(Incident, Bearing); 1] {
+fn one(attempts: Vec<Attempt>) -> [(Incident, Relevance); 1] {
     let (service, environment) = ("web".into(), environment("16"));
-    [(Incident { service, environment, attempts, ..Incident::default() }, Bearing::Same)]
+    [(Incident { service, environment, attempts, ..Incident::default() }, Relevance::Same)]
 }
 
 fn tried(id: &str, action: &str, outcome: Outcome) -> Attempt {

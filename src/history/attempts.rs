@@ -6,37 +6,39 @@ use crate::{
 };
 
 /// An attempt as one source tells it.
-pub(super) struct Told {
+pub(super) struct Sourced {
     pub attempt: Attempt,
-    /// Which of the incident's imported accounts; `None` for one recorded live.
-    pub account: Option<usize>,
+    /// Which of the incident's imported records; `None` for one recorded live.
+    pub record: Option<usize>,
 }
 
 pub(super) fn combine<'a>(
-    told: Vec<Told>,
+    sourced: Vec<Sourced>,
     corrections: impl Iterator<Item = &'a (String, Correction)>,
     retractions: impl Iterator<Item = &'a (String, Retraction)>,
 ) -> Vec<Attempt> {
-    let mut all: Vec<Told> = Vec::with_capacity(told.len());
-    for next in told {
+    let mut all: Vec<Sourced> = Vec::with_capacity(sourced.len());
+    for next in sourced {
         match all.iter_mut().find(|known| known.attempt.id == next.attempt.id) {
             Some(known) => absorb(&mut known.attempt, next.attempt),
             None => all.push(next),
         }
     }
     for (id, correction) in corrections {
-        let attempt = all.iter_mut().find(|told| told.attempt.id == *id);
-        attempt.into_iter().for_each(|told| told.attempt.corrections.push(correction.clone()));
+        let attempt = all.iter_mut().find(|sourced| sourced.attempt.id == *id);
+        attempt
+            .into_iter()
+            .for_each(|sourced| sourced.attempt.corrections.push(correction.clone()));
     }
     for (id, retraction) in retractions {
-        let attempt = all.iter_mut().find(|told| told.attempt.id == *id);
-        attempt.into_iter().for_each(|told| retract(&mut told.attempt, retraction.clone()));
+        let attempt = all.iter_mut().find(|sourced| sourced.attempt.id == *id);
+        attempt.into_iter().for_each(|sourced| retract(&mut sourced.attempt, retraction.clone()));
     }
     let first_words =
-        all.iter().map(|told| (told.attempt.id.clone(), told.attempt.outcome)).collect();
-    all.iter_mut().for_each(|told| apply_corrections(&mut told.attempt));
+        all.iter().map(|sourced| (sourced.attempt.id.clone(), sourced.attempt.outcome)).collect();
+    all.iter_mut().for_each(|sourced| apply_corrections(&mut sourced.attempt));
     drop_retellings(&mut all, first_words);
-    all.into_iter().map(|told| told.attempt).collect()
+    all.into_iter().map(|sourced| sourced.attempt).collect()
 }
 
 /// Two versions of one attempt: the worse outcome wins, and nobody's word is lost.
@@ -69,18 +71,18 @@ fn apply_corrections(attempt: &mut Attempt) {
 
 /// A postmortem repeats what was recorded on the night. Each attempt absorbs one such telling.
 /// `originals` has each attempt's id, and its outcome before any correction.
-fn drop_retellings(all: &mut Vec<Told>, originals: Vec<(String, Outcome)>) {
-    if all.iter().all(|told| told.account == Some(0)) {
+fn drop_retellings(all: &mut Vec<Sourced>, originals: Vec<(String, Outcome)>) {
+    if all.iter().all(|sourced| sourced.record == Some(0)) {
         return;
     }
     for (id, at_first) in originals {
-        let Some(original) = all.iter().find(|told| told.attempt.id == id) else { continue };
+        let Some(original) = all.iter().find(|sourced| sourced.attempt.id == id) else { continue };
         let likeness =
-            |told: &Told| lexicon::overlap(&told.attempt.action, &original.attempt.action);
+            |sourced: &Sourced| lexicon::overlap(&sourced.attempt.action, &original.attempt.action);
         let retelling = all
             .iter()
             .enumerate()
-            .filter(|(_, told)| retells(told, original, at_first))
+            .filter(|(_, sourced)| retells(sourced, original, at_first))
             .max_by(|(_, a), (_, b)| likeness(a).total_cmp(&likeness(b)))
             .map(|(position, _)| position);
         if let Some(position) = retelling {
@@ -89,20 +91,20 @@ fn drop_retellings(all: &mut Vec<Told>, originals: Vec<(String, Outcome)>) {
     }
 }
 
-fn retells(told: &Told, original: &Told, at_first: Outcome) -> bool {
-    let (copy, first) = (&told.attempt, &original.attempt);
+fn retells(sourced: &Sourced, original: &Sourced, at_first: Outcome) -> bool {
+    let (copy, first) = (&sourced.attempt, &original.attempt);
     let is_prose = copy.basis == Basis::Prose;
-    // Of two documents' tellings, the earlier account's stays.
-    let is_weaker = original.account.is_none()
-        || (is_prose && (first.basis != Basis::Prose || original.account < told.account));
+    // Of two documents' tellings, the earlier record's stays.
+    let is_weaker = original.record.is_none()
+        || (is_prose && (first.basis != Basis::Prose || original.record < sourced.record));
     // A remote caller's vaguer words must not take the place of a document's.
     let is_same_kind =
         copy.kind == first.kind && copy.kind != Kind::Other && first.basis != Basis::Remote;
     let is_untouched = copy.corrections.is_empty() && copy.retracted.is_none();
-    told.account.is_some()
-        && told.account != original.account
+    sourced.record.is_some()
+        && sourced.record != original.record
         // What is added by hand to an imported incident is news, not a copy of it.
-        && (told.account != Some(0) || original.account.is_some() || !follows(first, copy))
+        && (sourced.record != Some(0) || original.record.is_some() || !follows(first, copy))
         && is_weaker
         && is_untouched
         // A draft that was written before a correction still has the old outcome.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::attempts::{Told, combine};
+use super::attempts::{Sourced, combine};
 use crate::domain::{Attempt, Correction, Entry, Event, Incident, Key, Retraction, Status};
 
 /// All that the log holds under one key.
@@ -118,8 +118,8 @@ impl Log {
         while let Some(key) = self.streams.keys().next().cloned() {
             let incident = self.incident(&key);
             self.streams.remove(&key);
-            for account in incident.iter().flat_map(Incident::accounts) {
-                self.streams.remove(&account.key);
+            for record in incident.iter().flat_map(Incident::records) {
+                self.streams.remove(&record.key);
             }
             incidents.extend(incident);
         }
@@ -131,11 +131,14 @@ impl Log {
         let members = self.group(key);
         let mut records = members.iter().filter_map(|stream| stream.record());
         let mut incident = records.next()?;
-        let mut told: Vec<_> =
-            incident.attempts.drain(..).map(|attempt| Told { attempt, account: Some(0) }).collect();
+        let mut sourced: Vec<_> = incident
+            .attempts
+            .drain(..)
+            .map(|attempt| Sourced { attempt, record: Some(0) })
+            .collect();
         for (position, mut other) in records.enumerate() {
-            let account = Some(position + 1);
-            told.extend(detached(&other).into_iter().map(|attempt| Told { attempt, account }));
+            let record = Some(position + 1);
+            sourced.extend(detached(&other).into_iter().map(|attempt| Sourced { attempt, record }));
             other.attempts.clear();
             incident.merged.push(other);
         }
@@ -143,11 +146,11 @@ impl Log {
         live.sort_by_key(|attempt| {
             (attempt.at, attempt.after.as_ref().map(BTreeSet::len), &attempt.id)
         });
-        told.extend(
-            live.into_iter().map(|attempt| Told { attempt: attempt.clone(), account: None }),
+        sourced.extend(
+            live.into_iter().map(|attempt| Sourced { attempt: attempt.clone(), record: None }),
         );
         incident.attempts = combine(
-            told,
+            sourced,
             members.iter().flat_map(|stream| &stream.corrections),
             members.iter().flat_map(|stream| &stream.retractions),
         );

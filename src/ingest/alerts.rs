@@ -117,11 +117,12 @@ fn prometheus(alert: &Value, envelope: &Value) -> Alert {
     let mut notes = pairs(envelope.get("commonAnnotations"));
     notes.extend(pairs(alert.get("annotations")));
     let notes: BTreeMap<_, _> = notes.into_iter().map(|(k, v)| (k.to_lowercase(), v)).collect();
-    let told = ["summary", "title", "description", "message"].iter().filter_map(|k| notes.get(*k));
+    let fields =
+        ["summary", "title", "description", "message"].iter().filter_map(|k| notes.get(*k));
     let links = ["runbook_url", "runbook", "playbook_url", "playbook"].iter();
     Alert {
         name: first(alert, &["/labels/alertname", "/alertname"]).unwrap_or_default(),
-        symptoms: lines(told.cloned()),
+        symptoms: lines(fields.cloned()),
         runbook_url: links.filter_map(|key| notes.get(*key).or(labels.get(*key))).next().cloned(),
         started_at: moment(alert, &["/startsAt", "/activeAt"]),
         fingerprint: first(alert, &["/fingerprint"]).unwrap_or_default(),
@@ -139,10 +140,10 @@ fn grafana_legacy(alert: &Value) -> Alert {
 }
 
 fn pagerduty(incident: &Value) -> Alert {
-    let told = ["/title", "/description", "/body/details"];
+    let fields = ["/title", "/description", "/body/details"];
     let service = first(incident, &["/service/summary", "/service/name", "/service"]);
     Alert {
-        symptoms: lines(told.iter().filter_map(|path| first(incident, &[path]))),
+        symptoms: lines(fields.iter().filter_map(|path| first(incident, &[path]))),
         labels: service.map(|name| ("service".to_owned(), name)).into_iter().collect(),
         started_at: moment(incident, &["/created_at", "/created_on"]),
         fingerprint: first(incident, &["/id", "/incident_key"]).unwrap_or_default(),

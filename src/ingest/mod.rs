@@ -31,7 +31,7 @@ use crate::{
 pub struct Found {
     pub incident: Incident,
     pub identity: Identity,
-    /// The incident that this is an account of, when the document says so.
+    /// The incident that this is a record of, when the document says so.
     pub retells: Option<String>,
 }
 

@@ -1,7 +1,7 @@
 //! The allowlist of actions, and how a past attempt finds its action in it.
 
 use crate::{
-    domain::{Action, Attempt, Kind, Link, Outcome, Tie, words},
+    domain::{Action, Attempt, Kind, Link, LinkStrength, Outcome, words},
     error::{Error, Result},
     lexicon::{self, remedies},
 };
@@ -93,7 +93,7 @@ impl Catalogue {
     /// The actions that an attempt is evidence about.
     pub fn links(&self, attempt: &Attempt) -> Vec<Link<'_>> {
         if let Some(action) = self.find(&attempt.action) {
-            return vec![Link { action, tie: Tie::Name }];
+            return vec![Link { action, strength: LinkStrength::Name }];
         }
         let kind = if attempt.kind == Kind::Other {
             remedies::kind_of(&attempt.action)
@@ -104,7 +104,7 @@ impl Catalogue {
         if !mentioned.is_empty() {
             return mentioned
                 .into_iter()
-                .map(|action| Link { action, tie: Tie::Mention })
+                .map(|action| Link { action, strength: LinkStrength::Mention })
                 .collect();
         }
         // Two actions of no kind have nothing in common. But with only the built-in steps, a fix
@@ -115,7 +115,7 @@ impl Catalogue {
         let of_kind = self.actions.iter().filter(|action| {
             is_linked && action.kind == kind && (kind != Kind::Other || is_catch_all(action))
         });
-        of_kind.map(|action| Link { action, tie: Tie::Kind }).collect()
+        of_kind.map(|action| Link { action, strength: LinkStrength::Kind }).collect()
     }
 
     fn mentioned(&self, text: &str, kind: Kind) -> Vec<&Action> {
@@ -190,9 +190,13 @@ fn built_in_step(kind: Kind) -> Action {
 mod tests {
     use super::*;
 
-    fn links(catalogue: &Catalogue, action: &str, kind: Kind) -> Vec<(String, Tie)> {
+    fn links(catalogue: &Catalogue, action: &str, kind: Kind) -> Vec<(String, LinkStrength)> {
         let attempt = Attempt { action: action.into(), kind, ..Attempt::default() };
-        catalogue.links(&attempt).iter().map(|link| (link.action.name.clone(), link.tie)).collect()
+        catalogue
+            .links(&attempt)
+            .iter()
+            .map(|link| (link.action.name.clone(), link.strength))
+            .collect()
     }
 
     #[test]
@@ -200,18 +204,21 @@ mod tests {
         let mut pods = Action::manual("restart_service", Kind::Restart, "");
         pods.aliases = vec!["bounce the pods".into()];
         let catalogue = Catalogue::new(vec![pods, Action::manual("restart_db", Kind::Restart, "")]);
-        let only = |name: &str, tie| vec![(name.to_owned(), tie)];
-        assert_eq!(links(&catalogue, "restart_db", Kind::Restart), only("restart_db", Tie::Name));
+        let only = |name: &str, strength| vec![(name.to_owned(), strength)];
+        assert_eq!(
+            links(&catalogue, "restart_db", Kind::Restart),
+            only("restart_db", LinkStrength::Name)
+        );
         assert_eq!(
             links(&catalogue, "Bounced pods", Kind::Other),
-            only("restart_service", Tie::Name)
+            only("restart_service", LinkStrength::Name)
         );
         assert_eq!(
             links(&catalogue, "bounced the web pods twice", Kind::Other),
-            only("restart_service", Tie::Mention)
+            only("restart_service", LinkStrength::Mention)
         );
         let by_kind = links(&catalogue, "restart_service_v1", Kind::Other);
-        assert_eq!(by_kind.iter().map(|link| link.1).collect::<Vec<_>>(), [Tie::Kind; 2]);
+        assert_eq!(by_kind.iter().map(|link| link.1).collect::<Vec<_>>(), [LinkStrength::Kind; 2]);
         assert_eq!(links(&catalogue, "rang the vendor", Kind::Other), []);
     }
 
@@ -222,9 +229,12 @@ mod tests {
         );
         assert_eq!(
             links(&catalogue, "rolled back the release", Kind::Other),
-            [("rollback".into(), Tie::Mention)]
+            [("rollback".into(), LinkStrength::Mention)]
         );
-        assert_eq!(links(&catalogue, "failover", Kind::Other), [("fail_over".into(), Tie::Name)]);
+        assert_eq!(
+            links(&catalogue, "failover", Kind::Other),
+            [("fail_over".into(), LinkStrength::Name)]
+        );
     }
 
     #[test]
@@ -235,8 +245,11 @@ mod tests {
         assert!(catalogue.require("clear_cache_v2", "").is_err());
         assert_eq!(
             links(&catalogue, "rolled back the release", Kind::Other),
-            [("rollback".into(), Tie::Mention)]
+            [("rollback".into(), LinkStrength::Mention)]
         );
-        assert_eq!(links(&catalogue, "did the usual", Kind::Scale), [("scale".into(), Tie::Kind)]);
+        assert_eq!(
+            links(&catalogue, "did the usual", Kind::Scale),
+            [("scale".into(), LinkStrength::Kind)]
+        );
     }
 }

@@ -56,7 +56,7 @@ pub fn is_error_name(name: &str) -> bool {
         .any(|end| name.ends_with(end))
 }
 
-/// Whether two codes can be accounts of one failure: 503 and 5xx can.
+/// Whether two codes can describe one failure: 503 and 5xx can.
 pub fn agree(a: &str, b: &str) -> bool {
     a == b || same_class(a, b) && (a.ends_with("xx") || b.ends_with("xx"))
 }

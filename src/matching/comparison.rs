@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::conflict::{self, Conflict};
 use super::overlap::{self, Overlap};
-use super::text::Account;
+use super::text::Analysis;
 use super::{Query, Thresholds};
 use crate::domain::Description;
 
@@ -51,14 +51,14 @@ pub struct Comparison {
 impl Query {
     /// `cosines` has one entry for each of the incident's passages, or none without vectors.
     pub fn compare(&self, d: &Description, cosines: &[f32], thresholds: &Thresholds) -> Comparison {
-        let incident = Account::new(d);
+        let incident = Analysis::new(d);
         let overlap = Overlap::new(self, &incident);
         let best = cosines.iter().copied().filter(|cosine| cosine.is_finite()).reduce(f32::max);
         // To an English model, any two texts in another language look alike.
         let cosine = best.map(|best| best.min(if self.english { 1.0 } else { overlap.coverage }));
         let lines = if cosine.is_some() { *thresholds } else { Thresholds::keywords_only() };
         let enough = ENOUGH_SHARE * incident.weight_up_to(ENOUGH_WEIGHT / ENOUGH_SHARE);
-        let other_alert = conflict::of_alerts(&self.account, &incident);
+        let other_alert = conflict::of_alerts(&self.analysis, &incident);
         let signature = self.shared_signature(&incident).filter(|_| !other_alert);
         let mut comparison = Comparison {
             relation: Relation::Same,
@@ -74,9 +74,9 @@ impl Query {
             overlap,
         };
         if signature.is_none() {
-            comparison.conflicts = conflict::of_texts(&self.account, &incident);
+            comparison.conflicts = conflict::of_texts(&self.analysis, &incident);
             if comparison.is_same(&lines) {
-                comparison.conflicts.extend(conflict::of_templates(&self.account, &incident));
+                comparison.conflicts.extend(conflict::of_templates(&self.analysis, &incident));
             }
             comparison.relation = comparison.relation(&lines);
             comparison.strength = comparison.score(comparison.overlap.support);
@@ -84,7 +84,7 @@ impl Query {
         comparison
     }
 
-    fn shared_signature(&self, incident: &Account) -> Option<&'static str> {
+    fn shared_signature(&self, incident: &Analysis) -> Option<&'static str> {
         let shared = incident.signatures.iter().find(|hash| self.signatures().contains(hash))?;
         Some(match Some(*shared) == incident.alert_signature {
             true => "the same alert name",
@@ -95,7 +95,7 @@ impl Query {
     /// As the query spells them, the most telling first.
     fn shared_words(&self, overlap: &Overlap) -> Vec<String> {
         let mut words: Vec<(f32, &str)> = Vec::new();
-        for text in self.account.opening() {
+        for text in self.analysis.opening() {
             for word in text.terms.chunk_by(|a, b| a.token == b.token).take(500) {
                 let worth = word.iter().filter_map(|term| {
                     let at = overlap::position(self.terms(), term)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::template::Difference;
-use super::text::{Account, Text};
+use super::text::{Analysis, Text};
 use super::tokens::Class;
 use super::{codes, template, vocabulary};
 
@@ -24,7 +24,7 @@ impl fmt::Display for Conflict {
 }
 
 /// Two alerts with different names. Not even equal symptoms outweigh this.
-pub fn of_alerts(query: &Account, incident: &Account) -> bool {
+pub fn of_alerts(query: &Analysis, incident: &Analysis) -> bool {
     query.alert_signature.zip(incident.alert_signature).is_some_and(|(ours, theirs)| ours != theirs)
 }
 
@@ -84,7 +84,7 @@ const MOST_NAMED: usize = 64;
 
 impl Facet {
     /// Sets the query against the incident's opening, unless the incident agrees with it anywhere.
-    fn conflict(&self, query: &Account, incident: &Account) -> Option<Conflict> {
+    fn conflict(&self, query: &Analysis, incident: &Analysis) -> Option<Conflict> {
         let ours = self.named_in(query.opening())?;
         let theirs = self.named_in(incident.opening())?;
         let anywhere = self.named_in(incident.whole())?;
@@ -104,13 +104,13 @@ impl Facet {
     }
 }
 
-pub fn of_texts(query: &Account, incident: &Account) -> Vec<Conflict> {
+pub fn of_texts(query: &Analysis, incident: &Analysis) -> Vec<Conflict> {
     let facets = FACETS.iter().filter_map(|facet| facet.conflict(query, incident));
     typed_alerts(query, incident).into_iter().chain(facets).collect()
 }
 
 /// Two machine messages that differ in more than their hosts and values.
-pub fn of_templates(query: &Account, incident: &Account) -> Option<Conflict> {
+pub fn of_templates(query: &Analysis, incident: &Analysis) -> Option<Conflict> {
     if query.alert_name.is_some() && query.alert_name == incident.alert_name {
         return None;
     }
@@ -119,10 +119,10 @@ pub fn of_templates(query: &Account, incident: &Account) -> Option<Conflict> {
     Some(Conflict { what: "a look-alike message", ours, theirs, decisive: one_mould })
 }
 
-fn typed_alerts(query: &Account, incident: &Account) -> Option<Conflict> {
+fn typed_alerts(query: &Analysis, incident: &Analysis) -> Option<Conflict> {
     let (ours, theirs) = (query.alert_name.clone()?, incident.alert_name.clone()?);
-    let mentions = |account: &Account, name: &str| {
-        account.whole().flat_map(|text| &text.tokens).any(|token| token.text == name)
+    let mentions = |analysis: &Analysis, name: &str| {
+        analysis.whole().flat_map(|text| &text.tokens).any(|token| token.text == name)
     };
     let conflict = !mentions(incident, &ours) && !mentions(query, &theirs);
     conflict.then_some(Conflict { what: "different alerts", ours, theirs, decisive: true })

@@ -1,12 +1,12 @@
 //! Is this the same problem? Pure: no I/O, no clock, and nothing but the two texts.
 //!
-//! A store keeps a [`Card`] and the vectors of the [`passages`] of each incident, and nominates
-//! those that pass a query's [`Screen`]. [`Query::compare`] then judges each nominee.
+//! A store keeps a [`Keywords`] and the vectors of the [`passages`] of each incident, and nominates
+//! those that pass a query's [`Cutoff`]. [`Query::compare`] then judges each nominee.
 
-mod card;
 mod codes;
 mod comparison;
 mod conflict;
+mod keywords;
 mod order;
 mod overlap;
 mod passages;
@@ -23,18 +23,18 @@ mod tokens;
 mod vector;
 mod vocabulary;
 
-pub use card::Card;
 pub use comparison::{Comparison, Relation};
+pub use keywords::Keywords;
 pub use order::{Statistics, order_score};
 pub use passages::passages;
 pub use query::Query;
-pub use thresholds::{Screen, Thresholds};
+pub use thresholds::{Cutoff, Thresholds};
 pub use vector::Vector;
 
-/// Changes whenever the same text would give another [`Card`] or other [`passages`].
+/// Changes whenever the same text would give another [`Keywords`] or other [`passages`].
 pub const INDEX_VERSION: u32 = 2;
 
-/// FNV-1a. Cards are stored, so the hash must be the same on every machine and in every release.
+/// FNV-1a. Keywords are stored, so the hash must be the same on every machine and in every release.
 fn stable_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
     let bytes = parts.into_iter().flat_map(|part| part.bytes().chain([0xff]));
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {

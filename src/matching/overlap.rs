@@ -2,7 +2,7 @@
 
 use super::Query;
 use super::terms::Term;
-use super::text::{Account, Text};
+use super::text::{Analysis, Text};
 
 /// Terms of a query, a bit each, by their index.
 pub type TermSet = u128;
@@ -31,7 +31,7 @@ pub struct Overlap {
 impl Overlap {
     /// Half of a term's credit is for being frequent for the length of the text, a quarter for
     /// being in its opening, and a quarter for standing by the same neighbour as in the query.
-    pub fn new(query: &Query, incident: &Account) -> Self {
+    pub fn new(query: &Query, incident: &Analysis) -> Self {
         let mut counts = vec![0.0_f32; query.terms().len()];
         let (mut opening, mut phrased, mut words): (TermSet, TermSet, usize) = (0, 0, 0);
         let opening_texts = incident.opening().count();
@@ -67,7 +67,7 @@ impl Overlap {
     }
 }
 
-pub fn neighbours(terms: &[(u32, f32)], query: &Account) -> Vec<TermSet> {
+pub fn neighbours(terms: &[(u32, f32)], query: &Analysis) -> Vec<TermSet> {
     let mut neighbours = vec![0; terms.len()];
     for text in query.opening() {
         for (left, right) in held_by_word(terms, text).zip(held_by_word(terms, text).skip(1)) {

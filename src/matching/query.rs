@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::overlap::{self, TermSet};
 use super::terms::Term;
-use super::text::{Account, Text};
+use super::text::{Analysis, Text};
 use super::tokens::tokens;
-use super::{Screen, Thresholds, passages, signature};
+use super::{Cutoff, Thresholds, passages, signature};
 use crate::domain::Description;
 
 const MOST_TERMS: usize = TermSet::BITS as usize;
@@ -23,25 +23,25 @@ pub struct Query {
     /// For each term, the terms that stand next to it.
     pub(super) neighbours: Vec<TermSet>,
     pub(super) english: bool,
-    pub(super) account: Account,
+    pub(super) analysis: Analysis,
 }
 
 impl Query {
     pub fn new(symptoms: &str, alert: &str) -> Self {
         let description = Description { symptoms, alert, ..Description::default() };
-        let account = Account::new(&description);
-        let weights = weights(&account);
+        let analysis = Analysis::new(&description);
+        let weights = weights(&analysis);
         let weight: f32 = weights.iter().map(|(_, weight)| weight).sum();
         let terms: Vec<_> = weights.into_iter().map(|(hash, own)| (hash, own / weight)).collect();
-        let english = account.opening().all(Text::is_english);
+        let english = analysis.opening().all(Text::is_english);
         Self {
             passage: passages::opening(&description),
-            signatures: signatures(&description, &account),
-            neighbours: overlap::neighbours(&terms, &account),
+            signatures: signatures(&description, &analysis),
+            neighbours: overlap::neighbours(&terms, &analysis),
             english,
             terms,
             weight,
-            account,
+            analysis,
         }
     }
 
@@ -60,14 +60,14 @@ impl Query {
         &self.terms
     }
 
-    pub fn screen(&self, thresholds: &Thresholds) -> Screen {
-        thresholds.screen()
+    pub fn cutoff(&self, thresholds: &Thresholds) -> Cutoff {
+        thresholds.cutoff()
     }
 }
 
 /// An alert's name may be typed as symptoms, on either side.
-fn signatures(d: &Description, account: &Account) -> Vec<u64> {
-    let mut signatures = account.signatures.clone();
+fn signatures(d: &Description, analysis: &Analysis) -> Vec<u64> {
+    let mut signatures = analysis.signatures.clone();
     signatures.extend(signature::of_parts(d.symptoms));
     signatures.extend(signature::of_alert(d.symptoms));
     for name in [d.alert].into_iter().chain(signature::leading_name(d.symptoms)) {
@@ -81,8 +81,8 @@ fn signatures(d: &Description, account: &Account) -> Vec<u64> {
 
 /// The heaviest terms, by hash. A long paste makes its point at the start, or as a Python
 /// traceback does, at the very end; what lies between is mostly the framework's.
-fn weights(account: &Account) -> Vec<(u32, f32)> {
-    let terms: Vec<&Term> = account.opening().flat_map(|text| &text.terms).collect();
+fn weights(analysis: &Analysis) -> Vec<(u32, f32)> {
+    let terms: Vec<&Term> = analysis.opening().flat_map(|text| &text.terms).collect();
     let mut weights = BTreeMap::new();
     for (at, term) in terms.iter().enumerate() {
         let depth = at.min(LEADING_TERMS + 3 * (terms.len() - at)).max(LEADING_TERMS);

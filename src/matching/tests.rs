@@ -219,7 +219,7 @@ fn an_unmeasured_model_cannot_make_a_match_on_its_own() {
 #[test]
 fn a_word_that_is_common_in_the_memory_counts_for_less_in_the_order() {
     let query = Query::new("zanzibar quokka", "");
-    let common = Card::of(&short("zanzibar")).terms;
+    let common = Keywords::of(&short("zanzibar")).terms;
     let frequency = |(term, _): &(u32, f32)| if common.contains(term) { 90 } else { 2 };
     let frequencies = query.terms().iter().map(frequency).collect();
     let statistics = Statistics { documents: 100, frequencies };
@@ -241,16 +241,16 @@ fn the_largest_inputs_stay_bounded() {
     }
 }
 
-/// Stored cards go stale silently, so this fails until `INDEX_VERSION` is raised.
+/// Stored keywords go stale silently, so this fails until `INDEX_VERSION` is raised.
 #[test]
-fn cards_change_only_with_the_index_version() {
+fn keywords_change_only_with_the_index_version() {
     let text = "İşlem 503s: KubeAPIDown on db-1, OOM, timed out, 连接池 pgbouncer rate limit";
-    let card = Card::of(&Description { alert: "DiskFull", ..short(text) });
+    let keywords = Keywords::of(&Description { alert: "DiskFull", ..short(text) });
     let lists = [include_str!("english.txt"), include_str!("vocabulary.rs")];
     let quoted = lists[1].split('"').skip(1).step_by(2);
-    let card = format!("{card:?}");
-    let fingerprint = stable_hash(lists[0].lines().chain(quoted).chain([&*card]));
-    assert_eq!((INDEX_VERSION, fingerprint), (2, 12_850_823_486_911_460_122));
+    let keywords = format!("{:?}", (keywords.signatures, keywords.terms));
+    let fingerprint = stable_hash(lists[0].lines().chain(quoted).chain([&*keywords]));
+    assert_eq!((INDEX_VERSION, fingerprint), (2, 13_722_405_329_693_081_469));
 }
 
 fn text() -> impl Strategy<Value = String> {
@@ -299,12 +299,12 @@ proptest! {
         thresholds in prop::sample::select(vec![local(), Thresholds::for_model("x"), Thresholds::keywords_only()]),
     ) {
         let stored = Description { details: &details, ..short(&symptoms) };
-        let (query, card) = (Query::new(&asked, &alert), Card::of(&stored));
+        let (query, keywords) = (Query::new(&asked, &alert), Keywords::of(&stored));
         let comparison = query.compare(&stored, cosine.as_slice(), &thresholds);
-        let held = query.terms().iter().filter(|(term, _)| card.terms.contains(term));
-        let (coverage, screen) = (held.map(|(_, weight)| weight).sum::<f32>(), query.screen(&thresholds));
-        let nominated = card.signatures.iter().any(|hash| query.signatures().contains(hash))
-            || cosine.map_or(coverage >= screen.keyword_floor, |cosine| coverage + screen.slope * cosine >= screen.floor);
+        let held = query.terms().iter().filter(|(term, _)| keywords.terms.contains(term));
+        let (coverage, cutoff) = (held.map(|(_, weight)| weight).sum::<f32>(), query.cutoff(&thresholds));
+        let nominated = keywords.signatures.iter().any(|hash| query.signatures().contains(hash))
+            || cosine.map_or(coverage >= cutoff.keyword_floor, |cosine| coverage + cutoff.slope * cosine >= cutoff.floor);
         prop_assert!(nominated || comparison.relation != Relation::Same);
         prop_assert!((0.0..=1.0).contains(&comparison.strength));
         prop_assert!((0.0..=1.0).contains(&order_score(&query, &comparison, &Statistics::default())));

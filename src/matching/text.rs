@@ -38,7 +38,7 @@ impl Text {
 
 /// An incident or a query, field by field.
 #[derive(Debug, Clone)]
-pub struct Account {
+pub struct Analysis {
     pub alert: Text,
     pub title: Text,
     pub symptoms: Text,
@@ -51,7 +51,7 @@ pub struct Account {
     pub signatures: Vec<u64>,
 }
 
-impl Account {
+impl Analysis {
     pub fn new(d: &Description) -> Self {
         let (title, symptoms) = (Text::new(d.title), Text::new(d.symptoms));
         let alert_signature = signature::of_alert(d.alert);

@@ -19,7 +19,7 @@ impl Line {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Thresholds {
-    /// For `same`, on coverage. This is the screen.
+    /// For `same`, on coverage. This is the cutoff.
     pub(super) covered: Line,
     /// Added to that for a short record, where naming the service alone scores high.
     pub(super) brevity: f32,
@@ -58,7 +58,7 @@ const UNMEASURED: Thresholds = Thresholds {
 /// What a store must nominate: `coverage + slope * cosine >= floor`, or without a vector,
 /// `coverage >= keyword_floor`. Nothing else can be the same problem, bar an equal signature.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Screen {
+pub struct Cutoff {
     pub slope: f32,
     pub floor: f32,
     pub keyword_floor: f32,
@@ -78,8 +78,8 @@ impl Thresholds {
         self.measured
     }
 
-    pub(super) fn screen(&self) -> Screen {
-        Screen {
+    pub(super) fn cutoff(&self) -> Cutoff {
+        Cutoff {
             slope: self.covered.slope,
             floor: self.covered.floor - ROUNDING,
             keyword_floor: KEYWORDS.covered.floor - ROUNDING,

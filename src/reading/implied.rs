@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Voice,
+    SectionKind,
     remedy::{Remedy, Support},
 };
 use crate::{
@@ -22,50 +22,54 @@ patterns! {
 }
 
 /// Settles open steps by their heading, or as failed because another remedy was needed after them.
-pub fn settle(voice: Voice, steps: &mut [Remedy]) {
+pub fn settle(section: SectionKind, steps: &mut [Remedy]) {
     let mut next_fix: Option<(Kind, usize)> = None;
-    for told in steps.iter_mut().rev() {
-        let is_trial = told.has_kind() && told.is_trial();
+    for remedy in steps.iter_mut().rev() {
+        let is_trial = remedy.has_kind() && remedy.is_trial();
         // A restart right after another change is how that change takes effect.
-        let is_completed =
-            !is_trial && told.has_kind() && next_fix == Some((Kind::Restart, told.place.entry + 1));
+        let is_completed = !is_trial
+            && remedy.has_kind()
+            && next_fix == Some((Kind::Restart, remedy.place.entry + 1));
         let is_superseded = next_fix
-            .is_some_and(|(kind, entry)| kind != told.step.kind && entry > told.place.entry)
-            && (is_trial || TRIED_IN_TURN.contains(&told.step.kind))
+            .is_some_and(|(kind, entry)| kind != remedy.step.kind && entry > remedy.place.entry)
+            && (is_trial || TRIED_IN_TURN.contains(&remedy.step.kind))
             && !is_completed
-            && !told.step.is_under_way
-            && !ALONGSIDE.is_match(told.sentence);
-        let outcome = match voice {
-            _ if !told.is_open() => None,
-            Voice::DidNotWork => Some(Outcome::Failure),
-            Voice::Resolution if !told.is_trial() => Some(Outcome::Success),
-            Voice::Resolution => next_fix.map(|_| Outcome::Failure),
-            Voice::Timeline | Voice::Tried | Voice::Narrative if is_superseded => {
+            && !remedy.step.is_under_way
+            && !ALONGSIDE.is_match(remedy.sentence);
+        let outcome = match section {
+            _ if !remedy.is_open() => None,
+            SectionKind::DidNotWork => Some(Outcome::Failure),
+            SectionKind::Resolution if !remedy.is_trial() => Some(Outcome::Success),
+            SectionKind::Resolution => next_fix.map(|_| Outcome::Failure),
+            SectionKind::Timeline | SectionKind::Tried | SectionKind::Narrative
+                if is_superseded =>
+            {
                 Some(Outcome::Failure)
             }
-            Voice::Commentary => None,
-            _ if is_completed && !matches!(told.step.kind, Kind::Scale | Kind::Restart) => {
+            SectionKind::Commentary => None,
+            _ if is_completed && !matches!(remedy.step.kind, Kind::Scale | Kind::Restart) => {
                 Some(Outcome::Success)
             }
-            _ => (told.has_kind()
+            _ => (remedy.has_kind()
                 && !is_trial
-                && AS_REMEDY.is_match(told.sentence)
-                && !told.sentence.contains(" but "))
+                && AS_REMEDY.is_match(remedy.sentence)
+                && !remedy.sentence.contains(" but "))
             .then_some(Outcome::Success),
         };
         if let Some(outcome) = outcome {
-            told.settle(outcome, Support::Implied);
+            remedy.settle(outcome, Support::Implied);
         }
-        if told.worked() {
-            next_fix = Some((told.step.kind, told.place.entry));
+        if remedy.worked() {
+            next_fix = Some((remedy.step.kind, remedy.place.entry));
         }
     }
 }
 
 /// A report that looks back tells of an incident that ended, if by nothing else then by its last remedy.
-pub fn credit_last_remedy(story: &mut [Remedy], paragraphs: &[(Voice, &str)]) {
-    let looks_back = |(voice, text): &(Voice, &str)| {
-        matches!(voice, Voice::Commentary | Voice::Resolution) || HINDSIGHT.is_match(text)
+pub fn credit_last_remedy(story: &mut [Remedy], paragraphs: &[(SectionKind, &str)]) {
+    let looks_back = |(section, text): &(SectionKind, &str)| {
+        matches!(section, SectionKind::Commentary | SectionKind::Resolution)
+            || HINDSIGHT.is_match(text)
     };
     if story.iter().any(Remedy::worked) || !paragraphs.iter().any(looks_back) {
         return;
@@ -79,22 +83,22 @@ pub fn credit_last_remedy(story: &mut [Remedy], paragraphs: &[(Voice, &str)]) {
 }
 
 /// A verb without a kind says little, so it needs firmer ground than a named remedy does.
-pub fn drop_doubtful(voice: Voice, steps: &mut Vec<Remedy>) {
+pub fn drop_doubtful(section: SectionKind, steps: &mut Vec<Remedy>) {
     let named: BTreeSet<_> = steps
         .iter()
-        .filter(|told| told.has_kind())
-        .map(|told| (told.place.sentence, told.outcome))
+        .filter(|remedy| remedy.has_kind())
+        .map(|remedy| (remedy.place.sentence, remedy.outcome))
         .collect();
-    steps.retain(|told| match (told.has_kind(), told.support) {
-        (false, _) if named.contains(&(told.place.sentence, told.outcome)) => false,
+    steps.retain(|remedy| match (remedy.has_kind(), remedy.support) {
+        (false, _) if named.contains(&(remedy.place.sentence, remedy.outcome)) => false,
         (_, Support::Stated) => true,
-        (has_kind, _) if voice == Voice::Commentary => {
-            has_kind && told.is_judged_in_place && told.worked()
+        (has_kind, _) if section == SectionKind::Commentary => {
+            has_kind && remedy.is_judged_in_place && remedy.worked()
         }
-        (true, Support::None) => voice != Voice::Summary,
+        (true, Support::None) => section != SectionKind::Summary,
         (true, _) => true,
-        (false, Support::Observed) => told.is_judged_in_place && told.worked(),
-        (false, Support::Implied) => voice == Voice::DidNotWork || named.is_empty(),
+        (false, Support::Observed) => remedy.is_judged_in_place && remedy.worked(),
+        (false, Support::Implied) => section == SectionKind::DidNotWork || named.is_empty(),
         (false, Support::None) => false,
     });
 }

@@ -29,7 +29,7 @@ const QUOTE_CHARS: usize = 300;
 
 /// What a section's heading says about the steps in it. The first that has any sets their order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Voice {
+pub enum SectionKind {
     Timeline,
     Tried,
     DidNotWork,
@@ -44,17 +44,17 @@ pub enum Voice {
 }
 
 /// The attempts in a document's paragraphs, in the order of the story.
-pub fn attempts(paragraphs: &[(Voice, &str)]) -> Vec<Attempt> {
-    let mut voices: Vec<_> = paragraphs.iter().map(|(voice, _)| *voice).collect();
-    voices.sort_unstable();
-    voices.dedup();
+pub fn attempts(paragraphs: &[(SectionKind, &str)]) -> Vec<Attempt> {
+    let mut sections: Vec<_> = paragraphs.iter().map(|(section, _)| *section).collect();
+    sections.sort_unstable();
+    sections.dedup();
     let mut story: Vec<Remedy> = Vec::new();
-    for voice in voices {
+    for section in sections {
         let entries: Vec<_> =
-            paragraphs.iter().filter(|(v, _)| *v == voice).map(|(_, text)| *text).collect();
-        let mut steps = thread::follow(voice, &entries);
-        implied::settle(voice, &mut steps);
-        implied::drop_doubtful(voice, &mut steps);
+            paragraphs.iter().filter(|(v, _)| *v == section).map(|(_, text)| *text).collect();
+        let mut steps = thread::follow(section, &entries);
+        implied::settle(section, &mut steps);
+        implied::drop_doubtful(section, &mut steps);
         let steps = retelling::without_repeats(steps);
         if story.is_empty() {
             story = steps;
@@ -64,19 +64,22 @@ pub fn attempts(paragraphs: &[(Voice, &str)]) -> Vec<Attempt> {
     }
     implied::credit_last_remedy(&mut story, paragraphs);
     // Where a fix with a kind is known, the other things done around it are details.
-    let has_named_fix = story.iter().any(|told| told.has_kind() && told.worked());
-    story.retain(|told| {
-        !(has_named_fix && !told.has_kind() && told.worked() && told.support < Support::Stated)
+    let has_named_fix = story.iter().any(|remedy| remedy.has_kind() && remedy.worked());
+    story.retain(|remedy| {
+        !(has_named_fix
+            && !remedy.has_kind()
+            && remedy.worked()
+            && remedy.support < Support::Stated)
     });
     story.into_iter().take(MOST_ATTEMPTS).map(attempt).collect()
 }
 
-fn attempt(told: Remedy) -> Attempt {
+fn attempt(remedy: Remedy) -> Attempt {
     Attempt {
-        action: told.step.action,
-        kind: told.step.kind,
-        outcome: told.outcome,
-        quote: quote(told.sentence).to_owned(),
+        action: remedy.step.action,
+        kind: remedy.step.kind,
+        outcome: remedy.outcome,
+        quote: quote(remedy.sentence).to_owned(),
         basis: Basis::Prose,
         ..Attempt::default()
     }
@@ -87,7 +90,7 @@ pub fn quote(sentence: &str) -> &str {
 }
 
 /// The outcome in a few free words, such as a table's "errors continued".
-pub fn outcome_told(remark: &str) -> Outcome {
+pub fn outcome_in(remark: &str) -> Outcome {
     let outcomes: Vec<_> = cues::find(quote(remark)).iter().map(|cue| cue.outcome).collect();
     match (outcomes.first(), outcomes.iter().max()) {
         (Some(Outcome::Success), Some(Outcome::Failure)) => Outcome::Temporary,

@@ -1,8 +1,8 @@
-use super::{Voice, attempts};
+use super::{SectionKind, attempts};
 use crate::lexicon::remedies;
 
 /// The attempts as `kind outcome`, each checked to bind as it is worded.
-fn read(paragraphs: &[(Voice, &str)]) -> String {
+fn read(paragraphs: &[(SectionKind, &str)]) -> String {
     let attempts = attempts(paragraphs);
     for attempt in &attempts {
         assert_eq!(remedies::kind_of(&attempt.action), attempt.kind, "{}", attempt.action);
@@ -13,12 +13,12 @@ fn read(paragraphs: &[(Voice, &str)]) -> String {
 
 fn check(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
-        assert_eq!(read(&[(Voice::Narrative, text)]), *expected, "{text}");
+        assert_eq!(read(&[(SectionKind::Narrative, text)]), *expected, "{text}");
     }
 }
 
 fn timeline(entries: &[&str]) -> String {
-    read(&entries.iter().map(|entry| (Voice::Timeline, *entry)).collect::<Vec<_>>())
+    read(&entries.iter().map(|entry| (SectionKind::Timeline, *entry)).collect::<Vec<_>>())
 }
 
 #[test]
@@ -189,9 +189,12 @@ fn ideas_automation_and_prevention_are_not_attempts() {
 
 #[test]
 fn the_last_remedy_ended_an_incident_that_is_over() {
-    let step = (Voice::Timeline, "10:05 We disable the banner.");
+    let step = (SectionKind::Timeline, "10:05 We disable the banner.");
     assert_eq!(read(&[step]), "disable unknown");
-    assert_eq!(read(&[step, (Voice::Commentary, "The banner leaked memory.")]), "disable success");
+    assert_eq!(
+        read(&[step, (SectionKind::Commentary, "The banner leaked memory.")]),
+        "disable success"
+    );
 }
 
 #[test]
@@ -216,11 +219,11 @@ fn a_mere_attempt_is_not_credited_with_a_late_recovery() {
 
 #[test]
 fn another_section_does_not_spoil_a_fix() {
-    let summary = (Voice::Summary, "The shop recovered after we rebooted the host.");
-    let entry = (Voice::Timeline, "10:05 We reboot the host. Pods remain stuck.");
+    let summary = (SectionKind::Summary, "The shop recovered after we rebooted the host.");
+    let entry = (SectionKind::Timeline, "10:05 We reboot the host. Pods remain stuck.");
     assert_eq!(read(&[summary, entry]), "restart success");
-    let impact = (Voice::Summary, "Buyers were still unable to pay at noon.");
-    assert_eq!(read(&[(Voice::Summary, "We rebooted the host."), impact]), "");
+    let impact = (SectionKind::Summary, "Buyers were still unable to pay at noon.");
+    assert_eq!(read(&[(SectionKind::Summary, "We rebooted the host."), impact]), "");
 }
 
 #[test]
@@ -236,7 +239,7 @@ fn an_action_is_worded_as_the_document_words_it() {
         ("We ran restart_service, which did not help.", "restart_service"),
         ("kill_idle_sessions fixed it.", "kill_idle_sessions"),
     ] {
-        assert_eq!(attempts(&[(Voice::Narrative, text)])[0].action, action);
+        assert_eq!(attempts(&[(SectionKind::Narrative, text)])[0].action, action);
     }
 }
 
@@ -263,11 +266,11 @@ fn a_step_before_the_first_alert_brought_it_on() {
 #[test]
 fn a_fix_told_in_three_sections_is_one_attempt() {
     let paragraphs = [
-        (Voice::Summary, "It was fixed by a rollback."),
-        (Voice::Timeline, "10:20 We decide to roll back."),
-        (Voice::Timeline, "10:30 Rollback completed."),
-        (Voice::Resolution, "We rolled back the release."),
-        (Voice::Commentary, "Restarting did not help. We scaled the cluster last year."),
+        (SectionKind::Summary, "It was fixed by a rollback."),
+        (SectionKind::Timeline, "10:20 We decide to roll back."),
+        (SectionKind::Timeline, "10:30 Rollback completed."),
+        (SectionKind::Resolution, "We rolled back the release."),
+        (SectionKind::Commentary, "Restarting did not help. We scaled the cluster last year."),
     ];
     assert_eq!(read(&paragraphs), "restart failure, rollback success");
 }

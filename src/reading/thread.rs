@@ -1,7 +1,7 @@
 //! Follows a section sentence by sentence, pairing each cue with the steps that it speaks of.
 
 use super::{
-    Voice,
+    SectionKind,
     cues::{self, Cue},
     grammar::Reading,
     remedy::{Place, Remedy, Support},
@@ -30,24 +30,24 @@ patterns! {
         [ ]?(?:(?:also|finally|still|only|did|does|has|had|was|is|there) ?)*$";
 }
 
-pub fn follow<'a>(voice: Voice, entries: &[&'a str]) -> Vec<Remedy<'a>> {
+pub fn follow<'a>(section: SectionKind, entries: &[&'a str]) -> Vec<Remedy<'a>> {
     let mut thread =
-        Thread { voice, told: Vec::new(), place: Place::default(), has_seen_trouble: false };
+        Thread { section, remedy: Vec::new(), place: Place::default(), has_seen_trouble: false };
     for entry in entries {
         thread.place.entry += 1;
         for sentence in text::sentences(entry) {
             thread.place.sentence += 1;
-            if thread.told.len() < MOST_ATTEMPTS && !sentence.ends_with('?') {
+            if thread.remedy.len() < MOST_ATTEMPTS && !sentence.ends_with('?') {
                 thread.read(text::clip(sentence, SENTENCE_CHARS));
             }
         }
     }
-    thread.told
+    thread.remedy
 }
 
 struct Thread<'a> {
-    voice: Voice,
-    told: Vec<Remedy<'a>>,
+    section: SectionKind,
+    remedy: Vec<Remedy<'a>>,
     place: Place,
     has_seen_trouble: bool,
 }
@@ -56,11 +56,14 @@ impl<'a> Thread<'a> {
     fn read(&mut self, sentence: &'a str) {
         let mut steps = steps::find(sentence);
         if !self.has_seen_trouble
-            && matches!(self.voice, Voice::Timeline | Voice::Narrative | Voice::Summary)
+            && matches!(
+                self.section,
+                SectionKind::Timeline | SectionKind::Narrative | SectionKind::Summary
+            )
         {
             // What was done before the first sign of trouble brought it on.
             if let Some(onset) = cues::ONSET.find(sentence) {
-                self.told.retain(|told| !told.is_open());
+                self.remedy.retain(|remedy| !remedy.is_open());
                 steps.retain(|step| step.span.start > onset.start());
             }
             self.has_seen_trouble = cues::TROUBLE.is_match(sentence);
@@ -68,7 +71,7 @@ impl<'a> Thread<'a> {
                 steps.retain(|step| !is_routine(step));
             }
         }
-        if steps.is_empty() && self.told.is_empty() {
+        if steps.is_empty() && self.remedy.is_empty() {
             return;
         }
         let cues = cues::find(sentence);
@@ -92,14 +95,16 @@ impl<'a> Thread<'a> {
     fn note_setbacks(&mut self, is_regret: bool) {
         let here = self.place.sentence;
         let since = here - usize::from(is_regret);
-        for told in self.told.iter_mut().rev().take_while(|told| told.place.sentence >= since) {
-            if told.is_open()
-                && told.has_kind()
-                && !told.step.is_under_way
-                && (is_regret || setback::follows(&told.step, told.sentence))
+        for remedy in
+            self.remedy.iter_mut().rev().take_while(|remedy| remedy.place.sentence >= since)
+        {
+            if remedy.is_open()
+                && remedy.has_kind()
+                && !remedy.step.is_under_way
+                && (is_regret || setback::follows(&remedy.step, remedy.sentence))
             {
-                told.is_judged_in_place = !is_regret;
-                told.settle(Outcome::Failure, Support::Observed);
+                remedy.is_judged_in_place = !is_regret;
+                remedy.settle(Outcome::Failure, Support::Observed);
             }
         }
     }
@@ -114,8 +119,10 @@ impl<'a> Thread<'a> {
             Kind::Other => is_verdict_on(step, cue, sentence),
             _ => cue.is_verdict || cue.outcome == Outcome::Success || CONTRAST.is_match(sentence),
         };
-        let is_listed = matches!(self.voice, Voice::Tried | Voice::DidNotWork | Voice::Resolution)
-            && step.kind != Kind::Other
+        let is_listed = matches!(
+            self.section,
+            SectionKind::Tried | SectionKind::DidNotWork | SectionKind::Resolution
+        ) && step.kind != Kind::Other
             && text::word_count(lead) <= 3;
         let is_trigger = cues.is_empty() && steps::has_consequence(sentence, step);
         let is_prevention = PREVENTION.is_match(sentence) && !cues.iter().any(|cue| cue.is_verdict);
@@ -129,7 +136,7 @@ impl<'a> Thread<'a> {
     }
 
     fn has_open_step_here(&self) -> bool {
-        self.told
+        self.remedy
             .last()
             .is_some_and(|last| last.place.sentence == self.place.sentence && last.is_open())
     }
@@ -149,7 +156,7 @@ impl<'a> Thread<'a> {
             None => (Outcome::Unknown, Support::None),
         };
         let is_judged_in_place = ahead.is_some();
-        self.told.push(Remedy {
+        self.remedy.push(Remedy {
             step,
             outcome,
             support,
@@ -164,12 +171,16 @@ impl<'a> Thread<'a> {
         let here = self.place.sentence;
         let is_recovery = cue.outcome == Outcome::Success && !cue.is_verdict;
         // A recovery is owed to the last real remedy, not to the tidying after it.
-        let is_tidying = |told: &Remedy| {
-            is_recovery && !told.has_kind() && told.is_open() && told.place.sentence != here
+        let is_tidying = |remedy: &Remedy| {
+            is_recovery && !remedy.has_kind() && remedy.is_open() && remedy.place.sentence != here
         };
-        let Some(latest) = self.told.iter().rposition(|told| !is_tidying(told)) else { return };
-        let Some((last, last_start, has_open)) =
-            self.told.get(latest).map(|told| (told.place, told.step.span.start, told.is_open()))
+        let Some(latest) = self.remedy.iter().rposition(|remedy| !is_tidying(remedy)) else {
+            return;
+        };
+        let Some((last, last_start, has_open)) = self
+            .remedy
+            .get(latest)
+            .map(|remedy| (remedy.place, remedy.step.span.start, remedy.is_open()))
         else {
             return;
         };
@@ -182,40 +193,40 @@ impl<'a> Thread<'a> {
         }
         let is_about_all =
             cue.is_verdict && cue.outcome == Outcome::Failure && ALL_STEPS.is_match(sentence);
-        let is_meant = |told: &&mut Remedy| {
+        let is_meant = |remedy: &&mut Remedy| {
             let is_beside_last =
-                told.place.entry == last.entry && last.sentence - told.place.sentence <= 1;
-            told.place.sentence == last.sentence || is_about_all || is_recovery && is_beside_last
+                remedy.place.entry == last.entry && last.sentence - remedy.place.sentence <= 1;
+            remedy.place.sentence == last.sentence || is_about_all || is_recovery && is_beside_last
         };
-        for told in self.told.iter_mut().take(latest + 1).rev().take_while(is_meant) {
+        for remedy in self.remedy.iter_mut().take(latest + 1).rev().take_while(is_meant) {
             // In "we tried one thing, but then did another, which worked", only the last did.
-            let between = sentence.get(told.step.span.start..last_start).unwrap_or_default();
-            if told.place.sentence == here && !is_about_all && TURN.is_match(between) {
+            let between = sentence.get(remedy.step.span.start..last_start).unwrap_or_default();
+            if remedy.place.sentence == here && !is_about_all && TURN.is_match(between) {
                 break;
-            } else if told.is_open() {
-                settle(told, cue, sentence, here - told.place.sentence);
+            } else if remedy.is_open() {
+                settle(remedy, cue, sentence, here - remedy.place.sentence);
             } else if has_open {
                 break;
             } else {
-                revise(told, cue, told.place.sentence == here);
+                revise(remedy, cue, remedy.place.sentence == here);
             }
         }
     }
 
     fn reach(&self, cue: &Cue, step: Place) -> usize {
-        match self.voice {
-            Voice::Commentary => 0,
+        match self.section {
+            SectionKind::Commentary => 0,
             // The next paragraph may be another section, which tells the story from its start.
-            Voice::Summary
+            SectionKind::Summary
                 if self.place.entry != step.entry
                     && !cue.is_verdict
                     && cue.outcome != Outcome::Success =>
             {
                 0
             }
-            Voice::Resolution if cue.outcome == Outcome::Failure && !cue.is_verdict => 1,
-            Voice::Timeline if cue.outcome == Outcome::Success => RECOVERY_REACH,
-            Voice::Timeline if self.place.entry - step.entry <= 1 => 2 * VERDICT_REACH,
+            SectionKind::Resolution if cue.outcome == Outcome::Failure && !cue.is_verdict => 1,
+            SectionKind::Timeline if cue.outcome == Outcome::Success => RECOVERY_REACH,
+            SectionKind::Timeline if self.place.entry - step.entry <= 1 => 2 * VERDICT_REACH,
             _ => VERDICT_REACH,
         }
     }
@@ -250,26 +261,26 @@ fn refers_back(cue: &Cue, sentence: &str) -> bool {
 }
 
 /// Gives an open step the outcome of a cue that comes `distance` sentences after it.
-fn settle(told: &mut Remedy, cue: &Cue, sentence: &str, distance: usize) {
-    if told.step.is_under_way && !cue.is_verdict && cue.outcome != Outcome::Success {
+fn settle(remedy: &mut Remedy, cue: &Cue, sentence: &str, distance: usize) {
+    if remedy.step.is_under_way && !cue.is_verdict && cue.outcome != Outcome::Success {
         return;
     }
     // What was only attempted is not credited with a recovery much later.
-    if distance > VERDICT_REACH && cue.outcome == Outcome::Success && told.is_trial() {
+    if distance > VERDICT_REACH && cue.outcome == Outcome::Success && remedy.is_trial() {
         return;
     }
     let is_stated = match distance {
-        0 => cue.is_verdict && told.has_kind() || is_verdict_on(&told.step, cue, sentence),
-        1 => cue.is_verdict && (told.has_kind() || refers_back(cue, sentence)),
+        0 => cue.is_verdict && remedy.has_kind() || is_verdict_on(&remedy.step, cue, sentence),
+        1 => cue.is_verdict && (remedy.has_kind() || refers_back(cue, sentence)),
         _ => false,
     };
-    told.is_judged_in_place = distance == 0;
-    told.settle(cue.outcome, if is_stated { Support::Stated } else { Support::Observed });
+    remedy.is_judged_in_place = distance == 0;
+    remedy.settle(cue.outcome, if is_stated { Support::Stated } else { Support::Observed });
 }
 
 /// Later news can spoil an outcome, but not mend one.
-fn revise(told: &mut Remedy, cue: &Cue, is_same_sentence: bool) {
-    told.outcome = match (told.outcome, cue.outcome) {
+fn revise(remedy: &mut Remedy, cue: &Cue, is_same_sentence: bool) {
+    remedy.outcome = match (remedy.outcome, cue.outcome) {
         (Outcome::Success, Outcome::Temporary) => Outcome::Temporary,
         (Outcome::Success, Outcome::Failure) if is_same_sentence && !cue.is_verdict => {
             Outcome::Temporary

@@ -89,7 +89,7 @@ impl Remote {
 
     async fn handle(&self, mut firing: Firing, channel: Option<&impl Channel>) -> Answer<Handled> {
         let app = &self.app;
-        (firing.problem, _) = probes::screen(firing.problem.checked()?, &app.config);
+        (firing.problem, _) = probes::withhold_unsafe(firing.problem.checked()?, &app.config);
         let service = &firing.problem.service;
         let _turn = self.write_lock(service).await;
         let Some(guard) = app.lock_opening(service).await? else {

@@ -180,12 +180,12 @@ impl Remote {
                     Fault::NotFound.of(error.hint("leave it out, or take one from `recall`"))
                 );
             };
-            // An earlier caller may have chosen it, so it is screened like this one's.
+            // An earlier caller may have chosen it, so it is checked like this one's.
             if problem.service.is_empty() {
-                incident.told(|account| &account.service).clone_into(&mut problem.service);
+                incident.known_service().clone_into(&mut problem.service);
             }
         }
-        Ok(probes::screen(problem, &self.app.config))
+        Ok(probes::withhold_unsafe(problem, &self.app.config))
     }
 
     async fn recall(&self, request: request::Recall) -> Answer<RecallReport> {

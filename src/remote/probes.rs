@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Marks as unknown each key whose probe would take an unsafe value from the caller, and says so.
-pub(super) fn screen(mut problem: Problem, config: &Config) -> (Problem, Vec<String>) {
+pub(super) fn withhold_unsafe(mut problem: Problem, config: &Config) -> (Problem, Vec<String>) {
     let probes = config.probes.of(&problem.service);
     let is_service_safe = is_plain_name(&problem.service)
         || config.probes.services().any(|known| same_service(known, &problem.service));

@@ -14,7 +14,7 @@ use crate::{
     domain::{Key, Status, digest},
     error::Error,
     progress::Silent,
-    store::{Depth, Standing, StoreKind},
+    store::{Depth, StoreKind, StoreStatus},
 };
 
 const LONGEST_SYNC: Duration = Duration::from_secs(15);
@@ -54,16 +54,16 @@ impl Remote {
         let _turn = self.write_lock(&problem.service).await;
         // Refused before it is written, a retry that reaches another host cannot double it.
         self.app.store.contact(Depth::Brief, &Silent).await;
-        let standing = self.app.store.standing().await?;
-        if standing.kind == StoreKind::Mirror {
-            return Err(not_shared(standing.problem.as_deref().unwrap_or_default()));
+        let status = self.app.store.status().await?;
+        if status.kind == StoreKind::Mirror {
+            return Err(not_shared(status.problem.as_deref().unwrap_or_default()));
         }
         let reused = match request.idempotency_key.filter(|key| !key.is_empty()) {
             Some(_) => Some(Key::of(&["remote", &content])),
             None => self.shared.unacknowledged.take(&content),
         };
         let earlier = match &reused {
-            Some(key) => self.recorded_before(key, standing).await?,
+            Some(key) => self.recorded_before(key, status).await?,
             None => None,
         };
         let key = reused.map_or_else(fresh_key, Ok)?;
@@ -90,7 +90,7 @@ impl Remote {
         Ok(recorded)
     }
 
-    async fn recorded_before(&self, key: &Key, store: Standing) -> Answer<Option<Recorded>> {
+    async fn recorded_before(&self, key: &Key, store: StoreStatus) -> Answer<Option<Recorded>> {
         let id = key.short();
         let holders = self.app.store.keys_with_attempt(&id).await?;
         let incidents = self.app.store.log_of(holders).await?.into_incidents();
@@ -112,16 +112,16 @@ impl Remote {
 
     /// Succeeds once the team database, if there is one, has all that was written before the call.
     /// This host's disk may vanish, so until then a write is not acknowledged.
-    pub(super) async fn team_has_all(&self) -> Answer<Standing> {
-        let standing = self.app.store.standing().await?;
-        match (&standing.problem, standing.waiting) {
-            (_, 0) => return Ok(standing),
+    pub(super) async fn team_has_all(&self) -> Answer<StoreStatus> {
+        let status = self.app.store.status().await?;
+        match (&status.problem, status.waiting) {
+            (_, 0) => return Ok(status),
             (Some(problem), _) => return Err(not_shared(problem)),
             // The waiting entries may be another request's.
             (None, _) => {}
         }
         match tokio::time::timeout(LONGEST_SYNC, self.app.store.sync(&Silent)).await {
-            Ok(Ok(_)) => Ok(self.app.store.standing().await?),
+            Ok(Ok(_)) => Ok(self.app.store.status().await?),
             Ok(Err(error)) => Err(not_shared(&error.message)),
             Err(_) => Err(not_shared("it is too slow")),
         }

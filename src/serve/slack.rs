@@ -78,7 +78,7 @@ fn message(incident: &str, assessment: &Assessment) -> String {
     );
     let past: Vec<_> = assessment.matches.iter().filter(|found| !found.is_current).collect();
     for found in past.iter().take(MOST_INCIDENTS) {
-        let story = match found.incident.told(|account| &account.cause) {
+        let story = match found.incident.known_cause() {
             "" => found.incident.title_or_headline(),
             cause => format!("caused by: {cause}"),
         };

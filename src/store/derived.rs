@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     domain::{Description, Entry, Event, Status, digest, time, words},
-    matching::{Card, passages},
+    matching::{Keywords, passages},
 };
 
 /// Something that an incident can be looked up by.
@@ -55,11 +55,11 @@ pub(super) struct Derived {
 }
 
 pub(super) struct Indexed {
-    pub card: Card,
+    pub keywords: Keywords,
     pub name: i64,
     pub text: String,
     pub urgent: bool,
-    /// The entries whose cards this one replaces.
+    /// The entries whose index rows this one replaces.
     pub supersedes: Vec<String>,
 }
 
@@ -85,7 +85,7 @@ impl Derived {
                     );
                 }
                 derived.indexed = Some(Indexed {
-                    card: Card::of(&record.description()),
+                    keywords: Keywords::of(&record.description()),
                     name,
                     text: Text::of(&record.description()).id,
                     urgent: record.attempts.iter().any(|attempt| attempt.outcome.is_failure()),

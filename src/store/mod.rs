@@ -9,7 +9,7 @@ mod lock;
 mod read;
 mod search;
 mod setup;
-mod standing;
+mod status;
 mod sync;
 mod team;
 
@@ -25,8 +25,8 @@ pub use local::Access;
 use local::Local;
 pub use lock::{Lock, ServiceGuard};
 pub use search::{Candidates, Meaning};
-use standing::Link;
-pub use standing::{Standing, StoreKind};
+use status::Link;
+pub use status::{StoreKind, StoreStatus};
 pub use sync::{Depth, Exchanged};
 use team::Team;
 

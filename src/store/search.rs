@@ -12,7 +12,7 @@ use crate::{
 pub(super) const BEST: usize = 40;
 /// Covers the rounding that differs between the stores and the matcher.
 pub(super) const SLACK: f32 = 1e-3;
-/// Up to this many cards without vectors are simply nominated, and embedded on the spot.
+/// Up to this many index rows without vectors are simply nominated, and embedded on the spot.
 pub(super) const FEW_UNEMBEDDED: usize = 24;
 
 /// The query as the embedder sees it.
@@ -43,8 +43,8 @@ impl Store {
     ) -> Result<Candidates> {
         let (scores, meaning) = tokio::join!(self.local.score_keywords(query), meaning);
         let mut scores = scores?;
-        let screen = query
-            .screen(&meaning.map_or_else(Thresholds::keywords_only, |meaning| meaning.thresholds));
+        let cutoff = query
+            .cutoff(&meaning.map_or_else(Thresholds::keywords_only, |meaning| meaning.thresholds));
         let locally = async {
             match meaning {
                 Some(meaning) => {
@@ -59,7 +59,7 @@ impl Store {
                 let mut session = team.session().await?;
                 let nominated = session
                     .watch
-                    .run(team::search::nominate(&mut session.db, query, meaning, &screen))
+                    .run(team::search::nominate(&mut session.db, query, meaning, &cutoff))
                     .await?;
                 team.release(session);
                 Ok(nominated)
@@ -69,7 +69,7 @@ impl Store {
         let (scored, remote) = tokio::join!(locally, remotely);
         scored?;
 
-        let (mut best, others) = scores.nominees(&screen);
+        let (mut best, others) = scores.nominees(&cutoff);
         let missing = if meaning.is_some() { scores.unembedded() } else { Vec::new() };
         let mut unembedded = missing.len();
         best.extend(missing.iter().filter(|_| missing.len() <= FEW_UNEMBEDDED));
@@ -78,8 +78,8 @@ impl Store {
         if let Some(remote) = remote {
             keys.extend(remote.keys);
             let is_behind = self.link().behind.is_some();
-            is_index_foreign = remote.has_foreign_cards && is_behind;
-            let is_covered = !remote.has_foreign_cards && self.local.count_waiting().await? == 0;
+            is_index_foreign = remote.has_foreign_rows && is_behind;
+            let is_covered = !remote.has_foreign_rows && self.local.count_waiting().await? == 0;
             // Each store makes up for the other's missing vectors, if it holds every entry.
             unembedded = match (is_covered, is_behind) {
                 (true, true) => remote.unembedded,

@@ -19,7 +19,7 @@ impl Store {
             let watch = session.watch.patient();
             watch.run(schema::migrate(&mut session.db)).await?;
             while watch
-                .answer(team::log::renew_cards(&mut session.db))
+                .answer(team::log::renew_index(&mut session.db))
                 .await?
                 .is_ok_and(|renewed| renewed > 0)
             {}

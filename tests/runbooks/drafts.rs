@@ -69,9 +69,9 @@ fn a_draft_in_an_empty_memory_is_the_incident_unconfirmed() {
         assert_eq!(read[field], live[field]);
     }
     assert_eq!((&read["symptoms"], &read["cause"]), (&json!(SYMPTOMS), &Value::Null));
-    let told =
+    let summary =
         |attempt: &Value| json!([attempt["action"], attempt["outcome"], attempt["confirmed"]]);
-    let attempts: Vec<_> = read["attempts"].as_array().unwrap().iter().map(told).collect();
+    let attempts: Vec<_> = read["attempts"].as_array().unwrap().iter().map(summary).collect();
     assert_eq!(attempts, TRIED.map(|(action, outcome)| json!([action, outcome, false])));
 }
 

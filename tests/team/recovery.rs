@@ -25,7 +25,7 @@ fn a_server_killed_in_the_middle_of_a_push_loses_and_doubles_nothing() {
     network.cut_after(0);
     host.ingest(&unrelated(520));
     network.mend();
-    // The first batch commits. The second hangs, with its entries written and its cards not.
+    // The first batch commits. The second hangs, with its entries written and its keywords not.
     team.sql(
         "CREATE FUNCTION hang() RETURNS trigger LANGUAGE plpgsql AS $$
             BEGIN PERFORM pg_sleep(600) WHERE (SELECT sequence FROM faildna.head) > 0; RETURN NULL; END $$;

@@ -261,7 +261,7 @@ impl Session<'_> {
             return Ok(());
         }
         for incident in assessment.matches.iter().map(|found| &found.incident) {
-            for attempt in incident.standing_attempts().filter(|attempt| {
+            for attempt in incident.active_attempts().filter(|attempt| {
                 ruling.failures.contains(&attempt.id) && attempt.outcome.is_failure()
             }) {
                 self.app.retract(incident, attempt, reason).await?;

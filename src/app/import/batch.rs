@@ -107,8 +107,8 @@ impl Run<'_> {
             origin.place = old.place;
         }
         let written = entries.len();
-        for account in std::mem::take(&mut prepared.record.merged) {
-            entries.extend(restore_account(known, account, key)?);
+        for other in std::mem::take(&mut prepared.record.merged) {
+            entries.extend(restore_merged(known, other, key)?);
         }
         let revision = revise(&known.log, key, prepared.record.clone());
         let is_new = matches!(revision, Revision::New(_));
@@ -164,7 +164,7 @@ impl Run<'_> {
         sealed(key, event, &prepared.source).map(Some)
     }
 
-    /// Joins a record to the incident that it is known to be an account of.
+    /// Joins a record to the incident that it is known to be a record of.
     async fn merges(
         &mut self,
         prepared: &Prepared,
@@ -255,10 +255,10 @@ impl Run<'_> {
     }
 }
 
-/// The entries that bring back an account which an export lists as merged.
-fn restore_account(known: &Known, account: Incident, into: &Key) -> Result<Vec<Sealed>> {
-    let key = account.key.clone();
-    let opening = match revise(&known.log, &key, account) {
+/// The entries that bring back a record which an export lists as merged.
+fn restore_merged(known: &Known, other: Incident, into: &Key) -> Result<Vec<Sealed>> {
+    let key = other.key.clone();
+    let opening = match revise(&known.log, &key, other) {
         _ if known.log.is_forgotten(&key) => return Ok(Vec::new()),
         Revision::New(event) => Some(sealed(&key, event, "")?),
         Revision::Unchanged | Revision::Updated { .. } => None,
@@ -271,7 +271,7 @@ fn join(known: &Known, from: &Key, into: &Key) -> Result<Vec<Sealed>> {
     let is_joined = known
         .log
         .incident(from)
-        .is_some_and(|incident| incident.accounts().any(|account| account.key == *into));
+        .is_some_and(|incident| incident.records().any(|other| other.key == *into));
     let merge = Event::Merge { from: from.clone(), into: into.clone() };
     let sides = [from, into].into_iter().filter(|_| !is_joined && from != into);
     sides.map(|side| sealed(side, merge.clone(), "")).collect()

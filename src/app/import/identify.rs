@@ -97,7 +97,7 @@ impl Known {
                 .record
                 .merged
                 .iter()
-                .map(|account| account.key.clone())
+                .map(|record| record.key.clone())
                 .chain([first_key(prepared)])
         });
         Ok(Self {

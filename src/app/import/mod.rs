@@ -33,7 +33,7 @@ pub struct ImportRequest {
     /// Labels for the incidents that do not give their own.
     pub service: String,
     pub environment: Environment,
-    /// The incident that the one document is an account of.
+    /// The incident that the one document is a record of.
     pub incident: Option<String>,
     pub extract_with_model: bool,
     pub dry_run: bool,

@@ -103,7 +103,6 @@ impl Prepared {
 fn checked_key(record: &Incident) -> Result<Key> {
     let malformed =
         || Error::new("its key is not one that faildna made").hint("remove the key field");
-    let keys =
-        record.accounts().map(|account| Key::parse(account.key.as_str()).ok_or_else(malformed));
+    let keys = record.records().map(|record| Key::parse(record.key.as_str()).ok_or_else(malformed));
     keys.collect::<Result<Vec<_>>>()?.into_iter().next().ok_or_else(malformed)
 }

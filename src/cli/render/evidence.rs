@@ -31,7 +31,7 @@ pub fn heading(assessment: &Assessment) -> String {
     let environment = assessment.environment.iter().map(value).collect::<Vec<_>>().join(" ");
     let parts = [problem.service.clone(), environment, open.unwrap_or_default()];
     let left = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ");
-    let right = store(&assessment.standing, assessment.now);
+    let right = store(&assessment.store, assessment.now);
     let mut text = match width().checked_sub(measure_text_width(&left) + right.len()) {
         _ if left.is_empty() => wrapped(&right),
         Some(gap @ 2..) => format!("{left}{}{right}\n", " ".repeat(gap)),
@@ -173,7 +173,7 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
             .map(time::date)
             .filter(|date| !incident.title.contains(date))
             .unwrap_or_default(),
-        incident.told(|account| &account.service).to_owned(),
+        incident.known_service().to_owned(),
     ];
     let facts: Vec<_> = facts
         .into_iter()
@@ -186,8 +186,7 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
         (false, false) => "similar ",
     };
     let mut text = labelled(label, &facts.join("  "));
-    let (cause, source) =
-        (incident.told(|account| &account.cause), incident.told(|account| &account.source));
+    let (cause, source) = (incident.known_cause(), incident.known_source());
     if !cause.is_empty() {
         text += &labelled(INDENT, &format!("cause: {}", words::excerpt(cause, 2 * width() - 36)));
     }
@@ -203,7 +202,7 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
                 && (ruling.linked.is_empty()
                     || (found.is_same() && !ruling.linked.contains(&attempt.action))))
     };
-    let mut attempts: Vec<_> = incident.standing_attempts().zip(rulings).filter(is_shown).collect();
+    let mut attempts: Vec<_> = incident.active_attempts().zip(rulings).filter(is_shown).collect();
     // One sentence can tell of two fixes, and the brief form shows only the sentence.
     attempts.dedup_by(|(one, _), (other, _)| {
         detail == Detail::Brief && !one.quote.is_empty() && one.quote == other.quote

@@ -29,18 +29,18 @@ fn fields(indent: &str, fields: &[(&str, &str)]) -> String {
 pub fn full(incident: &Incident) -> String {
     let mut text =
         labelled(&format!("{}  ", words::excerpt(&incident.id, 30)), &incident.title_or_headline());
-    let merged: Vec<_> = incident.merged.iter().map(|account| account.id.as_str()).collect();
+    let merged: Vec<_> = incident.merged.iter().map(|record| record.id.as_str()).collect();
     text += &fields(
         "  ",
         &[
             ("status", status(incident)),
-            ("service", incident.told(|account| &account.service)),
+            ("service", incident.known_service()),
             ("started", &incident.started_at.map(minute).unwrap_or_default()),
             ("alert", &incident.alert),
             ("symptoms", &words::excerpt(&incident.symptoms, 1500)),
-            ("cause", incident.told(|account| &account.cause)),
+            ("cause", incident.known_cause()),
             ("environment", &pairs(&incident.environment)),
-            ("source", incident.told(|account| &account.source)),
+            ("source", incident.known_source()),
             ("merged with", &merged.join(", ")),
         ],
     );

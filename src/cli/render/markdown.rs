@@ -28,9 +28,9 @@ fn escaped(text: &str) -> String {
 pub fn draft(incident: &Incident) -> String {
     let mut text = format!("---\nfaildna: {}\nid: {}\n", incident.key, quoted(&incident.id));
     text.extend(incident.started_at.map(|at| format!("date: {at}\n")));
-    let service = incident.told(|account| &account.service);
+    let service = incident.known_service();
     text.extend((!service.is_empty()).then(|| format!("service: {}\n", quoted(service))));
-    let alert = incident.told(|account| &account.alert);
+    let alert = incident.known_alert();
     text.extend((!alert.is_empty()).then(|| format!("alert: {}\n", quoted(alert))));
     if !incident.environment.is_empty() {
         text += "environment:\n";
@@ -47,8 +47,8 @@ pub fn draft(incident: &Incident) -> String {
         escaped(&incident.symptoms)
     );
     text += "## Timeline\n\n| Time | Action | Kind | Outcome | Note |\n|---|---|---|---|---|\n";
-    text.extend(incident.standing_attempts().map(row));
-    let cause = escaped(incident.told(|account| &account.cause));
+    text.extend(incident.active_attempts().map(row));
+    let cause = escaped(incident.known_cause());
     text + &format!(
         "\n## Cause\n\n{}\n\n## Follow-up\n",
         if cause.is_empty() { "<!-- What went wrong, and why? -->" } else { &cause }

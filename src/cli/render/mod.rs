@@ -7,7 +7,7 @@ pub mod markdown;
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, Width, presets};
 use faildna::{
     domain::{command_line, time, words},
-    store::{Standing, StoreKind},
+    store::{StoreKind, StoreStatus},
 };
 use jiff::Timestamp;
 
@@ -56,22 +56,22 @@ pub fn command(label: &str, arguments: &[String], after: &str) -> String {
 }
 
 /// Which memory this is, as every screen says.
-pub fn store(standing: &Standing, now: Timestamp) -> String {
-    let synced = standing.synced_at.map_or("never synced".to_owned(), |at| {
+pub fn store(status: &StoreStatus, now: Timestamp) -> String {
+    let synced = status.synced_at.map_or("never synced".to_owned(), |at| {
         format!("synced {} ago", time::span(time::since(at, now)))
     });
-    let name = match standing.kind {
+    let name = match status.kind {
         StoreKind::Personal => return "personal memory".to_owned(),
         StoreKind::Team => "team memory",
         StoreKind::Mirror => "team mirror, offline",
     };
-    match standing.waiting {
+    match status.waiting {
         0 => format!("{name}, {synced}"),
         waiting => format!("{name}, {synced}, {} waiting", words::count(waiting as usize, "entry")),
     }
 }
 
 /// One line on what a command did, and to which memory.
-pub fn done(what: &str, standing: &Standing) -> String {
-    wrapped(&format!("{what} ({})", store(standing, faildna::app::now())))
+pub fn done(what: &str, status: &StoreStatus) -> String {
+    wrapped(&format!("{what} ({})", store(status, faildna::app::now())))
 }

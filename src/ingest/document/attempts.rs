@@ -13,7 +13,7 @@ use crate::{
         record::{Field, Meaning, Names, outcome_of},
     },
     lexicon::{remedies, text},
-    reading::{self, Voice},
+    reading::{self, SectionKind},
 };
 
 /// What places a table's times.
@@ -32,20 +32,20 @@ pub fn read(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
     let paragraphs: Vec<_> = passages
         .iter()
         .filter(|passage| passage.block.shape != Shape::Code)
-        .filter_map(|passage| Some((voice(passage.role, has_sections)?, passage.text)))
+        .filter_map(|passage| Some((section_kind(passage.role, has_sections)?, passage.text)))
         .collect();
     reading::attempts(&paragraphs)
 }
 
-fn voice(role: Role, has_sections: bool) -> Option<Voice> {
+fn section_kind(role: Role, has_sections: bool) -> Option<SectionKind> {
     Some(match role {
-        Role::Timeline => Voice::Timeline,
-        Role::Tried => Voice::Tried,
-        Role::DidNotWork => Voice::DidNotWork,
-        Role::Resolution => Voice::Resolution,
-        Role::Opening | Role::Other if !has_sections => Voice::Narrative,
-        Role::Opening | Role::Other | Role::Summary | Role::Symptoms => Voice::Summary,
-        Role::Cause | Role::Lessons | Role::Appendix => Voice::Commentary,
+        Role::Timeline => SectionKind::Timeline,
+        Role::Tried => SectionKind::Tried,
+        Role::DidNotWork => SectionKind::DidNotWork,
+        Role::Resolution => SectionKind::Resolution,
+        Role::Opening | Role::Other if !has_sections => SectionKind::Narrative,
+        Role::Opening | Role::Other | Role::Summary | Role::Symptoms => SectionKind::Summary,
+        Role::Cause | Role::Lessons | Role::Appendix => SectionKind::Commentary,
         _ => return None,
     })
 }
@@ -75,7 +75,7 @@ fn from_tables(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
             kind: cell(Field::Kind)
                 .and_then(|k| k.parse().ok())
                 .unwrap_or_else(|| remedies::kind_of(action)),
-            outcome: outcome_of(result).unwrap_or_else(|_| reading::outcome_told(result)),
+            outcome: outcome_of(result).unwrap_or_else(|_| reading::outcome_in(result)),
             basis: Basis::Prose,
             at: time.and_then(|time| calendar.moment(time)),
             note: cell(Field::Note).unwrap_or_default().to_owned(),

@@ -112,10 +112,10 @@ impl Facts<'_> {
         let backdated = |date: Timestamp| {
             let opening = self.texts(&[Role::Opening, Role::Summary]).next();
             let in_full = |text| {
-                let told = time::find(text::clip(text, OPENING_CHARS), self.order)?.ok()?;
+                let stated = time::find(text::clip(text, OPENING_CHARS), self.order)?.ok()?;
                 WRITING_DELAY_SECONDS
-                    .contains(&(date.as_second() - told.as_second()))
-                    .then_some(told)
+                    .contains(&(date.as_second() - stated.as_second()))
+                    .then_some(stated)
             };
             opening
                 .and_then(|text| time::opening_day(text, date).or_else(|| in_full(text)))

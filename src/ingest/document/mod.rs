@@ -6,8 +6,8 @@ mod facts;
 mod front_matter;
 mod html;
 mod parts;
-mod screen;
 mod sections;
+mod skip;
 mod story;
 
 use std::{
@@ -127,7 +127,7 @@ impl Report<'_> {
         };
         let line = Some(self.line).filter(|_| !self.part.is_empty());
         let is_declared = self.front.get(&["faildna", "symptoms"]).is_some();
-        let objection = screen::reason_to_skip(&incident, &passages, path).filter(|_| !is_declared);
+        let objection = skip::reason_to_skip(&incident, &passages, path).filter(|_| !is_declared);
         if let Some(reason) =
             objection.or(incident.symptoms.is_empty().then_some("tells of no symptoms"))
         {

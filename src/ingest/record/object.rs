@@ -57,7 +57,7 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
 }
 
 fn check_keys(incident: &Incident) -> Result<()> {
-    let mut keys = incident.accounts().map(|account| &account.key).chain(&incident.not_same);
+    let mut keys = incident.records().map(|record| &record.key).chain(&incident.not_same);
     if keys.any(|key| !key.is_empty() && Key::parse(key.as_str()).is_none()) {
         return Err(Error::new("a key is not one that faildna wrote").hint("remove it"));
     }

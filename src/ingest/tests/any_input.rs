@@ -1,4 +1,4 @@
-//! Whatever a file holds, reading it ends with an account of it and keeps to the limits.
+//! Whatever a file holds, reading it ends with a report on it and keeps to the limits.
 
 use proptest::{
     prelude::*,

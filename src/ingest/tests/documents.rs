@@ -201,9 +201,12 @@ fn a_date_comes_from_the_path_when_the_text_has_none() {
 #[test]
 fn an_ambiguous_date_costs_the_date_but_not_the_story() {
     let report = "# DNS outage\n\nDate: 01/02/2024\n\nLookups failed.\n";
-    let told = outline(&items("dns.md", report));
-    assert!(told[0].starts_with("3 warning") && told[0].contains("--date-order"), "{told:?}");
-    assert_eq!(told[1], "1 DNS outage");
+    let summary = outline(&items("dns.md", report));
+    assert!(
+        summary[0].starts_with("3 warning") && summary[0].contains("--date-order"),
+        "{summary:?}"
+    );
+    assert_eq!(summary[1], "1 DNS outage");
     let options = Options { date_order: Some(DateOrder::Mdy), ..Options::default() };
     let found = only_found(items_with("dns.md", report, &options));
     assert_eq!(start(&found[0].incident), "2024-01-02T00:00:00Z");
@@ -226,7 +229,7 @@ fn only_a_field_that_names_one_service_sets_it() {
 
 #[test]
 fn front_matter_that_does_not_parse_is_still_read() {
-    let told = outline(&items("a.md", "---\ntitle: Outage: checkout\n---\nOrders failed.\n"));
-    assert!(told[0].starts_with("1 warning: the front matter"), "{told:?}");
-    assert_eq!(told[1], "1 Outage: checkout");
+    let summary = outline(&items("a.md", "---\ntitle: Outage: checkout\n---\nOrders failed.\n"));
+    assert!(summary[0].starts_with("1 warning: the front matter"), "{summary:?}");
+    assert_eq!(summary[1], "1 Outage: checkout");
 }

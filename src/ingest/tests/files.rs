@@ -70,10 +70,10 @@ fn input_beyond_a_limit_is_refused() {
         ),
         ("Down.\n".repeat(limits::DOCUMENT_BYTES / 5), "larger than 4 MiB"),
     ] {
-        let told = outline(&items("big", content));
+        let summary = outline(&items("big", content));
         assert!(
-            told.len() == 1 && told[0].contains("failed") && told[0].contains(refusal),
-            "{told:?}"
+            summary.len() == 1 && summary[0].contains("failed") && summary[0].contains(refusal),
+            "{summary:?}"
         );
     }
 }

@@ -125,7 +125,7 @@ fn a_bad_line_fails_alone() {
         r#"{"symptoms": "Slow", "attempts": [{"action": "restart", "outcome": "worked, for a bit"}]}"#,
         r#"{"symptoms": "Late"}"#,
     ];
-    let told = outline(&items("a.jsonl", lines.join("\n")));
+    let summary = outline(&items("a.jsonl", lines.join("\n")));
     let starts = [
         "1 failed: invalid JSON",
         "2 Down",
@@ -133,8 +133,8 @@ fn a_bad_line_fails_alone() {
         "5 failed: attempt 1: unknown outcome",
         "6 Late",
     ];
-    assert_eq!(told.len(), starts.len(), "{told:?}");
-    assert!(told.iter().zip(starts).all(|(line, start)| line.starts_with(start)), "{told:?}");
+    assert_eq!(summary.len(), starts.len(), "{summary:?}");
+    assert!(summary.iter().zip(starts).all(|(line, start)| line.starts_with(start)), "{summary:?}");
 }
 
 #[test]
@@ -185,9 +185,9 @@ fn alerts_and_empty_lists_are_skipped() {
         outline(&items("a.json", r#"{"incidents": []}"#)),
         ["- skipped: holds no incidents"]
     );
-    let told = outline(&items(
+    let summary = outline(&items(
         "a.json",
         r#"[{"labels": {"alertname": "A"}}, {"labels": {"alertname": "B"}}]"#,
     ));
-    assert!(told.len() == 1 && told[0].contains("--alert"), "{told:?}");
+    assert!(summary.len() == 1 && summary[0].contains("--alert"), "{summary:?}");
 }

@@ -3,9 +3,9 @@
 use sqlx::{QueryBuilder, SqliteConnection};
 
 use super::{
-    Local, json,
+    Local, blocks, json,
     log::{self, ROWS_A_STATEMENT},
-    shelves, state,
+    state,
 };
 use crate::{domain::FORMAT, error::Result, matching::INDEX_VERSION, store::derived::Derived};
 
@@ -27,43 +27,43 @@ pub(super) async fn add(db: &mut SqliteConnection, new: &[(i64, &Derived)]) -> s
         "INSERT OR IGNORE INTO marks SELECT value ->> 0, value ->> 1 FROM json_each(?)";
     sqlx::query(insert_marks).bind(json(marks)).execute(&mut *db).await?;
 
-    let cards: Vec<_> = new
+    let rows: Vec<_> = new
         .iter()
         .filter_map(|(position, derived)| Some((*position, derived.indexed.as_ref()?)))
         .collect();
-    for rows in cards.chunks(ROWS_A_STATEMENT) {
+    for rows in rows.chunks(ROWS_A_STATEMENT) {
         let mut insert = QueryBuilder::new("INSERT INTO cards ");
         insert.push_values(rows, |mut row, (position, indexed)| {
             row.push_bind(position).push_bind(&indexed.text).push_bind(indexed.urgent);
-            row.push_bind(shelves::pack_card(&indexed.card));
+            row.push_bind(blocks::pack_keywords(&indexed.keywords));
         });
         insert.build().persistent(false).execute(&mut *db).await?;
     }
-    let mut changed: Vec<i64> = cards.iter().map(|(position, _)| *position).collect();
-    let superseded: Vec<_> = cards.iter().flat_map(|(_, indexed)| &indexed.supersedes).collect();
+    let mut changed: Vec<i64> = rows.iter().map(|(position, _)| *position).collect();
+    let superseded: Vec<_> = rows.iter().flat_map(|(_, indexed)| &indexed.supersedes).collect();
     if !superseded.is_empty() {
         let find = "SELECT position FROM entries WHERE id IN (SELECT value FROM json_each(?))";
         let positions: Vec<i64> =
             sqlx::query_scalar(find).bind(json(superseded)).fetch_all(&mut *db).await?;
-        remove_cards(db, &positions).await?;
+        remove_rows(db, &positions).await?;
         changed.extend(positions);
     }
-    shelves::repack_all_spaces(db, &changed).await
+    blocks::repack_all_spaces(db, &changed).await
 }
 
 pub(super) async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
     let marks = "DELETE FROM marks WHERE position IN (SELECT value FROM json_each(?))";
     sqlx::query(marks).bind(json(positions)).execute(&mut *db).await?;
-    remove_cards(db, positions).await?;
-    shelves::repack_all_spaces(db, positions).await
+    remove_rows(db, positions).await?;
+    blocks::repack_all_spaces(db, positions).await
 }
 
-/// Takes with them the vectors that no other card uses.
-async fn remove_cards(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
-    let cards =
+/// Takes with them the vectors that no other index row uses.
+async fn remove_rows(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
+    let delete =
         "DELETE FROM cards WHERE position IN (SELECT value FROM json_each(?)) RETURNING text";
     let texts: Vec<String> =
-        sqlx::query_scalar(cards).bind(json(positions)).fetch_all(&mut *db).await?;
+        sqlx::query_scalar(delete).bind(json(positions)).fetch_all(&mut *db).await?;
     let vectors = "DELETE FROM vectors WHERE text IN (SELECT value FROM json_each(?))
         AND NOT EXISTS (SELECT 1 FROM cards WHERE cards.text = vectors.text)";
     sqlx::query(vectors).bind(json(texts)).execute(db).await.map(drop)

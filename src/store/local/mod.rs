@@ -1,10 +1,10 @@
 //! The SQLite file: a personal memory, or the mirror of a team's.
 
+mod blocks;
 mod index;
 mod log;
 mod open;
 mod scan;
-mod shelves;
 mod state;
 mod vectors;
 
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use open::Access;
 use sqlx::{Sqlite, SqlitePool, Transaction};
-pub(super) use state::{Bookmark, Witness};
+pub(super) use state::{Bookmark, Checkpoint};
 
 use crate::error::{Error, Result};
 

@@ -1,13 +1,13 @@
-//! Scoring every card against a query. Nothing is approximate, so nothing can be hidden.
+//! Scoring every index row against a query. Nothing is approximate, so nothing can be hidden.
 
 use futures_util::TryStreamExt;
 use sqlx::Row;
 
-use super::{Local, shelves};
+use super::{Local, blocks};
 use crate::{
     embed::Space,
     error::Result,
-    matching::{Query, Screen, Statistics, Vector},
+    matching::{Cutoff, Query, Statistics, Vector},
     store::search::{BEST, SLACK},
 };
 
@@ -23,23 +23,20 @@ struct Score {
 
 /// In order of position.
 pub struct Scores {
-    cards: Vec<Score>,
+    rows: Vec<Score>,
     pub statistics: Statistics,
 }
 
 impl Scores {
     /// The positions of the best few, and of the others that might be the same problem.
-    pub fn nominees(&self, screen: &Screen) -> (Vec<i64>, Vec<i64>) {
-        let affinity = |score: &Score| score.coverage + screen.slope * score.cosine.unwrap_or(0.0);
+    pub fn nominees(&self, cutoff: &Cutoff) -> (Vec<i64>, Vec<i64>) {
+        let affinity = |score: &Score| score.coverage + cutoff.slope * score.cosine.unwrap_or(0.0);
         let passes = |score: &&Score| {
-            let floor = if score.cosine.is_some() { screen.floor } else { screen.keyword_floor };
+            let floor = if score.cosine.is_some() { cutoff.floor } else { cutoff.keyword_floor };
             score.has_signature || affinity(score) >= floor - SLACK
         };
-        let mut best: Vec<_> = self
-            .cards
-            .iter()
-            .filter(|score| score.has_signature || affinity(score) > 0.0)
-            .collect();
+        let mut best: Vec<_> =
+            self.rows.iter().filter(|score| score.has_signature || affinity(score) > 0.0).collect();
         if best.len() > BEST {
             let rank = |score: &Score| affinity(score) + f32::from(u8::from(score.has_signature));
             best.select_nth_unstable_by(BEST, |a, b| {
@@ -48,13 +45,13 @@ impl Scores {
             best.truncate(BEST);
         }
         let best: Vec<_> = best.iter().map(|score| score.position).collect();
-        let others = self.cards.iter().filter(passes).map(|score| score.position);
+        let others = self.rows.iter().filter(passes).map(|score| score.position);
         let others = others.filter(|position| !best.contains(position)).collect();
         (best, others)
     }
 
     pub fn unembedded(&self) -> Vec<i64> {
-        self.cards.iter().filter(|score| !score.is_settled).map(|score| score.position).collect()
+        self.rows.iter().filter(|score| !score.is_settled).map(|score| score.position).collect()
     }
 }
 
@@ -67,9 +64,9 @@ impl Local {
         terms.iter().for_each(|(term, _)| {
             may_be_wanted.get_mut(slot(*term)).into_iter().for_each(|flag| *flag = true)
         });
-        let (mut cards, mut frequencies) = (Vec::new(), vec![0; terms.len()]);
+        let (mut rows, mut frequencies) = (Vec::new(), vec![0; terms.len()]);
         let score = |position, data: &[u8]| {
-            let (signatures, own) = shelves::unpack_card(data)?;
+            let (signatures, own) = blocks::unpack_keywords(data)?;
             let mut coverage = 0.0;
             for term in own.iter().map(|bytes| u32::from_le_bytes(*bytes)) {
                 if may_be_wanted.get(slot(term)) == Some(&true)
@@ -83,18 +80,12 @@ impl Local {
             let has_signature = signatures
                 .iter()
                 .any(|bytes| query.signatures().binary_search(&u64::from_le_bytes(*bytes)).is_ok());
-            cards.push(Score {
-                position,
-                coverage,
-                has_signature,
-                is_settled: false,
-                cosine: None,
-            });
+            rows.push(Score { position, coverage, has_signature, is_settled: false, cosine: None });
             Some(())
         };
-        self.scan(shelves::CARDS, score).await?;
+        self.scan(blocks::KEYWORDS, score).await?;
 
-        Ok(Scores { statistics: Statistics { documents: cards.len(), frequencies }, cards })
+        Ok(Scores { statistics: Statistics { documents: rows.len(), frequencies }, rows })
     }
 
     pub async fn score_meaning(
@@ -103,12 +94,12 @@ impl Local {
         space: &Space,
         query: &Vector,
     ) -> Result<()> {
-        let mut cards = scores.cards.iter_mut().peekable();
+        let mut rows = scores.rows.iter_mut().peekable();
         let score = |position, data: &[u8]| {
-            while cards.next_if(|card| card.position < position).is_some() {}
-            if let Some(card) = cards.next_if(|card| card.position == position) {
-                card.is_settled = true;
-                card.cosine = data
+            while rows.next_if(|keywords| keywords.position < position).is_some() {}
+            if let Some(keywords) = rows.next_if(|keywords| keywords.position == position) {
+                keywords.is_settled = true;
+                keywords.cosine = data
                     .chunks_exact(space.dimensions)
                     .map(|passage| query.cosine(passage))
                     .reduce(f32::max);
@@ -130,7 +121,7 @@ impl Local {
             while let Some(row) = rows.try_next().await? {
                 let malformed =
                     || sqlx::Error::Decode("its index is malformed; try `faildna reindex`".into());
-                shelves::for_each(row.try_get(0)?, &mut visit).ok_or_else(malformed)?;
+                blocks::for_each(row.try_get(0)?, &mut visit).ok_or_else(malformed)?;
             }
             Ok(())
         })

@@ -17,13 +17,14 @@ pub struct Bookmark {
     pub team: String,
     /// The mirror holds every entry up to this number.
     pub cursor: i64,
-    pub witness: Witness,
+    #[serde(rename = "witness")]
+    pub checkpoint: Checkpoint,
     pub contacted_at: Option<Timestamp>,
 }
 
 /// The last write that the server was seen to hold.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Witness {
+pub struct Checkpoint {
     pub sequence: i64,
     pub token: String,
 }
@@ -64,13 +65,16 @@ impl Local {
         self.explained(async {
             let mut db = self.write().await?;
             let known = bookmark(&mut db).await?;
-            let witness = if known.witness.sequence > to.witness.sequence {
-                known.witness
+            let checkpoint = if known.checkpoint.sequence > to.checkpoint.sequence {
+                known.checkpoint
             } else {
-                to.witness.clone()
+                to.checkpoint.clone()
             };
-            put(&mut db, &Bookmark { cursor: known.cursor.max(to.cursor), witness, ..to.clone() })
-                .await?;
+            put(
+                &mut db,
+                &Bookmark { cursor: known.cursor.max(to.cursor), checkpoint, ..to.clone() },
+            )
+            .await?;
             super::log::mark_shared(&mut db, shared).await?;
             db.commit().await
         })

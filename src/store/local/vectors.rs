@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use sqlx::QueryBuilder;
 
-use super::{Local, json, log::ROWS_A_STATEMENT, shelves};
+use super::{Local, blocks, json, log::ROWS_A_STATEMENT};
 use crate::{error::Result, store::derived::Embedded};
 
 impl Local {
@@ -25,7 +25,7 @@ impl Local {
             .map(embedded)
     }
 
-    /// One card's position for each text without vectors: failures first, then the oldest.
+    /// One index row's position for each text without vectors: failures first, then the oldest.
     pub async fn unembedded(&self, space: &str) -> Result<Vec<i64>> {
         let query = "SELECT min(position) FROM cards
             WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text = cards.text AND space = ?)
@@ -49,7 +49,7 @@ impl Local {
         self.explained(sqlx::query_scalar(query).bind(json(entry_ids)).fetch_all(&self.pool)).await
     }
 
-    /// Skips a text that no card has: its incident may just have been forgotten.
+    /// Skips a text that no index row has: its incident may just have been forgotten.
     pub async fn save_vectors(&self, vectors: &[Embedded], shared: bool) -> Result<()> {
         if vectors.is_empty() {
             return Ok(());
@@ -75,7 +75,7 @@ impl Local {
                     .bind(space)
                     .execute(&mut *db)
                     .await?;
-                shelves::repack(&mut db, space, &positions).await?;
+                blocks::repack(&mut db, space, &positions).await?;
             }
             db.commit().await
         })

@@ -72,7 +72,7 @@ impl Store {
     ) -> Result<Exchanged> {
         let mut session = team.session().await?;
         let known = self.local.bookmark().await?;
-        let head = session.watch.run(team::log::head(&mut session.db, &known.witness)).await?;
+        let head = session.watch.run(team::log::head(&mut session.db, &known.checkpoint)).await?;
         let now = Timestamp::from_second(Timestamp::now().as_second()).ok();
         let Plan { starts_over, urgent_after, mut bookmark } =
             plan::plan(head, &known, depth, now).map_err(|mismatch| self.explain(mismatch))?;
@@ -91,7 +91,7 @@ impl Store {
         }
         // Pull first: an incident that a teammate has forgotten must not be uploaded again.
         exchanged.pulled += self.pull(&mut session, &mut bookmark, depth, progress).await?;
-        let had_caught_up = bookmark.cursor >= bookmark.witness.sequence;
+        let had_caught_up = bookmark.cursor >= bookmark.checkpoint.sequence;
         let pushed = self.push(&mut session, &mut bookmark, depth, progress).await?;
         if had_caught_up {
             // What others wrote during the push.
@@ -99,14 +99,14 @@ impl Store {
         }
         self.regained();
         let mut link = self.link();
-        link.behind = Some(bookmark.cursor).filter(|cursor| *cursor < bookmark.witness.sequence);
+        link.behind = Some(bookmark.cursor).filter(|cursor| *cursor < bookmark.checkpoint.sequence);
         link.refusal = pushed.as_ref().err().cloned();
         exchanged.pushed = pushed.unwrap_or(0);
         team.release(session);
         Ok(exchanged)
     }
 
-    /// Reads the log towards the witness. Returns how many entries were new.
+    /// Reads the log towards the checkpoint. Returns how many entries were new.
     async fn pull(
         &self,
         session: &mut Session<'_>,
@@ -117,8 +117,10 @@ impl Store {
         let (started, mut pulled) = (Instant::now(), 0);
         let steps = plan::pull_steps(bookmark, depth);
         if steps.len() > 1 {
-            progress
-                .start(Task::Sync, (bookmark.witness.sequence - bookmark.cursor).try_into().ok());
+            progress.start(
+                Task::Sync,
+                (bookmark.checkpoint.sequence - bookmark.cursor).try_into().ok(),
+            );
         }
         for last in steps.into_iter().take_while(|_| has_time(depth, started)) {
             let between = team::log::between(&mut session.db, bookmark.cursor, last);

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use jiff::Timestamp;
 
 use crate::store::{
-    local::{Bookmark, Witness},
+    local::{Bookmark, Checkpoint},
     team::{log::Head, schema::MIGRATIONS},
 };
 
@@ -66,18 +66,18 @@ pub fn plan(
         _ => {}
     }
     let (cursor, checked) =
-        if head.is_continuous { (known.cursor, known.witness.sequence) } else { (0, 0) };
+        if head.is_continuous { (known.cursor, known.checkpoint.sequence) } else { (0, 0) };
     let may_be_cut_short = head.latest.sequence - cursor > depth.batch() as i64;
     Ok(Plan {
         starts_over: !head.is_continuous,
         urgent_after: may_be_cut_short.then_some(checked),
-        bookmark: Bookmark { team: head.team, cursor, witness: head.latest, contacted_at: now },
+        bookmark: Bookmark { team: head.team, cursor, checkpoint: head.latest, contacted_at: now },
     })
 }
 
 /// Where each step of a pull ends.
 pub fn pull_steps(bookmark: &Bookmark, depth: Depth) -> Vec<i64> {
-    let (cursor, end) = (bookmark.cursor, bookmark.witness.sequence);
+    let (cursor, end) = (bookmark.cursor, bookmark.checkpoint.sequence);
     let most = if depth == Depth::Brief && end - cursor > NEAR { 1 } else { usize::MAX };
     let starts = (cursor..end).step_by(depth.batch());
     starts.map(|start| end.min(start + depth.batch() as i64)).take(most).collect()
@@ -85,11 +85,15 @@ pub fn pull_steps(bookmark: &Bookmark, depth: Depth) -> Vec<i64> {
 
 /// Moves the bookmark over a push that took the log from `previous` to `latest`. If someone else
 /// wrote before it, returns the number after which the urgent entries have to be fetched.
-pub fn advance_past_push(bookmark: &mut Bookmark, previous: i64, latest: Witness) -> Option<i64> {
+pub fn advance_past_push(
+    bookmark: &mut Bookmark,
+    previous: i64,
+    latest: Checkpoint,
+) -> Option<i64> {
     if previous == bookmark.cursor {
         bookmark.cursor = latest.sequence;
     }
-    let checked = std::mem::replace(&mut bookmark.witness, latest).sequence;
+    let checked = std::mem::replace(&mut bookmark.checkpoint, latest).sequence;
     (previous != checked).then_some(checked)
 }
 
@@ -108,12 +112,12 @@ pub fn within<T>(items: Vec<T>, most: usize, size: impl Fn(&T) -> usize) -> Vec<
 mod tests {
     use super::*;
 
-    fn at(sequence: i64) -> Witness {
-        Witness { sequence, token: sequence.to_string() }
+    fn at(sequence: i64) -> Checkpoint {
+        Checkpoint { sequence, token: sequence.to_string() }
     }
 
     fn mirror(cursor: i64, checked: i64) -> Bookmark {
-        Bookmark { team: "ours".into(), cursor, witness: at(checked), contacted_at: None }
+        Bookmark { team: "ours".into(), cursor, checkpoint: at(checked), contacted_at: None }
     }
 
     fn server(latest: i64) -> Head {

@@ -10,19 +10,19 @@ use crate::{
     matching::INDEX_VERSION,
     store::{
         derived::{Derived, Indexed},
-        local::Witness,
+        local::Checkpoint,
     },
 };
 
 pub struct Head {
     pub team: String,
     pub schema: i32,
-    pub latest: Witness,
+    pub latest: Checkpoint,
     /// It still holds the write that this client saw last.
     pub is_continuous: bool,
 }
 
-pub async fn head(db: &mut PgConnection, seen: &Witness) -> sqlx::Result<Head> {
+pub async fn head(db: &mut PgConnection, seen: &Checkpoint) -> sqlx::Result<Head> {
     let mut db = super::read(db).await?;
     let query = "SELECT team, schema, sequence, token,
             EXISTS (SELECT FROM faildna.writes w WHERE w.sequence = $1 AND w.token = $2)
@@ -30,13 +30,13 @@ pub async fn head(db: &mut PgConnection, seen: &Witness) -> sqlx::Result<Head> {
     let (team, schema, sequence, token, is_continuous) =
         sqlx::query_as(query).bind(seen.sequence).bind(&seen.token).fetch_one(&mut *db).await?;
     db.commit().await?;
-    Ok(Head { team, schema, latest: Witness { sequence, token }, is_continuous })
+    Ok(Head { team, schema, latest: Checkpoint { sequence, token }, is_continuous })
 }
 
 pub struct Pushed {
     /// The last number before this push.
     pub previous: i64,
-    pub latest: Witness,
+    pub latest: Checkpoint,
     pub added: usize,
 }
 
@@ -72,11 +72,11 @@ pub async fn push(
         .await?;
     let added: HashSet<_> = added.into_iter().collect();
     let new = || entries.iter().zip(derived).filter(|(entry, _)| added.contains(&entry.id));
-    let cards: Vec<_> =
+    let rows: Vec<_> =
         new().filter_map(|(entry, derived)| Some((entry, derived.indexed.as_ref()?))).collect();
-    put_cards(&mut db, &cards).await?;
+    put_index_rows(&mut db, &rows).await?;
     let mut dead: Vec<String> =
-        cards.iter().flat_map(|(_, indexed)| indexed.supersedes.clone()).collect();
+        rows.iter().flat_map(|(_, indexed)| indexed.supersedes.clone()).collect();
     let buried: Vec<_> = new()
         .filter(|(entry, _)| entry.kind == Event::FORGET)
         .map(|(entry, _)| entry.incident.as_str())
@@ -85,7 +85,7 @@ pub async fn push(
         let wipe = "DELETE FROM faildna.entries WHERE incident = ANY($1) AND kind <> 'forget' RETURNING id";
         dead.extend(sqlx::query_scalar::<_, String>(wipe).bind(buried).fetch_all(&mut *db).await?);
     }
-    remove_cards(&mut db, &dead).await?;
+    remove_index_rows(&mut db, &dead).await?;
 
     let sequence = previous + added.len() as i64;
     let advance = "WITH head AS (UPDATE faildna.head SET sequence = $1),
@@ -93,17 +93,17 @@ pub async fn push(
         SELECT token FROM new UNION ALL SELECT token FROM faildna.writes WHERE sequence = $1";
     let token = sqlx::query_scalar(advance).bind(sequence).fetch_one(&mut *db).await?;
     db.commit().await?;
-    Ok(Pushed { previous, latest: Witness { sequence, token }, added: added.len() })
+    Ok(Pushed { previous, latest: Checkpoint { sequence, token }, added: added.len() })
 }
 
-async fn put_cards(db: &mut PgConnection, cards: &[(&Entry, &Indexed)]) -> sqlx::Result<()> {
-    if cards.is_empty() {
+async fn put_index_rows(db: &mut PgConnection, rows: &[(&Entry, &Indexed)]) -> sqlx::Result<()> {
+    if rows.is_empty() {
         return Ok(());
     }
     // unnest would flatten an array of arrays, so each list of signatures travels as text.
     let signatures = |indexed: &Indexed| {
         let numbers: Vec<_> = indexed
-            .card
+            .keywords
             .signatures
             .iter()
             .map(|signature| signature.cast_signed().to_string())
@@ -118,16 +118,15 @@ async fn put_cards(db: &mut PgConnection, cards: &[(&Entry, &Indexed)]) -> sqlx:
             = (excluded.version, excluded.name, excluded.text, excluded.signatures, excluded.terms)";
     sqlx::query(insert)
         .bind(INDEX_VERSION.cast_signed())
-        .bind(cards.iter().map(|(entry, _)| entry.id.as_str()).collect::<Vec<_>>())
-        .bind(cards.iter().map(|(entry, _)| entry.incident.as_str()).collect::<Vec<_>>())
-        .bind(cards.iter().map(|(_, indexed)| indexed.name).collect::<Vec<_>>())
-        .bind(cards.iter().map(|(_, indexed)| indexed.text.as_str()).collect::<Vec<_>>())
-        .bind(cards.iter().map(|(_, indexed)| signatures(indexed)).collect::<Vec<_>>())
+        .bind(rows.iter().map(|(entry, _)| entry.id.as_str()).collect::<Vec<_>>())
+        .bind(rows.iter().map(|(entry, _)| entry.incident.as_str()).collect::<Vec<_>>())
+        .bind(rows.iter().map(|(_, indexed)| indexed.name).collect::<Vec<_>>())
+        .bind(rows.iter().map(|(_, indexed)| indexed.text.as_str()).collect::<Vec<_>>())
+        .bind(rows.iter().map(|(_, indexed)| signatures(indexed)).collect::<Vec<_>>())
         .bind(
-            cards
-                .iter()
+            rows.iter()
                 .map(|(_, indexed)| {
-                    keyword_vector(indexed.card.terms.iter().map(|term| (*term, 1.0)))
+                    keyword_vector(indexed.keywords.terms.iter().map(|term| (*term, 1.0)))
                 })
                 .collect::<Vec<_>>(),
         )
@@ -136,13 +135,13 @@ async fn put_cards(db: &mut PgConnection, cards: &[(&Entry, &Indexed)]) -> sqlx:
         .map(drop)
 }
 
-/// Takes with them the vectors that no other card uses.
-async fn remove_cards(db: &mut PgConnection, entry_ids: &[String]) -> sqlx::Result<()> {
+/// Takes with them the vectors that no other index row uses.
+async fn remove_index_rows(db: &mut PgConnection, entry_ids: &[String]) -> sqlx::Result<()> {
     if entry_ids.is_empty() {
         return Ok(());
     }
-    let cards = "DELETE FROM faildna.cards WHERE entry = ANY($1) RETURNING text";
-    let texts: Vec<String> = sqlx::query_scalar(cards).bind(entry_ids).fetch_all(&mut *db).await?;
+    let delete = "DELETE FROM faildna.cards WHERE entry = ANY($1) RETURNING text";
+    let texts: Vec<String> = sqlx::query_scalar(delete).bind(entry_ids).fetch_all(&mut *db).await?;
     remove_unused_vectors(db, &texts).await
 }
 
@@ -151,8 +150,8 @@ async fn remove_unused_vectors(db: &mut PgConnection, texts: &[String]) -> sqlx:
     sqlx::query(vectors).bind(texts).execute(db).await.map(drop)
 }
 
-/// Remakes some of the cards that an older version made. Returns how many.
-pub async fn renew_cards(db: &mut PgConnection) -> sqlx::Result<usize> {
+/// Remakes some of the index rows that an older version made. Returns how many.
+pub async fn renew_index(db: &mut PgConnection) -> sqlx::Result<usize> {
     let mut db = super::write(db).await?;
     let stale = "SELECT id, e.incident, kind, e.version, body, source, c.text FROM faildna.cards c
         JOIN faildna.entries e ON e.id = c.entry WHERE c.version < $1 AND e.version <= $2 LIMIT 500 FOR UPDATE OF c";
@@ -163,18 +162,18 @@ pub async fn renew_cards(db: &mut PgConnection) -> sqlx::Result<usize> {
         .await?;
     let entries = rows.iter().map(entry).collect::<sqlx::Result<Vec<_>>>()?;
     let derived: Vec<_> = entries.iter().map(Derived::of).collect();
-    let cards: Vec<_> = entries
+    let renewed: Vec<_> = entries
         .iter()
         .zip(&derived)
         .filter_map(|(entry, derived)| Some((entry, derived.indexed.as_ref()?)))
         .collect();
-    put_cards(&mut db, &cards).await?;
+    put_index_rows(&mut db, &renewed).await?;
     remove_unused_vectors(
         &mut db,
         &rows.iter().map(|row| row.try_get(6)).collect::<sqlx::Result<Vec<_>>>()?,
     )
     .await?;
-    db.commit().await.map(|()| cards.len())
+    db.commit().await.map(|()| renewed.len())
 }
 
 /// A row that was changed on the server must not get into every mirror.
@@ -235,7 +234,7 @@ pub async fn of_incidents(
     .await
 }
 
-/// What even a mirror that is far behind must not miss: tombstones, and signs of a newer version.
+/// What even a mirror that is far behind must fetch: each `forget`, and one entry of a newer format.
 pub async fn urgent(db: &mut PgConnection, after: i64) -> sqlx::Result<Vec<Entry>> {
     let query = select_entries!(
         "sequence > $1 AND kind = 'forget' OR sequence = (SELECT sequence FROM faildna.entries

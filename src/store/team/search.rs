@@ -1,4 +1,4 @@
-//! The search in pgvector. It scores every card, as the local scan does.
+//! The search in pgvector. It scores every index row, as the local scan does.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use sqlx::PgConnection;
 
 use crate::{
     domain::Key,
-    matching::{INDEX_VERSION, Query, Screen},
+    matching::{Cutoff, INDEX_VERSION, Query},
     store::search::{BEST, FEW_UNEMBEDDED, Meaning, SLACK},
 };
 
@@ -45,17 +45,17 @@ const NOMINATE: &str = "
 
 pub struct Nominated {
     pub keys: Vec<Key>,
-    /// Cards that have no vector in the query's space.
+    /// Index rows that have no vector in the query's space.
     pub unembedded: usize,
-    /// Another version made some cards, so their keywords may not be this version's.
-    pub has_foreign_cards: bool,
+    /// Another version made some index rows, so their keywords may not be this version's.
+    pub has_foreign_rows: bool,
 }
 
 pub async fn nominate(
     db: &mut PgConnection,
     query: &Query,
     meaning: Option<&Meaning>,
-    screen: &Screen,
+    cutoff: &Cutoff,
 ) -> sqlx::Result<Nominated> {
     let mut db = super::scan(db).await?;
     let (keys, unembedded, foreign): (Vec<String>, i64, i64) = sqlx::query_as(NOMINATE)
@@ -65,9 +65,9 @@ pub async fn nominate(
         .bind(
             query.signatures().iter().map(|signature| signature.cast_signed()).collect::<Vec<_>>(),
         )
-        .bind(f64::from(screen.slope))
-        .bind(f64::from(screen.floor - SLACK))
-        .bind(f64::from(screen.keyword_floor - SLACK))
+        .bind(f64::from(cutoff.slope))
+        .bind(f64::from(cutoff.floor - SLACK))
+        .bind(f64::from(cutoff.keyword_floor - SLACK))
         .bind(BEST as i64)
         .bind(FEW_UNEMBEDDED as i64)
         .bind(INDEX_VERSION.cast_signed())
@@ -77,7 +77,7 @@ pub async fn nominate(
     Ok(Nominated {
         keys: parsed(&keys),
         unembedded: unembedded.try_into().unwrap_or(0),
-        has_foreign_cards: foreign > 0,
+        has_foreign_rows: foreign > 0,
     })
 }
 

@@ -22,7 +22,7 @@ pub async fn push(db: &mut PgConnection, vectors: &[Embedded]) -> sqlx::Result<(
         }
     }
     let mut db = super::write(db).await?;
-    // Holding the head keeps a tombstone from passing between the test for a card and the insert.
+    // Locked, so that nobody can forget the incident between the test for it and the insert.
     sqlx::raw_sql("SELECT FROM faildna.head FOR UPDATE").execute(&mut *db).await?;
     let insert = "INSERT INTO faildna.vectors
         SELECT text, space, passage, embedding::halfvec

@@ -1,23 +1,23 @@
 //! What a store keeps of an incident in order to nominate it.
 
-use super::text::Account;
+use super::text::Analysis;
 use crate::domain::Description;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Card {
+pub struct Keywords {
     pub signatures: Vec<u64>,
     /// Sorted and unique.
     pub terms: Vec<u32>,
 }
 
-impl Card {
+impl Keywords {
     pub fn of(d: &Description) -> Self {
-        let account = Account::new(d);
+        let analysis = Analysis::new(d);
         let mut terms: Vec<u32> =
-            account.whole().flat_map(|text| &text.terms).map(|term| term.hash).collect();
+            analysis.whole().flat_map(|text| &text.terms).map(|term| term.hash).collect();
         terms.sort_unstable();
         terms.dedup();
-        let mut signatures = account.signatures;
+        let mut signatures = analysis.signatures;
         signatures.sort_unstable();
         signatures.dedup();
         Self { signatures, terms }

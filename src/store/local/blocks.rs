@@ -1,47 +1,48 @@
-//! Cards and vectors packed for scanning.
+//! Keywords and vectors packed for scanning. The table `cards` has a row of keywords for each
+//! incident, and `shelves` has the blocks; released files fix both names.
 //!
-//! A shelf is a run of items: position (8 bytes), length (4), data. A card's data is its count of
+//! A block is a run of items: position (8 bytes), length (4), data. Keywords are a count of
 //! signatures (4), the signatures (8 each) and the terms (4 each). All is little-endian.
 
 use std::collections::BTreeSet;
 
 use sqlx::SqliteConnection;
 
-use crate::matching::Card;
+use crate::matching::Keywords;
 
-const POSITIONS_A_SHELF: i64 = 128;
-pub(super) const CARDS: &str = "";
+const POSITIONS_A_BLOCK: i64 = 128;
+pub(super) const KEYWORDS: &str = "";
 
-pub(super) fn pack_card(card: &Card) -> Vec<u8> {
-    let count = (card.signatures.len() as u32).to_le_bytes();
-    let signatures = card.signatures.iter().flat_map(|signature| signature.to_le_bytes());
+pub(super) fn pack_keywords(keywords: &Keywords) -> Vec<u8> {
+    let count = (keywords.signatures.len() as u32).to_le_bytes();
+    let signatures = keywords.signatures.iter().flat_map(|signature| signature.to_le_bytes());
     count
         .into_iter()
         .chain(signatures)
-        .chain(card.terms.iter().flat_map(|term| term.to_le_bytes()))
+        .chain(keywords.terms.iter().flat_map(|term| term.to_le_bytes()))
         .collect()
 }
 
-/// A card's signatures and terms, still as bytes.
-type PackedCard<'a> = (&'a [[u8; 8]], &'a [[u8; 4]]);
+/// An index row's signatures and terms, still as bytes.
+type PackedKeywords<'a> = (&'a [[u8; 8]], &'a [[u8; 4]]);
 
-pub(super) fn unpack_card(data: &[u8]) -> Option<PackedCard<'_>> {
+pub(super) fn unpack_keywords(data: &[u8]) -> Option<PackedKeywords<'_>> {
     let (count, rest) = data.split_first_chunk()?;
     let (signatures, terms) = rest.split_at_checked(u32::from_le_bytes(*count) as usize * 8)?;
     Some((signatures.as_chunks().0, terms.as_chunks().0))
 }
 
-/// Calls `visit` with each item's position and data. `None` if the shelf is malformed.
+/// Calls `visit` with each item's position and data. `None` if the block is malformed.
 pub(super) fn for_each(
-    mut shelf: &[u8],
+    mut block: &[u8],
     mut visit: impl FnMut(i64, &[u8]) -> Option<()>,
 ) -> Option<()> {
-    while !shelf.is_empty() {
-        let (position, rest) = shelf.split_first_chunk()?;
+    while !block.is_empty() {
+        let (position, rest) = block.split_first_chunk()?;
         let (length, rest) = rest.split_first_chunk()?;
         let (data, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         visit(i64::from_le_bytes(*position), data)?;
-        shelf = rest;
+        block = rest;
     }
     Some(())
 }
@@ -55,32 +56,32 @@ pub(super) async fn repack_all_spaces(
     }
     let spaces: Vec<String> =
         sqlx::query_scalar("SELECT space FROM spaces").fetch_all(&mut *db).await?;
-    repack(db, CARDS, positions).await?;
+    repack(db, KEYWORDS, positions).await?;
     for space in spaces {
         repack(db, &space, positions).await?;
     }
     Ok(())
 }
 
-/// Rewrites each shelf that holds one of `positions`.
+/// Rewrites each block that holds one of `positions`.
 pub(super) async fn repack(
     db: &mut SqliteConnection,
     space: &str,
     positions: &[i64],
 ) -> sqlx::Result<()> {
-    let items = if space == CARDS {
+    let items = if space == KEYWORDS {
         "SELECT position, packed FROM cards WHERE position BETWEEN ?1 AND ?2 AND ?3 = '' ORDER BY position"
     } else {
         "SELECT position, data FROM cards CROSS JOIN vectors USING (text)
          WHERE position BETWEEN ?1 AND ?2 AND space = ?3 ORDER BY position"
     };
-    for shelf in
-        positions.iter().map(|position| position / POSITIONS_A_SHELF).collect::<BTreeSet<_>>()
+    for block in
+        positions.iter().map(|position| position / POSITIONS_A_BLOCK).collect::<BTreeSet<_>>()
     {
-        let first = shelf * POSITIONS_A_SHELF;
+        let first = block * POSITIONS_A_BLOCK;
         let query = sqlx::query_as::<_, (i64, Vec<u8>)>(items)
             .bind(first)
-            .bind(first + POSITIONS_A_SHELF - 1)
+            .bind(first + POSITIONS_A_BLOCK - 1)
             .bind(space);
         let mut packed = Vec::new();
         for (position, data) in query.fetch_all(&mut *db).await? {
@@ -89,7 +90,7 @@ pub(super) async fn repack(
             packed.extend_from_slice(&data);
         }
         let save = sqlx::query("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)");
-        save.bind(space).bind(shelf).bind(packed).execute(&mut *db).await?;
+        save.bind(space).bind(block).bind(packed).execute(&mut *db).await?;
     }
     Ok(())
 }

@@ -35,7 +35,7 @@ pub enum StoreKind {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-pub struct Standing {
+pub struct StoreStatus {
     pub kind: StoreKind,
     /// The file, or the team database's address.
     pub location: String,
@@ -92,9 +92,9 @@ impl Store {
         self.link().lost = None;
     }
 
-    pub async fn standing(&self) -> Result<Standing> {
+    pub async fn status(&self) -> Result<StoreStatus> {
         let Some(team) = &self.team else {
-            return Ok(Standing {
+            return Ok(StoreStatus {
                 kind: StoreKind::Personal,
                 location: self.path().display().to_string(),
                 synced_at: None,
@@ -107,12 +107,12 @@ impl Store {
         let (bookmark, waiting) = (self.local.bookmark().await?, self.local.count_waiting().await?);
         let link = self.link();
         let lost = link.lost.as_ref();
-        Ok(Standing {
+        Ok(StoreStatus {
             kind: if lost.is_some() { StoreKind::Mirror } else { StoreKind::Team },
             location: team.address(),
             synced_at: bookmark.contacted_at,
             complete: bookmark.contacted_at.is_some()
-                && bookmark.cursor >= bookmark.witness.sequence,
+                && bookmark.cursor >= bookmark.checkpoint.sequence,
             waiting,
             problem: lost.or(link.refusal.as_ref()).map(Error::to_string),
             is_void: bookmark.contacted_at.is_none() && waiting == 0,
