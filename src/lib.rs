@@ -25,3 +25,4 @@ pub mod remote;
 pub mod store;
 #[cfg(test)]
 mod testing;
+pub mod wording;

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     choose::Briefing,
-    domain::{Environment, Incident, Key, same_service, scrub, time, words},
+    domain::{Difference, Environment, Incident, Key, same_service, scrub, time, words},
     error::Result,
     exec::{self, Probed},
     gate::{self, Evidence, Relevance, Ruling, Situation},
-    linking::Catalogue,
+    linking::{Catalogue, Linker},
     matching::{Comparison, Relation},
     store::{StoreKind, StoreStatus},
 };
@@ -39,6 +39,8 @@ pub struct Match {
     pub score: f32,
     /// It is the open incident.
     pub is_current: bool,
+    /// Where it names other things than the problem does, although it is `same`.
+    pub differences: Vec<Difference>,
 }
 
 impl Match {
@@ -46,14 +48,30 @@ impl Match {
         self.is_current || self.comparison.relation == Relation::Same
     }
 
-    pub(super) fn evidence(&self) -> Evidence<'_> {
+    fn evidence<'a>(&'a self, linker: &mut Linker<'a>) -> Evidence<'a> {
         let relevance = match (self.is_current, self.is_same()) {
             (true, _) => Relevance::Current,
             (false, true) => Relevance::Same,
             (false, false) => Relevance::Similar,
         };
-        Evidence { incident: &self.incident, relevance, strength: self.comparison.strength }
+        Evidence {
+            incident: &self.incident,
+            relevance,
+            strength: self.comparison.strength,
+            differences: &self.differences,
+            attempts: linker.attempts_of(&self.incident),
+        }
     }
+}
+
+/// What the gate is given: each match, with its attempts linked to the catalogue's actions.
+pub(super) fn evidence<'a>(
+    matches: &'a [Match],
+    problem: &'a Problem,
+    catalogue: &'a Catalogue,
+) -> Vec<Evidence<'a>> {
+    let mut linker = Linker::new(catalogue, &problem.service, &problem.symptoms, &problem.labels);
+    matches.iter().map(|found| found.evidence(&mut linker)).collect()
 }
 
 #[derive(Debug, Clone)]
@@ -123,6 +141,7 @@ impl Assessment {
             known_cause: causes.find(|cause| !cause.is_empty()).unwrap_or_default(),
             incidents: self.matches.iter().map(|found| &found.incident).collect(),
             catalogue: catalogue.actions(),
+            now: self.now,
         }
     }
 }
@@ -134,13 +153,11 @@ impl App {
     }
 
     pub(super) async fn probe(&self, problem: &Problem) -> Probed {
-        exec::probe(
-            self.config.probes.of(&problem.service),
-            &problem.environment,
-            &problem.service,
-            &self.runner,
-        )
-        .await
+        let Problem { service, environment, .. } = problem;
+        let probes = self.config.probes.of(service);
+        let probed = exec::probe(probes, environment, service, &self.runner, &self.secrets()).await;
+        self.learn_secrets(&probed.environment, service);
+        probed
     }
 
     pub(super) async fn reassess(&self, inquiry: &Inquiry) -> Result<Assessment> {
@@ -157,18 +174,22 @@ impl App {
                 "a newer faildna wrote entries that this one cannot read; upgrade".to_owned(),
             ));
         }
-        let environment = scrub::pairs(&probed.environment);
+        let secrets = self.secrets();
+        let environment = secrets.pairs(&probed.environment);
         let situation = Situation {
             service: &problem.service,
             environment: &environment,
             precisions: &self.config.probes.precisions(&problem.service),
-            catalogue: &self.config.catalogue,
+            former_service: &problem.former_service,
+            labels: &problem.labels,
+            actions: self.config.catalogue.actions(),
             now,
             degraded: !gaps.is_empty(),
         };
-        let ruling =
-            gate::judge(&matches.iter().map(Match::evidence).collect::<Vec<_>>(), &situation);
-        let (problem, pinned) = (problem.clone(), inquiry.pinned.clone());
+        let ruling = gate::judge(&evidence(&matches, problem, &self.config.catalogue), &situation);
+        // A probe may have fetched a secret that the symptoms hold.
+        let problem = Problem { symptoms: secrets.text(&problem.symptoms), ..problem.clone() };
+        let pinned = inquiry.pinned.clone();
         Ok(Assessment {
             problem,
             environment,

@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{App, Gap, Match, Problem, SCHEMA};
+use super::{App, Gap, Problem, SCHEMA, assess};
 use crate::{
-    domain::{Attempt, Incident, LinkStrength, Outcome},
+    domain::{Attempt, Incident, Outcome},
     error::Result,
     gate::{self, Situation, Verdict},
     linking::Catalogue,
     progress::{Progress, Task},
+    wording,
 };
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -85,6 +86,7 @@ impl App {
             symptoms,
             alert: incident.alert.clone(),
             service: service.to_owned(),
+            labels: incident.labels.clone(),
             ..Problem::default()
         };
         let Ok(inquiry) = self.inquire(problem).await else { return Ok(()) };
@@ -98,7 +100,7 @@ impl App {
         for (gap, _) in &recalled.gaps {
             backtest.degraded.extend(Some(*gap).filter(|gap| !backtest.degraded.contains(gap)));
         }
-        let evidence: Vec<_> = recalled.matches.iter().map(Match::evidence).collect();
+        let evidence = assess::evidence(&recalled.matches, &inquiry.problem, catalogue);
         let precisions = &self.config.probes.precisions(service);
         backtest.incidents += 1;
         for attempt in incident.active_attempts() {
@@ -107,7 +109,9 @@ impl App {
                 service,
                 environment,
                 precisions,
-                catalogue,
+                former_service: "",
+                labels: &incident.labels,
+                actions: catalogue.actions(),
                 now: start,
                 degraded: !recalled.gaps.is_empty(),
             };
@@ -135,10 +139,10 @@ impl Backtest {
         let (failed, worked) = (attempt.outcome.is_failure(), attempt.outcome == Outcome::Success);
         self.failures += usize::from(failed);
         self.successes += usize::from(worked);
-        let links = catalogue.links(attempt);
+        let links = catalogue.links(attempt, incident.known_service());
         let rulings = links
             .iter()
-            .filter(|link| link.strength > LinkStrength::Kind)
+            .filter(|link| link.is_by_name())
             .filter_map(|link| ruling.action(&link.action.name));
         let Some(ruling) = rulings.max_by_key(|ruling| (ruling.verdict, !ruling.offered)) else {
             return;
@@ -157,7 +161,7 @@ impl Backtest {
             action: attempt.action.clone(),
             outcome: attempt.outcome,
             verdict: ruling.verdict,
-            reasons: ruling.reasons.clone(),
+            reasons: wording::reasons(&ruling.reasons, started_at),
         });
     }
 }

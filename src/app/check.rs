@@ -1,25 +1,18 @@
 //! The gate's answer on one action, or on one command line.
 
-use super::{App, Assessment, Problem, recognise::Recognised};
+use super::{App, Assessment, Problem};
 use crate::{
+    domain::{Attempt, Params},
     error::{Error, Result},
-    gate::{ActionRuling, Allow, Verdict},
+    gate::{Allow, Authority, Authorization, Request, Subject},
+    linking::{self, Recognised},
     store::StoreKind,
 };
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Checked {
-    pub action: Option<String>,
-    pub verdict: Verdict,
-    pub offered: bool,
-    pub allowed: bool,
-    pub reasons: Vec<String>,
-}
 
 impl App {
     /// Like [`Self::assess`], but a missing memory is an error: to a runbook, "untried" from the
     /// wrong data folder would look like an all-clear.
-    pub async fn assess_for_check(&self, problem: Problem) -> Result<Assessment> {
+    pub(super) async fn assess_for_check(&self, problem: Problem) -> Result<Assessment> {
         let assessment = self.assess(problem).await?;
         let status = &assessment.store;
         match status.kind {
@@ -43,50 +36,59 @@ impl App {
         &self,
         problem: Problem,
         action: &str,
+        params: &Params,
         allow: Allow,
-    ) -> Result<(Assessment, Checked)> {
+    ) -> Result<(Assessment, Authorization)> {
         // A misspelt name is the caller's mistake, whatever state the memory is in.
         if problem.incident.is_none() {
             self.config.catalogue.require(action, &problem.service)?;
         }
         let assessment = self.assess_for_check(problem).await?;
-        let name = &self.config.catalogue.require(action, &assessment.problem.service)?.name;
-        let checked = assessment.checked(assessment.ruling.action(name), allow);
-        Ok((assessment, checked))
+        let action = self.config.catalogue.require(action, &assessment.problem.service)?;
+        let request = Request {
+            params: action.check_params(params)?,
+            ..Request::new(Subject::Action(&action.name), Authority::Script(allow))
+        };
+        let answer = assessment.ruling.authorize(&request);
+        Ok((assessment, answer))
+    }
+
+    /// The answer on the catalogue action that `command` is; of several, the most cautious.
+    pub async fn check_command(
+        &self,
+        problem: Problem,
+        command: &[String],
+        allow: Allow,
+    ) -> Result<(Assessment, Authorization)> {
+        let assessment = self.assess_for_check(problem).await?;
+        let found = self.config.catalogue.recognise(command, &assessment.problem.service);
+        let unlisted = assessment.authorize_unlisted(command, allow);
+        let answer = (found.iter().map(|one| assessment.authorize_form(one, allow)))
+            .max_by_key(|answer| (!answer.is_allowed(), answer.verdict, !answer.offered))
+            .unwrap_or(unlisted);
+        Ok((assessment, answer))
     }
 }
 
 impl Assessment {
-    /// The verdict on the catalogue action that `command` is; of several, the most cautious.
-    pub fn check_command(&self, command: &[String], allow: Allow) -> Checked {
-        (self.recognise(command).into_iter())
-            .map(|found| self.checked_as(&found, allow))
-            .max_by_key(|checked| (checked.verdict, !checked.offered))
-            .unwrap_or_else(|| self.checked(None, allow))
+    pub(super) fn authorize_form(&self, found: &Recognised, allow: Allow) -> Authorization {
+        self.ruling.authorize(&Request {
+            params: found.params.clone(),
+            variations: found.variations(&self.probed.environment),
+            ..Request::new(Subject::Action(&found.action.name), Authority::Script(allow))
+        })
     }
 
-    /// A failure holds for a variant of its command too, but a success does not.
-    pub(super) fn checked_as(&self, found: &Recognised, allow: Allow) -> Checked {
-        let mut ruling = found.ruling.clone();
-        if ruling.verdict == Verdict::Use && !found.differences.is_empty() {
-            ruling.verdict = Verdict::Review;
-            ruling.reasons.extend(found.differences.iter().cloned());
-        }
-        self.checked(Some(&ruling), allow)
-    }
-
-    fn checked(&self, ruling: Option<&ActionRuling>, allow: Allow) -> Checked {
-        let (verdict, offered) =
-            ruling.map_or((Verdict::Untried, true), |ruling| (ruling.verdict, ruling.offered));
-        Checked {
-            action: ruling.map(|ruling| ruling.action.name.clone()),
-            verdict,
-            offered,
-            allowed: allow.admits(verdict, offered, self.is_degraded()),
-            reasons: ruling.map_or_else(
-                || vec!["this command is not in the catalogue".to_owned()],
-                |ruling| ruling.reasons.clone(),
-            ),
-        }
+    /// A command that is no action's is known only by the attempts that were that command.
+    pub(super) fn authorize_unlisted(&self, command: &[String], allow: Allow) -> Authorization {
+        let same = self.matches.iter().filter(|found| found.is_same());
+        let ids: Vec<_> = (same.flat_map(|found| found.incident.active_attempts()))
+            .flat_map(Attempt::with_retellings)
+            .filter(|attempt| {
+                attempt.outcome.is_failure() && linking::was_command(attempt, command)
+            })
+            .map(|attempt| attempt.id.clone())
+            .collect();
+        self.ruling.authorize(&Request::new(Subject::Unlisted(&ids), Authority::Script(allow)))
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{App, Problem};
 use crate::{
-    domain::{Action, Incident, LinkStrength, scrub, words},
+    domain::{Action, Incident, scrub, words},
     error::{Error, Result},
     exec::is_installed,
     progress::Progress,
@@ -303,11 +303,7 @@ impl App {
             .map(|attempt| (&attempt.action, attempt))
             .collect();
         let is_unlinked = |attempt: &&crate::domain::Attempt| {
-            self.config
-                .catalogue
-                .links(attempt)
-                .iter()
-                .all(|link| link.strength == LinkStrength::Kind)
+            self.config.catalogue.named_by(attempt, "").is_empty()
         };
         let unlinked: Vec<_> = names
             .into_values()

@@ -15,14 +15,9 @@ use crate::{
 
 impl App {
     pub(super) async fn write(&self, key: &Key, events: &[Event]) -> Result<()> {
-        self.store
-            .append(
-                &events
-                    .iter()
-                    .map(|event| Entry::seal(key, event, ""))
-                    .collect::<Result<Vec<_>>>()?,
-            )
-            .await
+        let secrets = self.secrets();
+        let seal = |event: &Event| Entry::seal(key, &secrets.hide_in(event.clone()), "");
+        self.store.append(&events.iter().map(seal).collect::<Result<Vec<_>>>()?).await
     }
 
     /// Stores a new open incident under `key`, with its vector if the embedder is there.
@@ -34,8 +29,9 @@ impl App {
         at: Timestamp,
     ) -> Result<Incident> {
         let problem = &inquiry.problem;
-        let incident = Incident {
+        let incident = self.secrets().hide_in(Incident {
             id: key.short(),
+            labels: problem.labels.clone(),
             symptoms: problem.symptoms.clone(),
             service: problem.service.clone(),
             alert: problem.alert.clone(),
@@ -44,7 +40,7 @@ impl App {
             environment: environment.clone(),
             key,
             ..Incident::default()
-        };
+        });
         let opened = Event::Incident { record: Box::new(incident.clone()), supersedes: [].into() };
         self.store.append_locally(&[Entry::seal(&incident.key, &opened, "")?]).await?;
         if let Ok(meaning) = self.meaning(inquiry).await {

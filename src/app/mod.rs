@@ -13,16 +13,14 @@ mod journal;
 mod lookup;
 mod problem;
 mod recall;
-mod recognise;
 mod record;
 mod report;
 mod runbook;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use assess::{Assessment, Gap, Match};
 pub use backtest::{Backtest, Replayed};
-pub use check::Checked;
 pub use curate::Amendment;
 pub use decide::{
     DecideRequest, Decision, End, Judgement, News, Operator, Proposal, Question, Reply, Unattended,
@@ -41,7 +39,7 @@ pub use runbook::{RunbookReport, StepReport};
 
 use crate::{
     config::Config,
-    domain::Stamp,
+    domain::{Environment, Secrets, Stamp},
     embed::Embedder,
     error::Result,
     exec::{Interrupt, Runner},
@@ -55,6 +53,8 @@ pub struct App {
     embedder: Arc<Embedder>,
     model: Option<Arc<Provider>>,
     runner: Runner,
+    /// The config's, and those that this request has given or probed.
+    secrets: Mutex<Secrets>,
 }
 
 impl App {
@@ -68,6 +68,7 @@ impl App {
                 interrupt: Interrupt::default(),
             },
             embedder: Arc::new(embedder),
+            secrets: Mutex::new(config.secrets()),
             config: Arc::new(config),
         })
     }
@@ -81,6 +82,7 @@ impl App {
             embedder: Arc::clone(&self.embedder),
             model: self.model.clone(),
             runner: self.runner.clone(),
+            secrets: Mutex::new(self.config.secrets()),
         }
     }
 
@@ -91,6 +93,16 @@ impl App {
 
     pub async fn close(&self) {
         self.store.close().await;
+    }
+
+    fn secrets(&self) -> Secrets {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn learn_secrets(&self, values: &Environment, service: &str) {
+        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        secrets.learn_all(values);
+        secrets.disregard(service);
     }
 
     fn stamp(&self) -> Stamp {

@@ -2,7 +2,7 @@
 
 use crate::{
     config::Config,
-    domain::{Environment, scrub},
+    domain::{Environment, Labels, scrub},
     error::{Error, Result},
     ingest::Alert,
 };
@@ -17,6 +17,10 @@ pub struct Problem {
     /// The name of the alert rule, if an alert fired.
     pub alert: String,
     pub service: String,
+    /// The exporter that an alert's `service` label names. Release 0.1 stored incidents under it.
+    pub former_service: String,
+    /// Of the alert.
+    pub labels: Labels,
     /// Values that take the place of their probes.
     pub environment: Environment,
     /// The id of the incident that this is part of.

@@ -55,6 +55,8 @@ pub(super) fn has_key(incident: &Incident, key: &Key) -> bool {
 impl App {
     pub(super) async fn inquire(&self, problem: Problem) -> Result<Inquiry> {
         let mut problem = problem.checked()?;
+        self.learn_secrets(&problem.environment, &problem.service);
+        problem.symptoms = self.secrets().text(&problem.symptoms);
         let mut pinned = None;
         if let Some(id) = &problem.incident {
             let incident = self.incident(id).await?;
@@ -164,7 +166,13 @@ impl App {
                 || (comparison.relation == Relation::Same
                     && is_joinable(&incident, &inquiry.problem.service, at));
             if is_current || comparison.relation != Relation::Unrelated {
-                matches.push(Match { incident, comparison, score, is_current });
+                matches.push(Match {
+                    incident,
+                    comparison,
+                    score,
+                    is_current,
+                    differences: Vec::new(),
+                });
             }
         }
         let unembedded = unembedded.max(candidates.unembedded);

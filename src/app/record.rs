@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     domain::{
-        Attempt, Basis, Correction, Environment, Incident, Key, Kind, LinkStrength, Outcome,
-        Params, Status, Values, scrub, words,
+        Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, Status,
+        Values, words,
     },
     error::{Error, Result},
-    lexicon::{self, remedies},
+    lexicon,
     store::StoreStatus,
 };
 
@@ -142,7 +142,10 @@ impl App {
         environment: &Environment,
         is_now: bool,
     ) -> Result<Attempt> {
-        let text = scrub::text(text).trim().to_owned();
+        self.learn_secrets(params, service);
+        let secrets = self.secrets();
+        let environment = &secrets.pairs(environment);
+        let text = secrets.text(text).trim().to_owned();
         if text.is_empty() {
             return Err(Error::usage("the action is empty")
                 .hint("give a catalogue name, or say what was done"));
@@ -151,16 +154,17 @@ impl App {
         let attempt = Attempt { environment: Some(environment.clone()), ..Attempt::default() };
         let Some(action) = catalogue.find(&text).filter(|_| !catalogue.is_built_in()) else {
             return Ok(Attempt {
-                kind: remedies::kind_of(&text),
+                kind: catalogue.kind_of(&text),
                 action: text,
                 params: params.clone(),
                 ..attempt
             });
         };
         let params = action.check_params(params)?;
-        let values = Values { service, environment, params: &action.with_defaults(&params) };
+        let values =
+            Values { service, environment, params: &secrets.pairs(&action.with_defaults(&params)) };
         let command =
-            action.run.as_ref().filter(|_| is_now).and_then(|run| run.render(values).ok());
+            action.run.as_ref().filter(|_| is_now).and_then(|run| run.redacted(values).ok());
         Ok(Attempt {
             action: action.name.clone(),
             kind: action.kind,
@@ -171,12 +175,7 @@ impl App {
     }
 
     fn remarks_on(&self, attempt: &Attempt, problem: &Problem, is_backdated: bool) -> Vec<String> {
-        let is_unlinked = self
-            .config
-            .catalogue
-            .links(attempt)
-            .iter()
-            .all(|link| link.strength == LinkStrength::Kind);
+        let is_unlinked = self.config.catalogue.named_by(attempt, &problem.service).is_empty();
         let has_no_environment = attempt.environment.as_ref().is_some_and(Environment::is_empty);
         let how = if is_backdated || !self.config.probes.of(&problem.service).is_empty() {
             "pass --env KEY=VALUE"

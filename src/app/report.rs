@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Assessment, Checked, Decision, End, Gap, Match};
+use super::{Assessment, Decision, End, Gap, Match};
 use crate::{
     domain::{Drift, Environment, Kind, Outcome, Params, Status, scrub},
-    gate::{AttemptRuling, Verdict},
+    gate::{ActionRuling, AttemptRuling, Authorization, Doubt, Verdict},
     store::StoreStatus,
+    wording,
 };
 
 pub const SCHEMA: u32 = 1;
@@ -24,6 +25,8 @@ pub struct RecallReport {
     pub actions: Vec<ActionReport>,
     /// Failures on this problem that name no catalogue action.
     pub unlinked_failures: Vec<String>,
+    /// Fixes that are not in the catalogue, each named by a person's own words.
+    pub by_hand: Vec<ActionReport>,
     /// The id of the open incident on this problem.
     pub incident: Option<String>,
     pub service: String,
@@ -50,6 +53,8 @@ pub struct MatchReport {
     pub attempts: Vec<AttemptReport>,
     /// Why it matched.
     pub explain: Vec<String>,
+    /// Where it names other things than the problem does. Each keeps its successes from `use`.
+    pub differences: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -84,11 +89,11 @@ impl RecallReport {
     /// `limit` bounds the matches shown. The verdicts rest on all of them.
     pub fn of(assessment: &Assessment, limit: usize) -> Self {
         let ruling = &assessment.ruling;
-        let action = |ruling: &crate::gate::ActionRuling| ActionReport {
+        let action = |ruling: &ActionRuling| ActionReport {
             name: ruling.action.name.clone(),
             verdict: ruling.verdict,
             offered: ruling.offered,
-            reasons: ruling.reasons.clone(),
+            reasons: wording::reasons(&ruling.reasons, assessment.now),
         };
         Self {
             schema: SCHEMA,
@@ -101,7 +106,12 @@ impl RecallReport {
                 .map(|(found, rulings)| MatchReport::of(found, rulings))
                 .collect(),
             actions: ruling.actions().iter().map(action).collect(),
-            unlinked_failures: ruling.unlinked_failures().to_vec(),
+            unlinked_failures: ruling
+                .unlinked_failures()
+                .iter()
+                .map(|failure| wording::citation(failure, assessment.now))
+                .collect(),
+            by_hand: ruling.by_hand().iter().map(action).collect(),
             incident: assessment.current().map(|incident| incident.id.clone()),
             service: assessment.problem.service.clone(),
             environment: assessment.environment.clone(),
@@ -128,8 +138,8 @@ impl MatchReport {
                 outcome: attempt.outcome,
                 confirmed: attempt.confirmed,
                 verdict: ruling.verdict,
-                drift: ruling.drift.clone(),
-                doubts: ruling.doubts.clone(),
+                drift: ruling.doubts.iter().filter_map(Doubt::drift).cloned().collect(),
+                doubts: ruling.doubts.iter().map(wording::doubt).collect(),
                 linked: ruling.linked.clone(),
                 quote: attempt.quote.clone(),
                 author: attempt.author.clone(),
@@ -147,6 +157,7 @@ impl MatchReport {
             open: incident.status == Status::Open,
             attempts: attempts.collect(),
             explain: found.comparison.explain(),
+            differences: found.differences.iter().map(wording::difference).collect(),
         }
     }
 }
@@ -162,18 +173,21 @@ pub struct CheckReport {
     /// Whether to go ahead.
     pub allowed: bool,
     pub reasons: Vec<String>,
+    /// Why not, and what would let it.
+    pub refusal: Option<String>,
 }
 
 impl CheckReport {
-    pub fn of(assessment: &Assessment, checked: &Checked, limit: usize) -> Self {
-        let Checked { action, verdict, offered, allowed, reasons } = checked.clone();
+    pub fn of(assessment: &Assessment, answer: &Authorization, limit: usize) -> Self {
+        let name = answer.action.as_deref().unwrap_or("NAME");
         Self {
             recall: RecallReport::of(assessment, limit),
-            action,
-            verdict,
-            offered,
-            allowed,
-            reasons,
+            action: answer.action.clone(),
+            verdict: answer.verdict,
+            offered: answer.offered,
+            allowed: answer.is_allowed(),
+            reasons: wording::reasons(&answer.reasons, assessment.now),
+            refusal: answer.refusal().map(|refusal| wording::refusal(name, refusal)),
         }
     }
 }
@@ -225,7 +239,7 @@ impl DecideReport {
                     .as_ref()
                     .ok()
                     .and_then(|plan| plan.run())
-                    .map(scrub::arguments),
+                    .map(<[String]>::to_vec),
             }
         });
         let attempts = decision.attempts.iter().map(|attempt| RunReport {

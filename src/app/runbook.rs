@@ -4,18 +4,14 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{App, Assessment, Problem, RecallReport, SHOWN, recognise::Recognised};
+use super::{App, Assessment, Problem, RecallReport, SHOWN};
 use crate::{
-    domain::{Attempt, LinkStrength, command_line, scrub, words},
+    domain::{command_line, words},
     error::Result,
-    gate::{Allow, Verdict},
+    gate::{Allow, Authorization, Verdict},
     ingest::runbook::{Form, Runbook},
-    linking::shell,
+    wording,
 };
-
-/// Programs whose arguments name an action without doing it.
-const TALKERS: [&str; 12] =
-    ["echo", "printf", "logger", "grep", "rg", "cat", "test", "[", "[[", "read", "curl", "faildna"];
 
 #[derive(Debug, Clone, Serialize)]
 pub struct RunbookReport {
@@ -23,17 +19,20 @@ pub struct RunbookReport {
     pub recall: RecallReport,
     pub runbook: String,
     pub symptoms: String,
-    /// The steps that are catalogue actions, in the order of the file.
+    /// The steps that are catalogue actions or known failures, in the order of the file.
     pub steps: Vec<StepReport>,
     /// The worst of them.
     pub verdict: Verdict,
     pub allowed: bool,
+    /// Why no step at all may run, if none may.
+    pub refusal: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct StepReport {
     pub line: usize,
     pub text: String,
+    /// Empty for a command that is not in the catalogue.
     pub action: String,
     pub verdict: Verdict,
     /// An untried step is allowed: memory has nothing against it.
@@ -50,64 +49,56 @@ impl App {
         allow: Allow,
     ) -> Result<(Assessment, RunbookReport)> {
         let assessment = self.assess_for_check(problem).await?;
-        let (mut steps, mut seen) = (Vec::new(), HashSet::new());
+        let allow = Allow { untried: true, ..allow };
+        let (mut steps, mut seen, secrets) = (Vec::new(), HashSet::new(), self.secrets());
         for step in &runbook.steps {
-            let (text, found) = match &step.form {
-                Form::Command(command) => {
-                    (command_line(command), self.run_by(command, &assessment))
-                }
-                Form::Prose(text) => (scrub::text(text), self.named_in(text, &assessment)),
+            let text = match &step.form {
+                Form::Command(command) => command_line(command),
+                Form::Prose(text) => text.clone(),
             };
-            for found in
-                found.iter().filter(|one| seen.insert((step.line, &one.ruling.action.name)))
+            let answers = self.answers_on(&step.form, &assessment, allow);
+            for answer in
+                answers.into_iter().filter(|one| seen.insert((step.line, one.action.clone())))
             {
-                let checked = assessment.checked_as(found, allow);
                 steps.push(StepReport {
                     line: step.line,
-                    text: words::excerpt(&text, 200),
-                    action: found.ruling.action.name.clone(),
-                    verdict: checked.verdict,
-                    allowed: checked.allowed || checked.verdict == Verdict::Untried,
-                    reasons: checked.reasons,
+                    text: words::excerpt(&secrets.text(&text), 200),
+                    verdict: answer.verdict,
+                    allowed: answer.is_allowed(),
+                    reasons: wording::reasons(&answer.reasons, assessment.now),
+                    action: answer.action.unwrap_or_default(),
                 });
             }
         }
+        // The steps that memory knows nothing about are run too.
+        let others = assessment.authorize_unlisted(&[], allow);
         let report = RunbookReport {
             recall: RecallReport::of(&assessment, SHOWN),
             runbook: file.to_owned(),
             symptoms: assessment.problem.symptoms.clone(),
             verdict: steps.iter().map(|step| step.verdict).max().unwrap_or(Verdict::Untried),
-            allowed: steps.iter().all(|step| step.allowed),
+            allowed: others.is_allowed() && steps.iter().all(|step| step.allowed),
+            refusal: others.refusal().map(|refusal| wording::refusal("", refusal)),
             steps,
         };
         Ok((assessment, report))
     }
 
-    /// A command that is no action's own may still name one, as `kubectl rollout restart` does.
-    fn run_by<'a>(&self, command: &[String], assessment: &'a Assessment) -> Vec<Recognised<'a>> {
-        let (found, bare) = (assessment.recognise(command), shell::unwrapped(command));
-        if !found.is_empty() || TALKERS.contains(&shell::program(bare)) {
-            return found;
+    /// One for each action that the step is, or else for a command that has failed.
+    fn answers_on(&self, step: &Form, assessment: &Assessment, allow: Allow) -> Vec<Authorization> {
+        let (catalogue, service) = (&self.config.catalogue, &assessment.problem.service);
+        let (found, unlisted) = match step {
+            Form::Command(command) => (
+                catalogue.run_by(command, service),
+                Some(assessment.authorize_unlisted(command, allow)),
+            ),
+            Form::Prose(text) => (catalogue.named_in(text, service), None),
+        };
+        let mut answers: Vec<_> =
+            found.iter().map(|one| assessment.authorize_form(one, allow)).collect();
+        if answers.iter().all(|answer| answer.offered) {
+            answers.extend(unlisted.filter(|answer| !answer.offered));
         }
-        let text = bare.join(" ");
-        let service = words::fold(&assessment.problem.service);
-        let may_be_this_service =
-            bare.len() == 1 || text.contains(['$', '<']) || words::fold(&text).contains(&service);
-        let mut named = self.named_in(&text, assessment);
-        named.retain(|one| one.ruling.action.run.is_none() || may_be_this_service);
-        for one in named.iter_mut().filter(|one| one.ruling.action.run.is_some() && bare.len() > 1)
-        {
-            one.differences.push("but this is not the catalogue's command".to_owned());
-        }
-        named
-    }
-
-    fn named_in<'a>(&self, text: &str, assessment: &'a Assessment) -> Vec<Recognised<'a>> {
-        let attempt = Attempt { action: text.to_owned(), ..Attempt::default() };
-        (self.config.catalogue.links(&attempt).iter())
-            .filter(|link| link.strength != LinkStrength::Kind)
-            .filter_map(|link| assessment.ruling.action(&link.action.name))
-            .map(|ruling| Recognised { ruling, differences: Vec::new() })
-            .collect()
+        answers
     }
 }

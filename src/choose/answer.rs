@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Choice;
+use super::{Choice, prompt};
 use crate::{
     domain::{scrub, words},
     gate::Permit,
@@ -29,11 +29,10 @@ pub(super) fn read(reply: &str, permits: &[Permit], model: &str) -> Result<Answe
     let Some(name) = text("action").filter(|name| !name.eq_ignore_ascii_case("none")) else {
         return Ok(Answer::None { why });
     };
-    let permit = permits
-        .iter()
-        .find(|permit| permit.action().name == name)
+    let (_, permit) = prompt::named(permits)
+        .find(|(own, _)| own == name)
         .ok_or("the action is not in the list")?;
-    let mut params = permit.params_that_worked();
+    let mut params = permit.ruling().params.clone();
     for (name, value) in answer.get("params").and_then(Value::as_object).into_iter().flatten() {
         let value = match value {
             Value::Null => continue,

@@ -1,11 +1,13 @@
 //! What the model is told. Withheld actions and the evidence about them are not in it.
 
+use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use crate::{
     domain::{Action, Incident, ParamType, scrub, words},
     gate::Permit,
     provider::Message,
+    wording,
 };
 
 const INSTRUCTIONS: &str = "You advise an on-call engineer during an outage. The user message is JSON \
@@ -30,6 +32,22 @@ pub struct Briefing<'a> {
     pub incidents: Vec<&'a Incident>,
     /// The whole catalogue, so that mentions of what is not permitted can be taken out.
     pub catalogue: &'a [Action],
+    pub now: Timestamp,
+}
+
+/// Each permit under the name that the model knows it by. A person's own words are data, so they
+/// are a step's description and not its name.
+pub(super) fn named(permits: &[Permit]) -> impl Iterator<Item = (String, &Permit)> {
+    let mut steps = 0;
+    permits.iter().map(move |permit| {
+        steps += usize::from(permit.ruling().is_by_hand);
+        let name = if permit.ruling().is_by_hand {
+            format!("by_hand_{steps}")
+        } else {
+            permit.action().name.clone()
+        };
+        (name, permit)
+    })
 }
 
 pub(super) fn messages(permits: &[Permit], briefing: &Briefing) -> Vec<Message> {
@@ -42,18 +60,18 @@ pub(super) fn messages(permits: &[Permit], briefing: &Briefing) -> Vec<Message> 
         words::excerpt(&masked(&scrub::text(text), &phrases, &is_permitted), limit)
     };
 
-    let action = |permit: &Permit| {
+    let action = |(name, permit): (String, &Permit)| {
         let (action, ruling) = (permit.action(), permit.ruling());
         let params = action.params.iter().map(|(name, param)| {
-            let worked = ruling.worked.as_ref().and_then(|worked| worked.params.get(name));
-            let about = json!({"must_be": param.accepts.to_string(), "about": tell(&param.description, 120), "worked_before": worked, "default": param.default});
+            let worked = ruling.params.get(name).map(|value| scrub::named_value(name, value));
+            let about = json!({"must_be": param.accepts.to_string(), "about": tell(&param.description, 120), "worked_before": worked, "default": param.default.as_ref().map(|value| scrub::named_value(name, value))});
             (name.clone(), about)
         });
         json!({
-            "name": action.name,
-            "description": tell(&action.description, 200),
+            "name": name,
+            "description": tell(if ruling.is_by_hand { &action.name } else { &action.description }, 200),
             "verdict": ruling.verdict,
-            "evidence": ruling.reasons.iter().map(|reason| tell(reason, 200)).collect::<Vec<_>>(),
+            "evidence": wording::reasons(&ruling.reasons, briefing.now).iter().map(|reason| tell(reason, 200)).collect::<Vec<_>>(),
             "params": params.collect::<Map<_, _>>(),
         })
     };
@@ -64,7 +82,7 @@ pub(super) fn messages(permits: &[Permit], briefing: &Briefing) -> Vec<Message> 
     let outage = json!({
         "symptoms": tell(briefing.symptoms, LONGEST_SYMPTOMS),
         "service": tell(briefing.service, 80),
-        "actions": permits.iter().map(action).collect::<Vec<_>>(),
+        "actions": named(permits).map(action).collect::<Vec<_>>(),
         "past_incidents": briefing.incidents.iter().filter(is_cited).take(MOST_INCIDENTS).map(incident).collect::<Vec<_>>(),
     });
     vec![
@@ -107,8 +125,7 @@ pub(super) fn schema(permits: &[Permit]) -> Value {
             if matches!(param.accepts, ParamType::Integer { .. }) { "integer" } else { "string" };
         (name.clone(), json!({"type": [type_name, "null"]}))
     });
-    let names: Vec<_> =
-        permits.iter().map(|permit| permit.action().name.as_str()).chain(["none"]).collect();
+    let names: Vec<_> = named(permits).map(|(name, _)| name).chain(["none".to_owned()]).collect();
     object(Map::from_iter([
         ("action".to_owned(), json!({"type": "string", "enum": names})),
         ("params".to_owned(), object(params.collect())),

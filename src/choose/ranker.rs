@@ -26,7 +26,7 @@ pub(super) fn rank(permits: &[Permit], briefing: &Briefing) -> Option<Choice> {
     };
     Some(Choice {
         permit: permit.clone(),
-        params: permit.params_that_worked(),
+        params: ruling.params.clone(),
         by: RANKER.to_owned(),
         why,
     })
@@ -53,7 +53,7 @@ fn fitting<'a>(permits: &'a [Permit], text: &str, service: &str) -> Option<&'a P
         shared.map(|(_, weight)| weight).sum()
     };
     let is_hopeful = |permit: &&Permit| {
-        permit.ruling().verdict == Verdict::Untried || permit.ruling().worked.is_some()
+        permit.ruling().verdict == Verdict::Untried || permit.ruling().is_promising
     };
     let fits = permits.iter().rev().filter(is_hopeful).map(|permit| (permit, fit(permit.action())));
     fits.filter(|(_, fit)| *fit >= LEAST_FIT)

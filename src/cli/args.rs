@@ -136,6 +136,7 @@ pub enum Allowed {
     Review,
     Untried,
     Degraded,
+    Healthy,
 }
 
 pub fn allow(listed: &[Allowed]) -> Allow {

@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use faildna::{
-    app::{Assessment, CheckReport, Checked, RunbookReport, StepReport},
+    app::{Assessment, CheckReport, RunbookReport, StepReport},
     domain::words,
     error::{Error, Result},
-    gate::{Allow, Verdict},
+    gate::{Allow, Refusal, Verdict},
     ingest::runbook::Runbook,
     store::Access,
 };
@@ -24,7 +24,8 @@ use super::{
   faildna check \"503s\" --allow review,untried -- systemctl restart checkout
   faildna check --runbook runbooks/checkout-503.md --service checkout",
     after_help = "Exit status: 0 use or allowed, 3 avoid, 4 review, 5 untried, 1 no memory.
-With --runbook, that of the worst step; an untried step is 0."
+With --runbook, that of the worst step; an untried step is 0.
+A failure that names no action, or a degraded runbook check, gives 4."
 )]
 pub struct Args {
     #[command(flatten)]
@@ -32,6 +33,9 @@ pub struct Args {
     /// The catalogue action
     #[arg(long, short, value_name = "NAME")]
     action: Option<String>,
+    /// A parameter of --action; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = args::pair, requires = "action")]
+    param: Vec<(String, String)>,
     /// Report the failed and stale steps of a Markdown or shell runbook; its
     /// title stands in for missing symptoms
     #[arg(long, value_name = "FILE", conflicts_with_all = ["action", "command"])]
@@ -59,19 +63,19 @@ pub async fn run(mut args: Args, context: &mut Context) -> Result<Exit> {
     let config = context.config()?;
     let Some(problem) = args.problem.resolve(&config)? else { return Ok(Exit::Nothing) };
     let (app, allow) = (context.open_with(config, Access::Read).await?, args::allow(&args.allow));
-    let (assessment, checked) = match &args.action {
-        Some(action) => app.check(problem, action, allow).await?,
-        None => {
-            let assessment = app.assess_for_check(problem).await?;
-            let checked = assessment.check_command(&args.command, allow);
-            (assessment, checked)
+    let (assessment, answer) = match &args.action {
+        Some(action) => {
+            app.check(problem, action, &args.param.into_iter().collect(), allow).await?
         }
+        None => app.check_command(problem, &args.command, allow).await?,
     };
-    context.print(&CheckReport::of(&assessment, &checked, args::SHOWN), || {
-        screen(&assessment, &checked)
-    });
+    let report = CheckReport::of(&assessment, &answer, args::SHOWN);
+    context.print(&report, || screen(&assessment, &report));
     print_notes(&assessment, allow);
-    Ok(Exit::of_check(&checked))
+    if answer.refusal() == Some(&Refusal::UnlinkedFailure) {
+        report.refusal.iter().for_each(|refusal| output::note(refusal));
+    }
+    Ok(Exit::of_check(&answer))
 }
 
 async fn check_runbook(path: &Path, mut args: Args, context: &mut Context) -> Result<Exit> {
@@ -90,7 +94,7 @@ async fn check_runbook(path: &Path, mut args: Args, context: &mut Context) -> Re
     let (app, allow) = (context.open_with(config, Access::Read).await?, args::allow(&args.allow));
     let (assessment, report) = app.check_runbook(problem, &runbook, &file, allow).await?;
     context.print(&report, || runbook_screen(&assessment, &report));
-    print_notes(&assessment, allow);
+    assessment.notes().iter().chain(&report.refusal).for_each(|note| output::note(note));
     if assessment.matches.is_empty() {
         output::note("no past incident matches these symptoms, so every step is untried");
     }
@@ -114,7 +118,8 @@ fn runbook_screen(assessment: &Assessment, report: &RunbookReport) -> String {
     let finding = |step: &StepReport| {
         let verdict = step.verdict.to_string().to_uppercase();
         let lines = [&step.text].into_iter().chain(&step.reasons);
-        format!("{}:{}: {verdict} {}\n", report.runbook, step.line, step.action)
+        let place = format!("{}:{}: {verdict} {}", report.runbook, step.line, step.action);
+        format!("{}\n", place.trim_end())
             + &lines.map(|line| render::labelled("    ", line)).collect::<String>()
     };
     let doubtful = report.steps.iter().filter(|step| step.verdict >= Verdict::Review);
@@ -132,7 +137,7 @@ fn runbook_screen(assessment: &Assessment, report: &RunbookReport) -> String {
     ])
 }
 
-fn screen(assessment: &Assessment, checked: &Checked) -> String {
+fn screen(assessment: &Assessment, checked: &CheckReport) -> String {
     let reasons = if checked.reasons.is_empty() {
         "nothing is known about it".to_owned()
     } else {

@@ -1,7 +1,7 @@
 use super::{Context, Exit, output, progress::Bars, prompt, render};
 use faildna::{
     app::{Amendment, App, SCHEMA},
-    domain::{Attempt, Incident, Kind, LinkStrength, Outcome, words},
+    domain::{Attempt, Incident, Kind, Outcome, words},
     error::{Error, Result},
     lexicon::parse_outcome,
     store::Access,
@@ -152,10 +152,9 @@ fn list(queue: &[(Incident, Attempt)], context: &Context) {
 fn ask(app: &App, incident: &Incident, attempt: &Attempt, position: &str) -> Answer {
     let catalogue = &app.config.catalogue;
     let linked: Vec<_> = catalogue
-        .links(attempt)
-        .iter()
-        .filter(|link| link.strength > LinkStrength::Kind)
-        .map(|link| link.action.name.as_str())
+        .named_by(attempt, incident.known_service())
+        .into_iter()
+        .map(|action| action.name.as_str())
         .collect();
     let source = incident.known_source();
     let mut screen = format!(

@@ -1,6 +1,6 @@
 use faildna::{
     app::{DecideReport, DecideRequest, End},
-    error::Result,
+    error::{Error, Result},
     store::Access,
 };
 
@@ -33,8 +33,8 @@ pub struct Args {
     /// A parameter of --action; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = args::pair, requires = "action")]
     param: Vec<(String, String)>,
-    /// What else --yes may run, with --action
-    #[arg(long, value_delimiter = ',', value_name = "VERDICTS", requires = "action")]
+    /// What else --yes may run; all but healthy need --action
+    #[arg(long, value_delimiter = ',', value_name = "VERDICTS")]
     allow: Vec<Allowed>,
     /// Run --action once although it is marked avoid, on the record
     #[arg(long = "override", value_name = "REASON", requires = "action")]
@@ -45,6 +45,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
+    if args.action.is_none() && args.allow.iter().any(|listed| *listed != Allowed::Healthy) {
+        return Err(
+            Error::usage("--allow is for an action that you name").hint("add --action NAME")
+        );
+    }
     let config = context.config()?;
     let Some(problem) = args.problem.resolve(&config)? else { return Ok(Exit::Nothing) };
     let may_write = !args.dry_run && (args.yes || super::prompt::is_possible());
@@ -58,6 +63,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         action: args.action,
         params: args.param.into_iter().collect(),
         allow: args::allow(&args.allow),
+        allows_healthy: args.allow.contains(&Allowed::Healthy),
         override_reason: args.override_reason,
     };
     let decision = app.decide(request, &mut Terminal::new(context.json, may_write)).await?;

@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use faildna::{
-    app::{Checked, End},
+    app::End,
     error::Blame,
-    gate::Verdict,
+    gate::{Authorization, Refusal, Verdict},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,12 +24,13 @@ impl Exit {
         if has_failed { Self::Error } else { Self::Done }
     }
 
-    pub fn of_check(checked: &Checked) -> Self {
-        match checked.verdict {
-            _ if checked.allowed => Self::Done,
-            Verdict::Avoid => Self::Avoid,
-            Verdict::Untried => Self::Nothing,
-            Verdict::Review | Verdict::Use => Self::NeedsPerson,
+    pub fn of_check(answer: &Authorization) -> Self {
+        match (answer.refusal(), answer.verdict) {
+            (None, _) => Self::Done,
+            (Some(Refusal::UnlinkedFailure), _) => Self::NeedsPerson,
+            (Some(_), Verdict::Avoid) => Self::Avoid,
+            (Some(_), Verdict::Untried) => Self::Nothing,
+            (Some(_), Verdict::Review | Verdict::Use) => Self::NeedsPerson,
         }
     }
 }

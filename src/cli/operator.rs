@@ -69,7 +69,9 @@ impl Operator for Terminal {
             News::Asking { model } => {
                 output::aside(&render::wrapped(&format!("Asking {model}...")))
             }
-            News::Next(Some(proposal)) => self.show(&evidence::proposal(proposal)),
+            News::Next(Some(proposal)) => {
+                self.show(&evidence::proposal(proposal, faildna::app::now()))
+            }
             News::Next(None) => self.show("Next: nothing to suggest\n"),
             News::Note(note) => output::note(note),
             News::Running(command) => {
@@ -145,6 +147,9 @@ impl Operator for Terminal {
             Question::RunAnyway { holder } => {
                 prompt::yes(&format!("On this service, {holder}. Run yours at the same time?"))
             }
+            Question::AlreadyHealthy => prompt::yes(
+                "verify already passes, so there may be nothing to fix. Go ahead anyway?",
+            ),
             Question::ManualStepDone => prompt::yes("Is it done, so that it can be verified?"),
             Question::Undo(command) => {
                 prompt::yes(&format!("  undo    {}\nUndo it?", command_line(command)))
@@ -195,6 +200,7 @@ fn pick_action(assessment: &Assessment) -> Option<Reply> {
         .ruling
         .actions()
         .iter()
+        .chain(assessment.ruling.by_hand())
         .filter(|ruling| ruling.verdict != Verdict::Avoid)
         .collect();
     if actions.is_empty() {
@@ -208,7 +214,13 @@ fn pick_action(assessment: &Assessment) -> Option<Reply> {
     });
     let row = |ruling: &&faildna::gate::ActionRuling| {
         let verdict = if ruling.offered { ruling.verdict.to_string() } else { "held".to_owned() };
-        vec![ruling.action.name.clone(), verdict, words::excerpt(&ruling.action.description, 90)]
+        let action = &ruling.action;
+        let (name, about) = if ruling.is_by_hand {
+            (evidence::BY_HAND, &action.name)
+        } else {
+            (action.name.as_str(), &action.description)
+        };
+        vec![name.to_owned(), verdict, words::excerpt(about, 90)]
     };
     let at = prompt::pick("Which action?", &actions.iter().map(row).collect::<Vec<_>>())?;
     Some(Reply::Pick(actions.get(at)?.action.name.clone()))

@@ -145,6 +145,7 @@ fn param(name: &str, written: file::Param) -> Result<Param> {
     Ok(Param {
         default: written.default.map(check).transpose()?,
         accepts,
+        from: written.from,
         description: written.description,
     })
 }

@@ -91,6 +91,7 @@ pub(super) struct Param {
     pub max: Option<i64>,
     pub pattern: Option<String>,
     pub default: Option<toml::Value>,
+    pub from: Option<String>,
     pub description: String,
 }
 

@@ -16,9 +16,10 @@ use std::{
 use directories::ProjectDirs;
 pub use probes::{Probe, Probes};
 pub use providers::{Dialect, Embedding, Endpoint, LocalFiles, QWEN_REGIONS};
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 
 use crate::{
+    domain::Secrets,
     error::{Error, Result},
     linking::Catalogue,
 };
@@ -169,6 +170,18 @@ impl Config {
             },
             data_dir,
         })
+    }
+
+    /// Every secret value that the config holds or names.
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = self.probes.secrets().clone();
+        self.serve.token.iter().for_each(|token| secrets.add(token.expose_secret()));
+        self.database
+            .iter()
+            .for_each(|database| secrets.learn("url", database.url.expose_secret()));
+        // A password such as `faildna` would otherwise be taken out of every hint.
+        self.probes.services().chain(["faildna"]).for_each(|name| secrets.disregard(name));
+        secrets
     }
 
     /// Where commands and probes run, so that their relative paths mean the same from anywhere.

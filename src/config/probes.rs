@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use super::{Variables, file, locate::Source};
 use crate::{
-    domain::{CommandTemplate, Precision, Precisions, same_service},
+    domain::{CommandTemplate, Precision, Precisions, Secrets, same_service},
     error::{Error, Result},
 };
 
@@ -29,6 +29,7 @@ type Table = BTreeMap<String, (Probe, Precision)>;
 pub struct Probes {
     shared: Table,
     by_service: BTreeMap<String, Table>,
+    secrets: Secrets,
 }
 
 impl Probes {
@@ -45,6 +46,11 @@ impl Probes {
         self.entries(service).map(|(key, (_, precision))| (key.clone(), *precision)).collect()
     }
 
+    /// The fixed values that their key, or the variable that they come from, marks as secret.
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
     /// The services that have keys of their own.
     pub fn services(&self) -> impl Iterator<Item = &str> {
         self.by_service.keys().map(String::as_str)
@@ -57,22 +63,26 @@ pub(super) fn read(
     source: &Source,
     variables: &Variables,
 ) -> Result<Probes> {
-    let table = |written: toml::Table, above: &[&str]| -> Result<Table> {
+    let mut secrets = Secrets::default();
+    let mut table = |written: toml::Table, above: &[&str]| -> Result<Table> {
         let entry = |(key, value): (String, toml::Value)| {
+            let variable = value.get("var").and_then(toml::Value::as_str).map(str::to_owned);
             let probe = probe(value, source, variables)
                 .map_err(|error| source.at(&[above, &[&key]].concat(), error))?;
+            if let (Probe::Value(value), _) = &probe {
+                variable.iter().chain([&key]).for_each(|name| secrets.learn(name, value));
+            }
             Ok((key, probe))
         };
         written.into_iter().map(entry).collect()
     };
+    let shared = table(shared, &["environment"])?;
     let service = |(name, service): (String, file::Service)| {
         let table = table(service.environment, &["services", &name, "environment"])?;
         Ok((name, table))
     };
-    Ok(Probes {
-        shared: table(shared, &["environment"])?,
-        by_service: services.into_iter().map(service).collect::<Result<_>>()?,
-    })
+    let by_service = services.into_iter().map(service).collect::<Result<_>>()?;
+    Ok(Probes { shared, by_service, secrets })
 }
 
 fn probe(value: toml::Value, source: &Source, variables: &Variables) -> Result<(Probe, Precision)> {

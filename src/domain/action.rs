@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::Deserialize;
 
-use super::{CommandTemplate, Kind, Param, Params, same_service};
+use super::{CommandTemplate, Kind, Labels, Param, Params, same_service, scrub::REDACTED, words};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Action {
     pub services: Vec<String>,
     pub risk: Risk,
     pub params: BTreeMap<String, Param>,
+    /// A built-in step, which stands for any action of its kind.
+    pub is_generic: bool,
 }
 
 impl Action {
@@ -58,6 +60,7 @@ impl Action {
             services: Vec::new(),
             risk: Risk::Low,
             params: BTreeMap::new(),
+            is_generic: false,
         }
     }
 
@@ -79,6 +82,29 @@ impl Action {
             Ok((name.clone(), value))
         };
         given.iter().map(check).collect()
+    }
+
+    /// The parameters that an alert's labels give valid values for. A port is left off if need be,
+    /// because Prometheus writes an instance as `web-9:9100`.
+    pub fn params_from(&self, labels: &Labels) -> Params {
+        let value = |(name, param): (&String, &Param)| {
+            let label = labels.get(param.from.as_ref()?)?;
+            let host = label.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+            let mut forms = [label.as_str()].into_iter().chain(host.map(|(host, _)| host));
+            Some((name.clone(), forms.find_map(|form| param.accepts.check(form).ok())?))
+        };
+        self.params.iter().filter_map(value).collect()
+    }
+
+    /// Whether two values of a parameter are known to differ: `050` is `50`, and a redacted one
+    /// may be anything.
+    pub fn differ(&self, name: &str, one: &str, other: &str) -> bool {
+        let plain = |value: &str| {
+            let checked = self.params.get(name).and_then(|param| param.accepts.check(value).ok());
+            words::fold(checked.as_deref().unwrap_or(value).trim())
+        };
+        plain(one) != plain(other)
+            && [one, other].iter().all(|value| !value.is_empty() && !value.contains(REDACTED))
     }
 
     /// `params` and the default of each one that it lacks.

@@ -80,6 +80,13 @@ impl CommandTemplate {
         Ok(rendered)
     }
 
+    /// The command to show and to store, from values that are scrubbed.
+    pub fn redacted(&self, values: Values) -> Result<Vec<String>> {
+        let fill =
+            |argument: &Vec<Piece>| argument.iter().map(|piece| piece.value(values)).collect();
+        Ok(scrub::arguments(&self.arguments.iter().map(fill).collect::<Result<Vec<String>>>()?))
+    }
+
     /// The command with its placeholders unfilled.
     pub fn written(&self) -> Vec<String> {
         self.arguments
@@ -191,7 +198,11 @@ fn refuse_if_not_text(
     } else {
         return Ok(());
     };
-    Err(Error::new(format!("{} is {:?}, which {problem}", piece.written(), scrub::text(value)))
+    let shown = match piece {
+        Piece::Env(name) | Piece::Param(name) => scrub::named_value(name, value),
+        _ => scrub::text(value),
+    };
+    Err(Error::new(format!("{} is {shown:?}, which {problem}", piece.written()))
         .hint("give a plain value"))
 }
 

@@ -1,7 +1,10 @@
 //! Incidents and attempts. Serialised, they are the native JSON Lines format and the
 //! body of log entries, so a field is never renamed or removed. Empty text means absent.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,7 +14,13 @@ use super::{Key, Kind, Outcome};
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
 
+/// How long harm on a similar incident keeps an action from `use`.
+pub const HARM_COUNTS_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+/// Starts the note on a run that broke off. Every release writes it, so it is part of the format.
+pub const UNFINISHED: &str = "the command ";
+
 pub type Environment = BTreeMap<String, String>;
+pub type Labels = BTreeMap<String, String>;
 pub type Params = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +40,9 @@ pub struct Incident {
     pub cause: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub alert: String,
+    /// Of the alert.
+    #[serde(skip_serializing_if = "Labels::is_empty")]
+    pub labels: Labels,
     pub status: Status,
     /// Holds for each imported attempt that has no environment of its own.
     pub environment: Environment,
@@ -49,6 +61,9 @@ pub struct Incident {
     /// Other records of this incident, without their attempts, which are above.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub merged: Vec<Incident>,
+    /// It is the wording or service that an edit replaced, kept so that the failures still bind.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub superseded: bool,
 }
 
 impl Incident {
@@ -69,7 +84,11 @@ impl Incident {
 
     /// The first of its records that has this field.
     fn first_known(&self, field: fn(&Self) -> &String) -> &str {
-        self.records().map(field).find(|text| !text.is_empty()).map_or("", String::as_str)
+        self.records()
+            .filter(|record| !record.superseded)
+            .map(field)
+            .find(|text| !text.is_empty())
+            .map_or("", String::as_str)
     }
 
     pub fn known_alert(&self) -> &str {
@@ -89,7 +108,7 @@ impl Incident {
     }
 
     pub fn attempt(&self, id: &str) -> Option<&Attempt> {
-        self.attempts.iter().find(|attempt| attempt.id == id)
+        self.attempts.iter().flat_map(Attempt::with_retellings).find(|attempt| attempt.id == id)
     }
 
     /// Whether `later` is known to have come after `earlier`. Clocks play no part.
@@ -186,6 +205,9 @@ pub struct Attempt {
     pub params: Params,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub command: Vec<String>,
+    /// Set where a merge has put it into another service's incident.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<String>,
     /// `None` takes the incident's; an empty one is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub environment: Option<Environment>,
@@ -210,9 +232,28 @@ pub struct Attempt {
     pub corrections: Vec<Correction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retracted: Option<Retraction>,
+    /// This failure again, as a merged document puts it. They are not counted twice.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub retellings: Vec<Attempt>,
 }
 
 impl Attempt {
+    pub fn with_retellings(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.retellings)
+    }
+
+    /// A failure that only a retraction can lift.
+    pub fn is_confirmed_failure(&self) -> bool {
+        self.outcome.is_failure() && self.confirmed && self.retracted.is_none()
+    }
+
+    /// faildna started the command, and it failed, timed out or was cut off.
+    pub fn could_not_finish(&self) -> bool {
+        self.ran
+            && self.is_unsettled()
+            && self.corrections.last().is_none_or(|last| last.note.starts_with(UNFINISHED))
+    }
+
     /// The start of a correction that supersedes all known ones and changes nothing yet.
     pub fn restated(&self) -> Correction {
         Correction {
@@ -239,7 +280,7 @@ impl Attempt {
     }
 }
 
-/// Where the word on an outcome came from.
+/// How an outcome is known.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
@@ -263,7 +304,7 @@ impl Basis {
     }
 }
 
-/// A later word on an attempt. It restates all that it can change.
+/// A later statement about an attempt. It restates all that it can change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Correction {

@@ -1,19 +1,69 @@
-//! What `linking` works out about an attempt, and the gate is given.
+//! What `linking` and `matching` guess about the past, as the gate is given it.
 
-use super::Action;
+use super::{Action, Attempt, Params};
 
 /// How firmly an attempt belongs to an action, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LinkStrength {
     Kind,
-    /// Its words contain the name or an alias, and more.
+    /// Its words contain the name, an alias or the command, and perhaps more.
     Mention,
     /// It is the name or an alias.
     Name,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Link<'a> {
     pub action: &'a Action,
     pub strength: LinkStrength,
+    /// The parameters that the attempt's command shows.
+    pub params: Params,
+}
+
+impl<'a> Link<'a> {
+    pub fn new(action: &'a Action, strength: LinkStrength) -> Self {
+        Self { action, strength, params: Params::new() }
+    }
+
+    pub fn is_by_name(&self) -> bool {
+        self.strength > LinkStrength::Kind
+    }
+}
+
+/// An attempt, with the actions that it is evidence about.
+#[derive(Debug, Clone)]
+pub struct LinkedAttempt<'a> {
+    pub attempt: &'a Attempt,
+    pub links: Vec<Link<'a>>,
+    /// The parameters that name something of that day, as `host=web-3` does when web-9 is down.
+    pub dated_params: Vec<String>,
+    /// Its retellings that reach further than it does, each with its further links.
+    pub retellings: Vec<Self>,
+}
+
+/// A place where two descriptions of one problem name different things.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Difference {
+    /// Such as `port`, or the name of an alert's label.
+    pub what: String,
+    pub then: String,
+    pub now: String,
+}
+
+/// How a command differs from the one that a verdict is about.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Variation {
+    /// The placeholder of an option that it lacks.
+    Omits(String),
+    /// A variable that is set in front of it.
+    Sets(String),
+    OtherValue {
+        name: String,
+        value: String,
+    },
+    OtherHost,
+    /// It shares a shell line with them.
+    OtherCommands,
+    /// It only has the action's words in it.
+    OtherCommand,
 }

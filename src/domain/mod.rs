@@ -11,6 +11,7 @@ mod link;
 mod outcome;
 mod param;
 pub mod scrub;
+mod secrets;
 pub mod time;
 pub mod words;
 
@@ -20,13 +21,14 @@ pub use entry::{Entry, Event, FORMAT, Stamp};
 pub use environment::{Drift, Precision, Precisions, drift};
 pub use id::{Key, digest, short_digest};
 pub use incident::{
-    Attempt, Basis, Correction, Description, Environment, Incident, MOST_ATTEMPTS, Origin, Params,
-    Reader, Retraction, Status,
+    Attempt, Basis, Correction, Description, Environment, HARM_COUNTS_FOR, Incident, Labels,
+    MOST_ATTEMPTS, Origin, Params, Reader, Retraction, Status, UNFINISHED,
 };
 pub use kind::Kind;
-pub use link::{Link, LinkStrength};
+pub use link::{Difference, Link, LinkStrength, LinkedAttempt, Variation};
 pub use outcome::Outcome;
 pub use param::{Param, ParamType};
+pub use secrets::Secrets;
 
 /// Service names are compared without regard to case or surrounding space.
 pub fn same_service(one: &str, other: &str) -> bool {

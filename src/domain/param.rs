@@ -8,6 +8,8 @@ use regex::Regex;
 pub struct Param {
     pub accepts: ParamType,
     pub default: Option<String>,
+    /// The label of an alert that gives its value.
+    pub from: Option<String>,
     pub description: String,
 }
 

@@ -117,7 +117,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// Whether a variable, parameter or flag of this name holds a secret, whatever it looks like.
-fn names_a_secret(name: &str) -> bool {
+pub(super) fn names_a_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase().replace(['-', '.'], "_");
     [
         "password",
@@ -130,12 +130,17 @@ fn names_a_secret(name: &str) -> bool {
         "access_key",
         "secret_key",
         "private_key",
+        "_pw",
+        "_pwd",
+        "passphrase",
+        "credential",
+        "credentials",
     ]
     .iter()
     .any(|ending| name.ends_with(ending))
 }
 
-fn named_value(name: &str, value: &str) -> String {
+pub fn named_value(name: &str, value: &str) -> String {
     if names_a_secret(name) && !value.is_empty() { REDACTED.to_owned() } else { text(value) }
 }
 
@@ -156,6 +161,24 @@ pub fn arguments(arguments: &[String]) -> Vec<String> {
     previous.zip(arguments).map(scrub).collect()
 }
 
+/// Whether two scrubbed texts may have been one. Either may have lost more than the other.
+pub fn may_be_equal(one: &str, other: &str) -> bool {
+    let covers = |redacted: &str, text: &str| {
+        let Some((start, rest)) = redacted.split_once(REDACTED) else { return false };
+        let (middle, end) = rest.rsplit_once(REDACTED).unwrap_or(("", rest));
+        let inner = text.strip_prefix(start).and_then(|inner| inner.strip_suffix(end));
+        let past = |inner: &'_ str, part: &str| inner.find(part).map(|at| at + part.len());
+        inner
+            .and_then(|inner| {
+                middle
+                    .split(REDACTED)
+                    .try_fold(inner, |inner, part| inner.get(past(inner, part)?..))
+            })
+            .is_some()
+    };
+    one == other || covers(one, other) || covers(other, one)
+}
+
 /// Every string of a record, however deep, so that no new field can be forgotten.
 pub fn json(value: &mut Value) {
     match value {
@@ -164,7 +187,7 @@ pub fn json(value: &mut Value) {
         Value::Object(fields) => {
             for (name, field) in fields {
                 match name.as_str() {
-                    "environment" | "params" => retyped(field, |map| pairs(&map)),
+                    "environment" | "params" | "labels" => retyped(field, |map| pairs(&map)),
                     "command" => retyped(field, |list: Vec<String>| arguments(&list)),
                     _ => json(field),
                 }

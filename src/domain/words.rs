@@ -19,6 +19,15 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
+/// The folded runs of letters and digits.
+pub fn split(text: &str) -> Vec<String> {
+    fold(text)
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
 /// Marks in Indic scripts, Thai and kana are letters in their own right, and stay.
 fn is_accent(mark: char) -> bool {
     is_combining_mark(mark) && mark < '\u{0900}'

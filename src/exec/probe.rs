@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::{Ending, Runner, process::Stream};
 use crate::{
     config::Probe,
-    domain::{CommandTemplate, Environment, Params, Values, digest, scrub, time, words},
+    domain::{CommandTemplate, Environment, Params, Secrets, Values, digest, time, words},
 };
 
 /// Longer output is kept as its hash.
@@ -29,6 +29,7 @@ pub async fn probe(
     given: &Environment,
     service: &str,
     runner: &Runner,
+    secrets: &Secrets,
 ) -> Probed {
     let fixed = probes.iter().filter_map(|(key, probe)| match probe {
         Probe::Value(value) => Some(((*key).to_owned(), value.clone())),
@@ -37,7 +38,8 @@ pub async fn probe(
     let known: Environment = fixed.chain(given.clone()).collect();
     let values = Values { service, environment: &known, params: &Params::new() };
     let pending: Vec<_> = probes.into_iter().filter(|(key, _)| !known.contains_key(*key)).collect();
-    let results = join_all(pending.iter().map(|(_, probe)| read(probe, values, runner))).await;
+    let results =
+        join_all(pending.iter().map(|(_, probe)| read(probe, values, runner, secrets))).await;
     let mut probed = Probed { environment: known.clone(), failures: BTreeMap::new() };
     for ((key, _), result) in pending.into_iter().zip(results) {
         probed.failures.extend(result.clone().err().map(|why| (key.to_owned(), why)));
@@ -46,10 +48,15 @@ pub async fn probe(
     probed
 }
 
-async fn read(probe: &Probe, values: Values<'_>, runner: &Runner) -> Result<String, String> {
+async fn read(
+    probe: &Probe,
+    values: Values<'_>,
+    runner: &Runner,
+    secrets: &Secrets,
+) -> Result<String, String> {
     match probe {
         Probe::Value(value) => Ok(value.clone()),
-        Probe::Command { run, timeout } => output(run, *timeout, values, runner).await,
+        Probe::Command { run, timeout } => output(run, *timeout, values, runner, secrets).await,
         Probe::File { path, timeout } => hash_file(path.clone(), *timeout).await,
     }
 }
@@ -59,12 +66,15 @@ async fn output(
     limit: Duration,
     values: Values<'_>,
     runner: &Runner,
+    secrets: &Secrets,
 ) -> Result<String, String> {
     let command = run.render(values).map_err(|error| error.message)?;
     let (mut printed, mut complaint) = (String::new(), String::new());
     let keep = |stream, line: String| match stream {
         Stream::Out if printed.len() <= MOST_OUTPUT => printed += &(line + "\n"),
-        Stream::Err if complaint.is_empty() => complaint = words::excerpt(&scrub::text(&line), 120),
+        Stream::Err if complaint.is_empty() => {
+            complaint = words::excerpt(&secrets.text(&line), 120)
+        }
         _ => {}
     };
     match (runner.run(&command, limit, keep).await, printed.trim()) {

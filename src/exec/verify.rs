@@ -17,15 +17,25 @@ pub enum Health {
     Unknown(String),
 }
 
+impl Health {
+    pub fn passed_before() -> Self {
+        Self::Unknown("verify passed before the action too".to_owned())
+    }
+}
+
 impl Runner {
     pub async fn check_once(&self, plan: &Plan) -> Health {
-        let Some(command) = plan.verify() else {
+        let Some(command) = &plan.verify else {
             return Health::Unknown("the action has no verify".to_owned());
         };
         let action = plan.action();
         let limit = action.verify_for.clamp(Duration::from_secs(2), Duration::from_secs(30));
-        match self.run(command, limit, |_, _| {}).await {
+        match self.run(&command.arguments, limit, |_, _| {}).await {
             Ending::Succeeded => Health::Passing,
+            // A shell's codes for a program that is not executable, or not there.
+            Ending::Failed(Some(code @ (126 | 127))) => {
+                Health::Unknown(format!("verify could not start (exit {code})"))
+            }
             Ending::Failed(_) | Ending::TimedOut(_) => Health::Failing,
             ending => Health::Unknown(format!("verify {ending}")),
         }

@@ -1,21 +1,38 @@
 //! The second table: an action's verdict is the first row that applies.
 
-use super::{Relevance, Situation, Verdict, attempt::Finding, reasons};
-use crate::domain::{Action, Key, LinkStrength, Outcome, Params, time};
+use std::collections::BTreeSet;
+
+use super::{
+    Hold, Reason, Relevance, Situation, Verdict,
+    attempt::Finding,
+    reason::{self, citing},
+};
+use crate::domain::{Action, HARM_COUNTS_FOR, Key, Outcome, Params, time};
 
 #[derive(Debug, Clone)]
 pub struct ActionRuling {
     pub action: Action,
+    /// The action is not in the catalogue: its name is what a person once said that they did.
+    pub is_by_hand: bool,
     pub verdict: Verdict,
     /// Whether a chooser may see it.
     pub offered: bool,
-    pub reasons: Vec<String>,
+    pub reasons: Vec<Reason>,
     /// The ids of the attempts that a person would have to retract.
     pub failures: Vec<String>,
     /// Its most telling success.
     pub worked: Option<Worked>,
+    /// It has worked, or something else of its kind has.
+    pub is_promising: bool,
+    /// What it runs with, unless asked otherwise: those that worked and still hold, and those that
+    /// today's alert gives.
+    pub params: Params,
     /// The incidents that its reasons rest on, most telling first.
     pub incidents: Vec<Key>,
+    /// Each set of parameters with which it earns `use`, defaults included.
+    pub(super) proven: BTreeSet<Params>,
+    /// Each set with which it earns `avoid`, as far as it is known.
+    pub(super) disproven: BTreeSet<Params>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,8 +40,6 @@ pub struct Worked {
     pub incident: String,
     /// What was done there, in its own words.
     pub words: String,
-    /// Those of its parameters that are still valid.
-    pub params: Params,
     /// How well its incident matches: 1 for the same problem.
     pub strength: f32,
     /// Higher is the better bet.
@@ -32,98 +47,128 @@ pub struct Worked {
 }
 
 pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation) -> ActionRuling {
-    let own: Vec<_> = findings
-        .iter()
-        .filter(|f| f.link.is_some_and(|link| link.action.name == action.name))
-        .collect();
+    let is_own = |f: &&Finding| f.link.is_some_and(|link| link.action.name == action.name);
+    let own: Vec<_> = findings.iter().filter(is_own).collect();
     let matching = |test: &dyn Fn(&Finding) -> bool| {
         own.iter().copied().filter(|f| test(f)).collect::<Vec<_>>()
     };
-    let now = situation.now;
+    let is_within =
+        |at: Option<_>, span| at.is_some_and(|at| time::since(at, situation.now) < span);
 
     let failures = matching(&|f| f.verdict == Verdict::Avoid);
     let firm_failures =
         matching(&|f| f.verdict == Verdict::Avoid && f.is_by_name() && !f.later_worked);
     let unsettled = matching(&|f| {
         f.evidence.relevance == Relevance::Current
-            && matches!(f.attempt.outcome, Outcome::Unknown | Outcome::Temporary)
+            && matches!(f.attempt().outcome, Outcome::Unknown | Outcome::Temporary)
     });
     let just_run = matching(&|f| {
-        f.binds
-            && f.attempt.ran
-            && f.is_by_name()
-            && f.attempt.at.is_some_and(|at| time::since(at, now) < action.hold_for)
+        f.binds && f.attempt().ran && f.is_by_name() && is_within(f.attempt().at, action.hold_for)
     });
     let trusted = matching(&|f| f.verdict == Verdict::Use);
-    let successes = matching(&|f| f.attempt.outcome == Outcome::Success);
+    let successes = matching(&|f| f.attempt().outcome == Outcome::Success);
+    let mut warnings = matching(&|f| {
+        f.is_here && f.attempt().outcome == Outcome::Harmful && is_within(f.at(), HARM_COUNTS_FOR)
+    });
+    warnings.extend(unfinished_last_run(&own));
+    // Another fix of its kind says little for a command, but it is all that a built-in step is.
+    let best = successes.iter().copied().find(|f| f.is_by_name() || action.is_generic);
 
-    // A chooser goes by the best success, so that is the first thing to read about.
-    let mut mixed = own.clone();
-    if let Some(best) = own.iter().position(|f| f.attempt.outcome == Outcome::Success) {
-        mixed.get_mut(..=best).into_iter().for_each(|ahead| ahead.rotate_right(1));
-    }
-
-    let (verdict, offered, grounds) = if !firm_failures.is_empty() {
-        (Verdict::Avoid, false, &firm_failures)
-    } else if let Some(grounds) =
-        [&failures, &unsettled, &just_run].into_iter().find(|found| !found.is_empty())
-    {
-        (Verdict::Review, false, grounds)
-    } else if !trusted.is_empty() {
-        (Verdict::Use, true, &trusted)
-    } else if !own.is_empty() {
-        (Verdict::Review, true, &mixed)
-    } else {
-        (Verdict::Untried, true, &own)
+    let held = [
+        (&failures, Hold::ForAPerson),
+        (&unsettled, Hold::WhileUnsettled),
+        (&just_run, Hold::AfterRun(action.hold_for)),
+    ]
+    .into_iter()
+    .find(|(grounds, _)| !grounds.is_empty());
+    let (verdict, grounds) = match held {
+        _ if !firm_failures.is_empty() => (Verdict::Avoid, firm_failures.clone()),
+        Some((grounds, _)) => (Verdict::Review, grounds.clone()),
+        None if own.is_empty() => (Verdict::Untried, Vec::new()),
+        None if trusted.is_empty() => {
+            (Verdict::Review, led_by(best.into_iter().chain(warnings), &own))
+        }
+        None if !warnings.is_empty() => {
+            (Verdict::Review, led_by(warnings.into_iter().take(1), &trusted))
+        }
+        None => (Verdict::Use, trusted.clone()),
     };
 
-    let mut reasons = reasons::of(grounds, now);
-    if !failures.is_empty() {
-        reasons.extend(reasons::worked_too(&failures, &successes));
-        reasons.extend(
-            (verdict == Verdict::Review).then(|| "held back: only a person may pick it".to_owned()),
-        );
-    } else if !unsettled.is_empty() {
-        reasons.push("held back while that stands in the open incident".to_owned());
-    } else if !just_run.is_empty() {
-        reasons.push(format!("held back for {} after a run", time::span(action.hold_for)));
-    } else if verdict == Verdict::Use {
-        reasons.extend(reasons::of(
-            &matching(&|f| f.binds && f.attempt.outcome == Outcome::Temporary),
-            now,
-        ));
+    let mut reasons = citing(&grounds);
+    reasons.extend(reason::also_worked(&failures, &successes));
+    reasons.extend(held.filter(|_| verdict == Verdict::Review).map(|(_, hold)| Reason::Held(hold)));
+    if verdict == Verdict::Use {
+        reasons
+            .extend(citing(&matching(&|f| f.binds && f.attempt().outcome == Outcome::Temporary)));
     }
+    let from_alert = action.params_from(situation.labels);
+    let for_today = |success: Option<&Finding>| -> Params {
+        let lasting = success.map(|success| lasting_params(action, success)).unwrap_or_default();
+        lasting.into_iter().chain(from_alert.clone()).collect()
+    };
     ActionRuling {
         action: action.clone(),
+        is_by_hand: false,
         verdict,
-        offered,
+        offered: held.is_none(),
         reasons,
-        failures: failures.iter().map(|finding| finding.attempt.id.clone()).collect(),
-        worked: successes.first().map(|best| worked(action, best, &own)),
+        failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),
+        worked: best.map(|best| worked(best, &own)),
+        is_promising: !successes.is_empty(),
+        params: for_today(best),
         incidents: grounds
             .iter()
-            .take(reasons::SHOWN)
+            .take(reason::CITED)
             .map(|f| f.evidence.incident.key.clone())
             .collect(),
+        proven: trusted.iter().map(|f| action.with_defaults(&for_today(Some(f)))).collect(),
+        disproven: firm_failures.iter().map(|f| f.params()).collect(),
     }
 }
 
-fn worked(action: &Action, best: &Finding, all: &[&Finding]) -> Worked {
-    let is_exact = best.link.is_some_and(|link| link.strength == LinkStrength::Name);
-    let still_valid = |(name, value): (&String, &String)| {
-        Some((name.clone(), action.params.get(name)?.accepts.check(value).ok()?))
+/// The last time that faildna ran it on this service, if that broke off and it has not worked since.
+fn unfinished_last_run<'a>(own: &[&'a Finding<'a>]) -> Option<&'a Finding<'a>> {
+    let here = || own.iter().copied().filter(|f| f.is_here && f.is_by_name());
+    let last = here()
+        .filter(|f| f.attempt().ran)
+        .max_by_key(|f| (f.at(), f.attempt().could_not_finish()))?;
+    let has_worked_since = here().any(|f| {
+        f.attempt().outcome == Outcome::Success && f.attempt().confirmed && f.at() > last.at()
+    });
+    (last.attempt().could_not_finish() && !has_worked_since).then_some(last)
+}
+
+/// `first`, and then whatever else is in `rest`.
+fn led_by<'a>(
+    first: impl Iterator<Item = &'a Finding<'a>>,
+    rest: &[&'a Finding<'a>],
+) -> Vec<&'a Finding<'a>> {
+    let first: Vec<_> = first.collect();
+    let rest = rest.iter().filter(|f| !first.iter().any(|lead| std::ptr::eq(*lead, **f)));
+    first.iter().chain(rest).copied().collect()
+}
+
+/// The parameters of a success that are still valid, and are not of that day.
+fn lasting_params(action: &Action, success: &Finding) -> Params {
+    let still_valid = |(name, value): (String, String)| {
+        let value = action.params.get(&name)?.accepts.check(&value).ok()?;
+        (!success.linked.dated_params.contains(&name)).then_some((name, value))
     };
+    success.params().into_iter().filter_map(still_valid).collect()
+}
+
+pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
     let peers = all.iter().filter(|finding| finding.binds == best.binds);
-    let record: i64 =
-        peers.map(|finding| if finding.attempt.outcome == Outcome::Success { 1 } else { -1 }).sum();
+    let record: i64 = peers
+        .map(|finding| if finding.attempt().outcome == Outcome::Success { 1 } else { -1 })
+        .sum();
     // Fewer doubts beat a longer record; among look-alikes, the closest match comes first.
     let strength =
         if best.evidence.relevance == Relevance::Similar { best.evidence.strength } else { 1.0 };
     let closeness = (strength * 1e6) as i64;
     Worked {
         incident: best.evidence.incident.id.clone(),
-        words: best.attempt.action.clone(),
-        params: best.attempt.params.iter().filter(|_| is_exact).filter_map(still_valid).collect(),
+        words: best.attempt().action.clone(),
         strength,
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }

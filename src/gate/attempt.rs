@@ -1,177 +1,221 @@
 //! The first table: what one past attempt says.
 
-use std::{
-    cmp::{Ordering, Reverse},
-    collections::HashMap,
-};
+use std::cmp::{Ordering, Reverse};
 
 use jiff::Timestamp;
 
-use super::{Evidence, Relevance, Situation, Verdict};
-use crate::{
-    domain::{
-        Action, Attempt, Basis, Drift, Incident, Kind, Link, LinkStrength, Outcome, Values, drift,
-        same_service, scrub,
-    },
-    linking::Catalogue,
+use super::{Doubt, Evidence, Relevance, Situation, Verdict};
+use crate::domain::{
+    Action, Attempt, Basis, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params, Values,
+    drift, same_service, scrub,
 };
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct AttemptRuling {
     pub id: String,
     pub verdict: Verdict,
-    pub drift: Vec<Drift>,
     /// Why it is not `use` or `avoid`.
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
     /// The catalogue actions that it is evidence about.
     pub linked: Vec<String>,
-}
-
-/// Why an attempt earns only review.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Doubt {
-    Similar,
-    OtherService(String),
-    ServiceUnknown,
-    Drifted(Drift),
-    NoEnvironment,
-    CommandChanged,
-    Unconfirmed,
-    /// It fits the action by kind, or says more than the action's name does.
-    LooselyLinked,
-    Degraded,
 }
 
 /// One attempt, weighed for one action that it links to, or for none.
 #[derive(Debug, Clone)]
 pub(super) struct Finding<'a> {
-    pub evidence: Evidence<'a>,
-    pub attempt: &'a Attempt,
-    pub link: Option<Link<'a>>,
+    pub evidence: &'a Evidence<'a>,
+    pub linked: &'a LinkedAttempt<'a>,
+    pub link: Option<&'a Link<'a>>,
     pub verdict: Verdict,
     pub doubts: Vec<Doubt>,
-    /// The same problem, and not another named service.
+    /// It was not on another named service.
+    pub is_here: bool,
+    /// That, and on the same problem.
     pub binds: bool,
     /// The action it names went on to work in that same incident.
     pub later_worked: bool,
 }
 
-impl Finding<'_> {
+impl<'a> Finding<'a> {
+    pub fn attempt(&self) -> &'a Attempt {
+        self.linked.attempt
+    }
+
     pub fn at(&self) -> Option<Timestamp> {
-        self.attempt.at.or(self.evidence.incident.started_at)
+        self.attempt().at.or(self.evidence.incident.started_at)
     }
 
     pub fn is_by_name(&self) -> bool {
-        self.link.is_some_and(|link| link.strength > LinkStrength::Kind)
+        self.link.is_some_and(Link::is_by_name)
+    }
+
+    /// Whether the attempt names this action or any other.
+    pub fn names_an_action(&self) -> bool {
+        self.linked.links.iter().any(Link::is_by_name)
+    }
+
+    /// What the action is known to have been given.
+    pub fn params(&self) -> Params {
+        match self.link {
+            Some(link) if link.strength == LinkStrength::Name => {
+                link.params.clone().into_iter().chain(self.attempt().params.clone()).collect()
+            }
+            Some(link) => link.params.clone(),
+            None => Params::new(),
+        }
     }
 
     /// A total order, so that the reasons do not depend on the order of the evidence.
     pub fn most_telling_first(&self, other: &Self) -> Ordering {
         let rank = |f: &Self| {
             let similar_strength = if f.binds { 0 } else { f.evidence.strength.to_bits() };
-            (
-                !f.binds,
-                Reverse(similar_strength),
-                f.doubts.len(),
-                f.evidence.relevance,
-                Reverse(f.at()),
-            )
+            let closeness =
+                (!f.binds, Reverse(similar_strength), f.doubts.len(), f.evidence.relevance);
+            (closeness, Reverse(f.at()), &f.evidence.incident.key, &f.attempt().id)
         };
-        let ids = |f: &Self| (f.evidence.incident.key.clone(), f.attempt.id.clone());
-        rank(self).cmp(&rank(other)).then_with(|| ids(self).cmp(&ids(other)))
-    }
-}
-
-/// Thousands of attempts share a few action names, so each is linked once.
-pub(super) struct Links<'a> {
-    catalogue: &'a Catalogue,
-    known: HashMap<(&'a str, Kind), Vec<Link<'a>>>,
-}
-
-impl<'a> Links<'a> {
-    pub fn new(catalogue: &'a Catalogue) -> Self {
-        Self { catalogue, known: HashMap::new() }
-    }
-
-    fn of(&mut self, attempt: &'a Attempt) -> &[Link<'a>] {
-        self.known
-            .entry((&attempt.action, attempt.kind))
-            .or_insert_with(|| self.catalogue.links(attempt))
+        rank(self).cmp(&rank(other))
     }
 }
 
 pub(super) fn examine<'a>(
-    evidence: Evidence<'a>,
-    attempt: &'a Attempt,
-    links: &mut Links<'a>,
+    evidence: &'a Evidence,
+    linked: &'a LinkedAttempt,
     situation: &Situation,
 ) -> Vec<Finding<'a>> {
-    let mut own: Vec<_> = links.of(attempt).iter().copied().map(Some).collect();
-    if own.is_empty() {
-        own.push(None);
-    }
-    let weigh = |link: Option<Link<'a>>| {
-        let mut doubts = distance(evidence, situation.service);
-        let binds = doubts.iter().all(|doubt| *doubt == Doubt::ServiceUnknown);
-        if attempt.outcome == Outcome::Success {
-            doubts.extend(doubts_about_success(evidence.incident, attempt, link, situation));
-        } else {
-            doubts.retain(|doubt| *doubt != Doubt::ServiceUnknown);
+    let links = linked.links.iter().map(Some).chain(linked.links.is_empty().then_some(None));
+    links.map(|link| weigh(evidence, linked, link, situation)).collect()
+}
+
+pub(super) fn weigh<'a>(
+    evidence: &'a Evidence,
+    linked: &'a LinkedAttempt,
+    link: Option<&'a Link>,
+    situation: &Situation,
+) -> Finding<'a> {
+    let (attempt, is_similar) = (linked.attempt, evidence.relevance == Relevance::Similar);
+    let service_doubt = if attempt.outcome == Outcome::Success {
+        service_of_success(evidence.incident, attempt, situation.service)
+    } else {
+        service_of_setback(evidence.incident, attempt, situation)
+    };
+    let is_here = !matches!(service_doubt, Some(Doubt::OtherService(_)));
+    let mut finding = Finding {
+        evidence,
+        linked,
+        link,
+        verdict: Verdict::Review,
+        doubts: is_similar.then_some(Doubt::Similar).into_iter().chain(service_doubt).collect(),
+        is_here,
+        binds: is_here && !is_similar,
+        later_worked: false,
+    };
+    if attempt.outcome == Outcome::Success {
+        let doubts = doubts_about_success(&finding, situation);
+        finding.doubts.extend(doubts);
+        if finding.doubts.is_empty() {
+            finding.verdict = Verdict::Use;
         }
-        let verdict = match attempt.outcome {
-            Outcome::Failure | Outcome::Harmful if binds => Verdict::Avoid,
-            Outcome::Success if doubts.is_empty() => Verdict::Use,
-            _ => Verdict::Review,
-        };
-        let later_worked =
-            verdict == Verdict::Avoid && later_worked(evidence.incident, attempt, link, links);
-        Finding { evidence, attempt, link, verdict, doubts, binds, later_worked }
-    };
-    own.into_iter().map(weigh).collect()
+    } else if attempt.outcome.is_failure() && finding.binds {
+        finding.verdict = Verdict::Avoid;
+        finding.later_worked = later_worked(&finding);
+    }
+    finding
 }
 
-/// What sets the past incident apart from the present one.
-fn distance(evidence: Evidence, service: &str) -> Vec<Doubt> {
-    let incident = evidence.incident;
+/// A success counts only for the service that it was on, whatever was merged with it since.
+fn service_of_success(incident: &Incident, attempt: &Attempt, service: &str) -> Option<Doubt> {
     let named = incident.known_service();
-    let service_doubt = match (named.is_empty(), service.is_empty()) {
-        (true, true) => None,
-        (true, false) | (false, true) => Some(Doubt::ServiceUnknown),
-        _ if incident.records().any(|record| same_service(&record.service, service)) => None,
-        _ => Some(Doubt::OtherService(named.to_owned())),
+    let is_one_service = || {
+        incident
+            .records()
+            .all(|record| record.service.is_empty() || same_service(&record.service, named))
     };
-    (evidence.relevance == Relevance::Similar)
-        .then_some(Doubt::Similar)
-        .into_iter()
-        .chain(service_doubt)
-        .collect()
+    let own = attempt
+        .service
+        .as_deref()
+        .filter(|own| !own.is_empty() || !is_one_service())
+        .unwrap_or(named);
+    match (own.is_empty(), service.is_empty()) {
+        _ if same_service(own, service) => None,
+        (false, false) => Some(Doubt::OtherService(own.to_owned())),
+        _ => Some(Doubt::ServiceUnknown),
+    }
 }
 
-fn doubts_about_success(
+/// Any other outcome counts for every service that its incident has ever been said to be on.
+fn service_of_setback(
     incident: &Incident,
     attempt: &Attempt,
-    link: Option<Link>,
     situation: &Situation,
-) -> Vec<Doubt> {
-    let then = attempt.environment.as_ref().unwrap_or(&incident.environment);
-    let keys = link.map(|link| link.action.depends_on.as_slice()).unwrap_or_default();
-    let mut doubts = match drift(then, situation.environment, keys, situation.precisions) {
-        Some(differences) => differences.into_iter().map(Doubt::Drifted).collect(),
-        None => vec![Doubt::NoEnvironment],
+) -> Option<Doubt> {
+    let own = attempt.service.as_deref().unwrap_or(incident.known_service());
+    let is_ours = |name: &str| {
+        !name.is_empty()
+            && [situation.service, situation.former_service]
+                .iter()
+                .any(|ours| same_service(name, ours))
     };
-    if let Some(Link { action, strength }) = link {
+    let counts = own.is_empty()
+        || situation.service.is_empty()
+        || is_ours(own)
+        || incident.records().any(|record| is_ours(&record.service));
+    (!counts).then(|| Doubt::OtherService(own.to_owned()))
+}
+
+fn doubts_about_success(finding: &Finding, situation: &Situation) -> Vec<Doubt> {
+    let (attempt, evidence) = (finding.attempt(), finding.evidence);
+    let mut doubts: Vec<_> = evidence.differences.iter().cloned().map(Doubt::Differs).collect();
+    let then = attempt.environment.as_ref().unwrap_or(&evidence.incident.environment);
+    let keys = finding.link.map(|link| link.action.depends_on.as_slice()).unwrap_or_default();
+    match drift(then, situation.environment, keys, situation.precisions) {
+        Some(differences) => doubts.extend(differences.into_iter().map(Doubt::Drifted)),
+        None => doubts.push(Doubt::NoEnvironment),
+    }
+    if let Some(&Link { action, strength, .. }) = finding.link {
         // "restart the database" mentions "restart", but must not vouch for another command.
         if strength == LinkStrength::Kind
             || (strength == LinkStrength::Mention && action.run.is_some())
         {
             doubts.push(Doubt::LooselyLinked);
+        } else if finding.linked.links.len() > 1 {
+            doubts.push(Doubt::NotAlone);
         } else if command_changed(action, attempt, situation) {
             doubts.push(Doubt::CommandChanged);
         }
+        doubts.extend(doubts_about_params(action, finding.linked, situation));
     }
     doubts.extend((!attempt.confirmed).then_some(Doubt::Unconfirmed));
     doubts.extend(situation.degraded.then_some(Doubt::Degraded));
     doubts
+}
+
+fn doubts_about_params(
+    action: &Action,
+    linked: &LinkedAttempt,
+    situation: &Situation,
+) -> Vec<Doubt> {
+    let from_alert = action.params_from(situation.labels);
+    let doubt = |(name, value): (&String, &String)| {
+        let is_valid = match action.params.get(name) {
+            Some(param) => param.accepts.check(value).is_ok(),
+            // A person can give a manual step any parameters.
+            None => action.run.is_none(),
+        };
+        let (name, value) = (name.clone(), value.clone());
+        if !is_valid {
+            Some(Doubt::ParamInvalid { name, value })
+        } else {
+            linked.dated_params.contains(&name).then_some(Doubt::ParamDated { name, value })
+        }
+    };
+    let remembered =
+        linked.attempt.params.iter().filter(|(name, _)| !from_alert.contains_key(*name));
+    let unfilled = action
+        .params
+        .iter()
+        .filter(|(name, _)| !situation.labels.is_empty() && !from_alert.contains_key(*name));
+    let labels = unfilled.filter_map(|(_, param)| param.from.clone());
+    remembered.filter_map(doubt).chain(labels.map(|label| Doubt::LabelUnusable { label })).collect()
 }
 
 fn command_changed(action: &Action, attempt: &Attempt, situation: &Situation) -> bool {
@@ -181,42 +225,32 @@ fn command_changed(action: &Action, attempt: &Attempt, situation: &Situation) ->
     let params = action.with_defaults(&attempt.params);
     let values =
         Values { service: situation.service, environment: situation.environment, params: &params };
-    let today = action.run.as_ref().and_then(|run| run.render(values).ok());
-    today.is_none_or(|command| scrub::arguments(&command) != attempt.command)
+    let Some(today) = action.run.as_ref().and_then(|run| run.redacted(values).ok()) else {
+        return true;
+    };
+    today.len() != attempt.command.len()
+        || !today.iter().zip(&attempt.command).all(|(now, then)| scrub::may_be_equal(now, then))
 }
 
 /// An unconfirmed success grants nothing, except against a failure from the same prose.
-fn later_worked<'a>(
-    incident: &'a Incident,
-    failure: &Attempt,
-    link: Option<Link>,
-    links: &mut Links<'a>,
-) -> bool {
-    let Some(link) = link else { return false };
-    incident.active_attempts().any(|later| {
+fn later_worked(failed: &Finding) -> bool {
+    let (failure, Some(link)) = (failed.attempt(), failed.link) else { return false };
+    failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: later, links, .. }| {
         later.outcome == Outcome::Success
             && (later.confirmed || [later.basis, failure.basis] == [Basis::Prose; 2])
-            && incident.in_order(failure, later)
-            && links
-                .of(later)
-                .iter()
-                .any(|own| own.strength > LinkStrength::Kind && own.action.name == link.action.name)
+            && failed.evidence.incident.in_order(failure, later)
+            && links.iter().any(|own| own.is_by_name() && own.action.name == link.action.name)
     })
 }
 
 /// The ruling on an attempt, from its findings: the most cautious of them.
 pub(super) fn summarise(findings: &[Finding], service: &str) -> Option<AttemptRuling> {
     let finding = findings.iter().max_by_key(|finding| (finding.verdict, finding.doubts.len()))?;
-    let drifted = |doubt: &Doubt| match doubt {
-        Doubt::Drifted(drift) => Some(drift.clone()),
-        _ => None,
-    };
-    let actions = findings.iter().filter_map(|finding| finding.link).map(|link| link.action);
+    let actions = finding.linked.links.iter().map(|link| link.action);
     Some(AttemptRuling {
-        id: finding.attempt.id.clone(),
+        id: finding.attempt().id.clone(),
         verdict: finding.verdict,
-        drift: finding.doubts.iter().filter_map(drifted).collect(),
-        doubts: finding.doubts.iter().map(ToString::to_string).collect(),
+        doubts: finding.doubts.clone(),
         linked: actions
             .filter(|action| action.applies_to(service))
             .map(|action| action.name.clone())

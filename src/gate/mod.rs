@@ -1,25 +1,28 @@
-//! The gate: a pure function from evidence to a verdict on each action.
+//! The gate: pure functions from linked evidence to a verdict on each action ([`judge`]), and from
+//! a verdict to a yes or a no ([`Ruling::authorize`]). `wording` puts their reasons into words.
 
 mod action;
 mod attempt;
-mod permit;
-mod reasons;
+mod authorize;
+mod by_hand;
+mod reason;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 pub use action::{ActionRuling, Worked};
 pub use attempt::AttemptRuling;
+use attempt::Finding;
+pub use authorize::{
+    Allow, Authority, Authorization, Permit, Refusal, Request, Subject, Unwatched,
+};
 use jiff::Timestamp;
-pub use permit::{Allow, Authority, Permit, Refusal};
+pub use reason::{Citation, Doubt, Hold, Reason};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{
-    domain::{Environment, Incident, Precisions},
-    linking::Catalogue,
-};
+use crate::domain::{Action, Difference, Environment, Incident, Labels, LinkedAttempt, Precisions};
 
 /// From the most trusted to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -42,7 +45,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// How a remembered incident bears on the present one, closest first.
+/// What a remembered incident is to the present one, closest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relevance {
     /// It is the open incident.
@@ -51,21 +54,29 @@ pub enum Relevance {
     Similar,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Evidence<'a> {
     pub incident: &'a Incident,
     pub relevance: Relevance,
     /// How well its words match, from the two texts alone. It only breaks ties.
     pub strength: f32,
+    /// Each keeps a success from `use`. None lifts a failure.
+    pub differences: &'a [Difference],
+    /// Its active attempts, in order.
+    pub attempts: Vec<LinkedAttempt<'a>>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Situation<'a> {
     pub service: &'a str,
+    /// A further name under which this service's failures may be stored; else empty.
+    pub former_service: &'a str,
     /// Scrubbed, like the stored ones.
     pub environment: &'a Environment,
+    /// Of today's alert.
+    pub labels: &'a Labels,
     pub precisions: &'a Precisions,
-    pub catalogue: &'a Catalogue,
+    pub actions: &'a [Action],
     pub now: Timestamp,
     /// Some evidence may be missing, so nothing earns `use`.
     pub degraded: bool,
@@ -73,26 +84,34 @@ pub struct Situation<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Ruling {
-    /// For each piece of evidence, in the order given, a ruling on each active attempt.
+    /// For each piece of evidence, in the order given, a ruling on each of its attempts.
     pub attempts: Vec<Vec<AttemptRuling>>,
     /// Private, so that nothing else can forge the grounds for a [`Permit`].
     actions: Vec<ActionRuling>,
-    /// Failures on this problem that name no catalogue action.
-    unlinked_failures: Vec<String>,
+    by_hand: Vec<ActionRuling>,
+    /// One for each different thing that failed on this problem.
+    failures: Vec<Citation>,
+    unlinked_failures: Vec<Citation>,
     degraded: bool,
 }
 
 impl Ruling {
-    /// Every action that applies to the service, in catalogue order.
+    /// Every catalogue action that applies to the service, in catalogue order.
     pub fn actions(&self) -> &[ActionRuling] {
         &self.actions
     }
 
-    pub fn action(&self, name: &str) -> Option<&ActionRuling> {
-        self.actions.iter().find(|ruling| ruling.action.name == name)
+    /// Fixes that are not in the catalogue, each as a manual step named by a person's own words.
+    pub fn by_hand(&self) -> &[ActionRuling] {
+        &self.by_hand
     }
 
-    pub fn unlinked_failures(&self) -> &[String] {
+    pub fn action(&self, name: &str) -> Option<&ActionRuling> {
+        self.actions.iter().chain(&self.by_hand).find(|ruling| ruling.action.name == name)
+    }
+
+    /// Failures on this problem that name no catalogue action.
+    pub fn unlinked_failures(&self) -> &[Citation] {
         &self.unlinked_failures
     }
 }
@@ -100,23 +119,33 @@ impl Ruling {
 pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     let mut attempts = Vec::with_capacity(evidence.len());
     let mut findings = Vec::new();
-    let mut links = attempt::Links::new(situation.catalogue);
     for item in evidence {
         let mut rulings = Vec::new();
-        for attempt in item.incident.active_attempts() {
-            let found = attempt::examine(*item, attempt, &mut links, situation);
+        for linked in &item.attempts {
+            let found = attempt::examine(item, linked, situation);
             rulings.extend(attempt::summarise(&found, situation.service));
             findings.extend(found);
+            let retellings = linked.retellings.iter();
+            findings.extend(retellings.flat_map(|again| attempt::examine(item, again, situation)));
         }
         attempts.push(rulings);
     }
-    findings.sort_by(attempt::Finding::most_telling_first);
-    let applicable =
-        situation.catalogue.actions().iter().filter(|action| action.applies_to(situation.service));
+    findings.sort_by(Finding::most_telling_first);
+    let failures = |is_wanted: fn(&Finding) -> bool| {
+        let mut seen = HashSet::new();
+        let failed = findings.iter().filter(|f| f.verdict == Verdict::Avoid && is_wanted(f));
+        failed
+            .filter(|f| seen.insert((&f.attempt().action, &f.attempt().command)))
+            .map(Citation::of)
+            .collect()
+    };
+    let applicable = situation.actions.iter().filter(|action| action.applies_to(situation.service));
     Ruling {
         attempts,
         actions: applicable.map(|action| action::rule(action, &findings, situation)).collect(),
-        unlinked_failures: reasons::unlinked_failures(&findings, situation.now),
+        by_hand: by_hand::steps(&findings, situation),
+        failures: failures(|_| true),
+        unlinked_failures: failures(|finding| !finding.names_an_action()),
         degraded: situation.degraded,
     }
 }

@@ -3,7 +3,10 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::domain::{Action, Attempt, Basis, Key, Kind, Outcome};
+use crate::{
+    domain::{Attempt, Basis, Key, Kind, Outcome},
+    linking::{Catalogue, Linker},
+};
 
 const NAMES: [&str; 5] =
     ["restart_a", "restart_b", "rollback", "restart_renamed", "rang the vendor"];
@@ -49,16 +52,30 @@ fn history() -> impl Strategy<Value = Vec<(Incident, Relevance)>> {
 }
 
 fn judged_with(actions: Vec<Action>, history: &[(Incident, Relevance)], degraded: bool) -> Ruling {
-    let evidence: Vec<_> = history
-        .iter()
-        .map(|(incident, relevance)| Evidence { incident, relevance: *relevance, strength: 0.5 })
-        .collect();
-    let (catalogue, environment, precisions) =
-        (&Catalogue::new(actions), &environment("16"), &Precisions::new());
-    judge(
-        &evidence,
-        &Situation { service: "web", environment, precisions, catalogue, now: now(), degraded },
-    )
+    let (catalogue, labels) = (Catalogue::new(actions), &Labels::new());
+    let mut linker = Linker::new(&catalogue, "web", "", labels);
+    let mut evidence = Vec::new();
+    for (incident, relevance) in history {
+        let attempts = linker.attempts_of(incident);
+        evidence.push(Evidence {
+            incident,
+            relevance: *relevance,
+            strength: 0.5,
+            differences: &[],
+            attempts,
+        });
+    }
+    let situation = Situation {
+        service: "web",
+        former_service: "",
+        environment: &environment("16"),
+        labels,
+        precisions: &Precisions::new(),
+        actions: catalogue.actions(),
+        now: now(),
+        degraded,
+    };
+    judge(&evidence, &situation)
 }
 
 fn judged(history: &[(Incident, Relevance)], degraded: bool) -> Ruling {

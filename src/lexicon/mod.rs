@@ -1,10 +1,12 @@
 //! The English that `reading`, `linking` and `matching` share: stems, and the words for remedies
 //! and outcomes. Pure.
 
+mod negation;
 mod outcomes;
 pub mod remedies;
 mod stems;
 pub mod text;
 
+pub use negation::affirmed;
 pub use outcomes::parse_outcome;
-pub use stems::{find_phrase, overlap, stem, stems};
+pub use stems::{overlap, stem, stems};

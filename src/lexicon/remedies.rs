@@ -239,6 +239,11 @@ pub struct Mention {
     pub object: Option<usize>,
 }
 
+/// Whether a remedy can start with this stem.
+pub fn is_verb(stem: &str) -> bool {
+    LEXICON.verbs.contains_key(stem)
+}
+
 /// The remedy whose verb is at `at`, if there is one.
 pub fn mention_at(stems: &[String], at: usize) -> Option<Mention> {
     let verb = LEXICON.verbs.get(stems.get(at)?)?;

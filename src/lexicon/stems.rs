@@ -21,17 +21,6 @@ pub fn stems(phrase: &str) -> Vec<String> {
         .collect()
 }
 
-/// Where `phrase` starts in `text`, allowing a few other words between its own.
-pub fn find_phrase(text: &[String], phrase: &[String]) -> Option<usize> {
-    const GAP: usize = 3;
-    let (first, rest) = phrase.split_first()?;
-    (0..text.len()).find(|&start| {
-        let mut words = text.iter().skip(start);
-        words.next() == Some(first)
-            && rest.iter().all(|wanted| words.by_ref().take(GAP + 1).any(|word| word == wanted))
-    })
-}
-
 /// The share of their distinct words that two texts have in common, from 0 to 1.
 pub fn overlap(one: &str, other: &str) -> f32 {
     let [one, other] = [one, other].map(|text| stems(text).into_iter().collect::<HashSet<_>>());

@@ -1,7 +1,7 @@
-//! The allowlist of actions, and how a past attempt finds its action in it.
+//! The allowlist of actions, and the names that each goes by.
 
 use crate::{
-    domain::{Action, Attempt, Kind, Link, LinkStrength, Outcome, words},
+    domain::{Action, Kind, words},
     error::{Error, Result},
     lexicon::{self, remedies},
 };
@@ -69,7 +69,7 @@ impl Catalogue {
     pub fn require(&self, text: &str, service: &str) -> Result<&Action> {
         // A phrase such as "clear the cache" says which built-in step is meant; a name must be exact.
         let kind = (self.built_in && text.trim().contains(' '))
-            .then(|| remedies::kind_of(text))
+            .then(|| self.kind_of(text))
             .filter(|kind| *kind != Kind::Other);
         let Some(action) = self.find(text).or_else(|| self.find(kind?.as_str())) else {
             let mut names: Vec<_> =
@@ -90,60 +90,19 @@ impl Catalogue {
         Ok(action)
     }
 
-    /// The actions that an attempt is evidence about.
-    pub fn links(&self, attempt: &Attempt) -> Vec<Link<'_>> {
-        if let Some(action) = self.find(&attempt.action) {
-            return vec![Link { action, strength: LinkStrength::Name }];
-        }
-        let kind = if attempt.kind == Kind::Other {
-            remedies::kind_of(&attempt.action)
-        } else {
-            attempt.kind
-        };
-        let mentioned = self.mentioned(&attempt.action, kind);
-        if !mentioned.is_empty() {
-            return mentioned
-                .into_iter()
-                .map(|action| Link { action, strength: LinkStrength::Mention })
-                .collect();
-        }
-        // Two actions of no kind have nothing in common. But with only the built-in steps, a fix
-        // that fits none of them must still be suggested before a look-alike's.
-        let is_linked =
-            kind != Kind::Other || (self.built_in && attempt.outcome == Outcome::Success);
-        let is_catch_all = |action: &Action| action.name == Kind::Other.as_str();
-        let of_kind = self.actions.iter().filter(|action| {
-            is_linked && action.kind == kind && (kind != Kind::Other || is_catch_all(action))
-        });
-        of_kind.map(|action| Link { action, strength: LinkStrength::Kind }).collect()
+    /// Whether a stem can start the name of a step: any remedy, or one of these actions.
+    pub(super) fn is_step(&self, stem: &str) -> bool {
+        let mut phrases = self.phrases.iter().flatten();
+        remedies::is_verb(stem)
+            || phrases.any(|phrase| phrase.first().is_some_and(|first| first == stem))
     }
 
-    fn mentioned(&self, text: &str, kind: Kind) -> Vec<&Action> {
-        if self.built_in {
-            let is_named = remedies::kinds_named(text).contains(&kind);
-            return self.actions.iter().filter(|action| is_named && action.kind == kind).collect();
-        }
-        // An identifier is some action's name: restart_service_db is not restart_service.
-        if !text.trim().contains(char::is_whitespace) {
-            return Vec::new();
-        }
-        let stems = lexicon::stems(text);
-        let longest = |phrases: &[Vec<String>]| {
-            phrases
-                .iter()
-                .filter(|phrase| lexicon::find_phrase(&stems, phrase).is_some())
-                .map(Vec::len)
-                .max()
-        };
-        let best = self.phrases.iter().filter_map(|phrases| longest(phrases)).max();
-        let is_best = |phrases| best.is_some() && longest(phrases) == best;
-        self.with_phrases()
-            .filter(|(_, phrases)| is_best(phrases))
-            .map(|(action, _)| action)
-            .collect()
+    /// The kind of what `text` says was done.
+    pub fn kind_of(&self, text: &str) -> Kind {
+        remedies::kind_of(&lexicon::affirmed(text, |stem| self.is_step(stem)))
     }
 
-    fn with_phrases(&self) -> impl Iterator<Item = (&Action, &[Vec<String>])> {
+    pub(super) fn with_phrases(&self) -> impl Iterator<Item = (&Action, &[Vec<String>])> {
         self.actions.iter().zip(self.phrases.iter().map(Vec::as_slice))
     }
 }
@@ -183,73 +142,5 @@ fn built_in_step(kind: Kind) -> Action {
         Kind::DeployFix => "Ship a fix for a bug or regression",
         Kind::Other => "Do something else by hand",
     };
-    Action::manual(kind.as_str(), kind, description)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn links(catalogue: &Catalogue, action: &str, kind: Kind) -> Vec<(String, LinkStrength)> {
-        let attempt = Attempt { action: action.into(), kind, ..Attempt::default() };
-        catalogue
-            .links(&attempt)
-            .iter()
-            .map(|link| (link.action.name.clone(), link.strength))
-            .collect()
-    }
-
-    #[test]
-    fn attempts_link_by_name_then_mention_then_kind() {
-        let mut pods = Action::manual("restart_service", Kind::Restart, "");
-        pods.aliases = vec!["bounce the pods".into()];
-        let catalogue = Catalogue::new(vec![pods, Action::manual("restart_db", Kind::Restart, "")]);
-        let only = |name: &str, strength| vec![(name.to_owned(), strength)];
-        assert_eq!(
-            links(&catalogue, "restart_db", Kind::Restart),
-            only("restart_db", LinkStrength::Name)
-        );
-        assert_eq!(
-            links(&catalogue, "Bounced pods", Kind::Other),
-            only("restart_service", LinkStrength::Name)
-        );
-        assert_eq!(
-            links(&catalogue, "bounced the web pods twice", Kind::Other),
-            only("restart_service", LinkStrength::Mention)
-        );
-        let by_kind = links(&catalogue, "restart_service_v1", Kind::Other);
-        assert_eq!(by_kind.iter().map(|link| link.1).collect::<Vec<_>>(), [LinkStrength::Kind; 2]);
-        assert_eq!(links(&catalogue, "rang the vendor", Kind::Other), []);
-    }
-
-    #[test]
-    fn a_verb_links_whether_it_is_written_as_one_word_or_two() {
-        let catalogue = Catalogue::new(
-            ["rollback", "fail_over"].map(|name| Action::manual(name, Kind::Other, "")).into(),
-        );
-        assert_eq!(
-            links(&catalogue, "rolled back the release", Kind::Other),
-            [("rollback".into(), LinkStrength::Mention)]
-        );
-        assert_eq!(
-            links(&catalogue, "failover", Kind::Other),
-            [("fail_over".into(), LinkStrength::Name)]
-        );
-    }
-
-    #[test]
-    fn everyday_words_reach_the_built_in_steps() {
-        let catalogue = Catalogue::new(Vec::new());
-        assert_eq!(catalogue.find("reboot").unwrap().name, "restart");
-        assert_eq!(catalogue.require("clear the cache", "").unwrap().name, "flush_cache");
-        assert!(catalogue.require("clear_cache_v2", "").is_err());
-        assert_eq!(
-            links(&catalogue, "rolled back the release", Kind::Other),
-            [("rollback".into(), LinkStrength::Mention)]
-        );
-        assert_eq!(
-            links(&catalogue, "did the usual", Kind::Scale),
-            [("scale".into(), LinkStrength::Kind)]
-        );
-    }
+    Action { is_generic: true, ..Action::manual(kind.as_str(), kind, description) }
 }

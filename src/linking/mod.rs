@@ -1,7 +1,15 @@
 //! Which catalogue action some words, or a command line, are about. Pure, and a guess: the gate
 //! is told how firm each link is.
 
+mod attempt;
 mod catalogue;
+mod command;
+mod mention;
+mod params;
 pub mod shell;
+#[cfg(test)]
+mod tests;
 
+pub use attempt::Linker;
 pub use catalogue::Catalogue;
+pub use command::{Recognised, was_command};

@@ -199,11 +199,11 @@ impl Remote {
         let allow = request.allow();
         let (problem, notes) = self.problem(request.about.problem).await?;
         let (assessment, checked) = match (&request.action, &request.command) {
-            (Some(action), None) => self.app.check(problem, action, allow).await?,
+            (Some(action), None) => {
+                self.app.check(problem, action, &request.params.0, allow).await?
+            }
             (None, Some(command)) if !command.is_empty() => {
-                let assessment = self.app.assess_for_check(problem).await?;
-                let checked = assessment.check_command(command, allow);
-                (assessment, checked)
+                self.app.check_command(problem, command, allow).await?
             }
             _ => {
                 let error = Error::usage("check takes one thing to judge");

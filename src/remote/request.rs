@@ -64,6 +64,9 @@ pub struct Check {
     pub(super) about: Recall,
     /// The name or an alias of a catalogue action. Give this or `command`.
     pub(super) action: Option<String>,
+    /// The parameters of `action`.
+    #[serde(default)]
+    pub(super) params: Pairs,
     /// A command, as a list of arguments, to look up in the catalogue. It is not run.
     pub(super) command: Option<Vec<String>>,
     /// What else counts as allowed, besides `use`.

@@ -8,6 +8,7 @@ use faildna::{
     error::{Error, Result},
     gate::Verdict,
     provider::http,
+    wording,
 };
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
@@ -62,16 +63,26 @@ fn message(incident: &str, assessment: &Assessment) -> String {
     let title: Vec<_> = names.map(plain).chain([format!("incident {}", plain(incident))]).collect();
     let mut lines =
         vec![format!("*{}*", title.join(", ")), format!("Symptoms: {}", plain(&problem.symptoms))];
-    let mut actions: Vec<_> =
-        ruling.actions().iter().filter(|one| one.verdict != Verdict::Untried).collect();
+    let mut actions: Vec<_> = ruling
+        .actions()
+        .iter()
+        .chain(ruling.by_hand())
+        .filter(|one| one.verdict != Verdict::Untried)
+        .collect();
     actions.sort_by_key(|action| {
         Reverse((action.verdict == Verdict::Avoid, action.verdict == Verdict::Use))
     });
     let failures = ruling.unlinked_failures().iter().take(MOST_INCIDENTS);
-    lines.extend(failures.map(|failure| format!("*FAILED* {}", plain(failure))));
+    lines.extend(
+        failures.map(|failure| {
+            format!("*FAILED* {}", plain(&wording::citation(failure, assessment.now)))
+        }),
+    );
     lines.extend(actions.iter().take(MOST_ROWS).map(|action| {
         let verdict = action.verdict.to_string().to_uppercase();
-        format!("*{verdict}* {}: {}", plain(&action.action.name), plain(&action.reasons.join("; ")))
+        let name = if action.is_by_hand { "by hand" } else { &action.action.name };
+        let reasons = wording::reasons(&action.reasons, assessment.now).join("; ");
+        format!("*{verdict}* {}: {}", plain(name), plain(&reasons))
     }));
     lines.extend(
         (actions.len() > MOST_ROWS).then(|| format!("and {} more", actions.len() - MOST_ROWS)),

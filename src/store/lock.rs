@@ -4,9 +4,14 @@ use std::{
     fs::{File, TryLockError},
     io::{Read, Write},
     sync::Arc,
+    time::Duration,
 };
 
-use tokio::task::JoinHandle;
+use tokio::{
+    sync::watch,
+    task::JoinHandle,
+    time::{Instant, sleep, timeout_at},
+};
 
 use super::{
     Store, nonce,
@@ -21,6 +26,10 @@ use crate::{
     files,
 };
 
+/// Time to stop a command before another host may take the lease.
+const MARGIN: Duration = Duration::from_secs(3);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+
 pub enum Lock {
     Held(ServiceGuard),
     /// With who holds it, in their own words.
@@ -31,6 +40,8 @@ pub enum Lock {
 pub struct ServiceGuard {
     file: File,
     lease: Option<(Arc<Team>, Lease, JoinHandle<()>)>,
+    /// Why the lease is no longer held.
+    loss: watch::Sender<Option<String>>,
 }
 
 impl Store {
@@ -61,13 +72,19 @@ impl Store {
                 }));
             }
         }
-        let mut guard = ServiceGuard { file, lease: None };
+        let mut guard = ServiceGuard { file, lease: None, loss: watch::Sender::new(None) };
         if let Some(team) = self.team.as_ref().filter(|_| !self.is_resting()) {
             let lease = Lease { service, token: nonce()?, holder };
+            let asked_at = Instant::now();
             match self.noted(take(team, &lease).await) {
                 Some(Some(other)) => return Ok(Lock::Busy(other)),
                 Some(None) => {
-                    let renewing = tokio::spawn(keep_renewing(Arc::clone(team), lease.clone()));
+                    let (renewal, loss) = (
+                        renew_until_lost(Arc::clone(team), lease.clone(), asked_at),
+                        guard.loss.clone(),
+                    );
+                    let renewing =
+                        tokio::spawn(async move { drop(loss.send_replace(Some(renewal.await))) });
                     guard.lease = Some((Arc::clone(team), lease, renewing));
                 }
                 None => {}
@@ -88,19 +105,41 @@ async fn take(team: &Team, lease: &Lease) -> Result<Option<String>> {
     Ok(other)
 }
 
-async fn keep_renewing(team: Arc<Team>, lease: Lease) {
+/// Returns why it was lost. The database starts a term later than this host asked for it, so no
+/// other host has the lease before the deadline here.
+async fn renew_until_lost(team: Arc<Team>, lease: Lease, mut renewed_at: Instant) -> String {
+    let mut pause = lease::TERM / 4;
     loop {
-        tokio::time::sleep(lease::TERM / 4).await;
-        // The action may have taken the database down; the next turn tries again.
-        drop(take(&team, &lease).await);
+        let renewal = async {
+            sleep(pause).await;
+            (Instant::now(), take(&team, &lease).await)
+        };
+        match timeout_at(renewed_at + lease::TERM - MARGIN, renewal).await {
+            Ok((asked_at, Ok(None))) => (renewed_at, pause) = (asked_at, lease::TERM / 4),
+            Ok((_, Ok(Some(other)))) => return format!("the lease on this service was lost, and {other}"),
+            // The action may be restarting the database.
+            Ok((_, Err(_))) => pause = RETRY_AFTER,
+            Err(_) => return "the lease on this service was lost while the team database was out of reach".to_owned(),
+        }
     }
 }
 
 impl ServiceGuard {
+    /// Why another host may now act on the service, if one may.
+    pub fn loss(&self) -> Option<String> {
+        self.loss.borrow().clone()
+    }
+
+    pub async fn lost(&self) {
+        // The sender lives in `self`, so the wait cannot fail.
+        drop(self.loss.subscribe().wait_for(Option::is_some).await);
+    }
+
     pub async fn release(mut self) {
         if let Some((team, lease, renewing)) = self.lease.take() {
             renewing.abort();
-            if let Ok(mut session) = team.session().await
+            if self.loss().is_none()
+                && let Ok(mut session) = team.session().await
                 && session.watch.run(lease::give_up(&mut session.db, &lease)).await.is_ok()
             {
                 team.release(session);

@@ -1,26 +1,47 @@
-//! Running one approved action, and recording what really happened.
+//! Running one approved action, while holding the service's lock. No person is waited for under
+//! the lock: a prompt that is left open would block the whole team.
 
-use super::{End, Judgement, News, Question, Session, Step, Unsure};
+use std::convert::Infallible;
+
+use super::{End, News, Question, Session, Step};
 use crate::{
     app::Assessment,
-    domain::{Attempt, Basis, Correction, Incident, Outcome, Risk, Status, command_line, time},
+    domain::{Attempt, Basis, Incident, Risk, Status, UNFINISHED, command_line},
     error::Result,
-    exec::{Ending, Health, Plan},
-    gate::{Authority, Verdict},
-    store::Lock,
+    exec::{Ending, Health, Interrupt, Plan, Runner},
+    gate::{Authority, Request},
+    store::{Lock, ServiceGuard},
 };
 
-/// How an action went, and on whose word.
-struct Finish {
-    outcome: Outcome,
-    basis: Basis,
-    why: String,
+/// An attempt that is stored as started, and how far faildna got with it alone.
+pub(super) struct Run {
+    pub plan: Plan,
+    pub assessment: Assessment,
+    pub incident: Incident,
+    pub attempt: Attempt,
+    pub progress: Progress,
 }
 
-impl Finish {
-    fn unknown(why: impl Into<String>) -> Self {
-        Self { outcome: Outcome::Unknown, basis: Basis::Runner, why: why.into() }
-    }
+pub(super) enum Progress {
+    /// A person has yet to do it. With what `verify` said before.
+    ToDoByHand(Health),
+    /// The command ran to its end. With what `verify` says about its effect.
+    Done(Health),
+    /// With the reason.
+    BrokeOff(String),
+}
+
+pub(super) enum Turn {
+    /// Without a guard, the person has chosen to act beside another.
+    Taken(Option<ServiceGuard>),
+    Refused,
+}
+
+enum Launch {
+    Ran(Box<Run>),
+    /// `verify` passes, and the person approved without knowing that.
+    Healthy,
+    NotRun(Step),
 }
 
 impl Session<'_> {
@@ -31,114 +52,123 @@ impl Session<'_> {
         {
             return Ok(Step::Stop(End::Declined));
         }
+        loop {
+            let Turn::Taken(guard) = self.take_turn(&action.name).await? else {
+                return Ok(self.again_or(End::NeedsPerson));
+            };
+            let launch = self.launch(approved_on, plan, guard.as_ref()).await;
+            if let Some(guard) = guard {
+                guard.release().await;
+            }
+            match launch? {
+                Launch::Ran(run) => return self.conclude(*run).await,
+                Launch::NotRun(step) => return Ok(step),
+                Launch::Healthy if self.operator.confirm(Question::AlreadyHealthy) => {
+                    self.knows_it_is_healthy = true
+                }
+                Launch::Healthy => return Ok(Step::Stop(End::Declined)),
+            }
+        }
+    }
+
+    pub(super) async fn take_turn(&mut self, what: &str) -> Result<Turn> {
         let who = Some(self.app.config.author.as_str())
             .filter(|author| !author.is_empty())
             .unwrap_or("someone");
-        let holder = format!(
-            "{who} has been running {} since {}",
-            action.name,
-            crate::app::now().strftime("%H:%M:%S UTC")
-        );
-        let guard = match self.app.store.lock_service(&approved_on.problem.service, &holder).await?
-        {
-            Lock::Held(guard) => Some(guard),
+        let since = crate::app::now().strftime("%H:%M:%S UTC");
+        let holder = format!("{who} has been running {what} since {since}");
+        Ok(match self.app.store.lock_service(&self.inquiry.problem.service, &holder).await? {
+            Lock::Held(guard) => Turn::Taken(Some(guard)),
             Lock::Busy(holder)
                 if self.is_attended()
                     && self.operator.confirm(Question::RunAnyway { holder: &holder }) =>
             {
-                None
+                Turn::Taken(None)
             }
             Lock::Busy(holder) => {
-                self.note(format!("{} was not run: on this service, {holder}", action.name));
-                return Ok(self.again_or(End::NeedsPerson));
+                self.note(format!("{what} was not run: on this service, {holder}"));
+                Turn::Refused
             }
-        };
-        let step = self.act_locked(approved_on, plan).await;
-        if let Some(guard) = guard {
-            guard.release().await;
-        }
-        step
+        })
     }
 
     fn again_or(&self, end: End) -> Step {
         if self.is_attended() { Step::Again } else { Step::Stop(end) }
     }
 
-    async fn act_locked(&mut self, approved_on: &Assessment, approved: &Plan) -> Result<Step> {
+    async fn launch(
+        &mut self,
+        approved_on: &Assessment,
+        approved: &Plan,
+        guard: Option<&ServiceGuard>,
+    ) -> Result<Launch> {
         let app = self.app;
         let before = app.runner.check_once(approved).await;
         // The prompt may have stood for an hour, so the gate is asked again.
         let assessment = app.reassess(&self.inquiry).await?;
         if app.interrupt().is_raised() {
-            return Ok(Step::Stop(End::Declined));
+            return Ok(Launch::NotRun(Step::Stop(End::Declined)));
         }
-        let name = &approved.action().name;
-        let is_open = |assessment: &Assessment| {
-            assessment.current().map(|incident| incident.status == Status::Open)
+        let plan = match self.plan_again(approved_on, approved, &assessment, &before)? {
+            Ok(plan) => plan,
+            Err(step) => return Ok(Launch::NotRun(step)),
         };
-        if is_open(&assessment) == Some(false) && is_open(approved_on) != Some(false) {
+        if before == Health::Passing && self.is_attended() && !self.knows_it_is_healthy {
+            return Ok(Launch::Healthy);
+        }
+        if let Some(loss) = guard.and_then(ServiceGuard::loss) {
+            self.note(format!("{} was not run: {loss}", plan.action().name));
+            return Ok(Launch::NotRun(self.again_or(End::NeedsPerson)));
+        }
+        let (incident, attempt) =
+            self.start(&plan, &assessment).await.map_err(|error| match plan.run() {
+                Some(command) => error.at(format!(
+                    "nothing was run, because it could not be recorded (by hand: {})",
+                    command_line(command)
+                )),
+                None => error,
+            })?;
+        let progress = self.perform(&plan, before, guard).await;
+        Ok(Launch::Ran(Box::new(Run { plan, assessment, incident, attempt, progress })))
+    }
+
+    /// The approved plan, if the gate permits just that on the evidence as it is now.
+    fn plan_again(
+        &mut self,
+        approved_on: &Assessment,
+        approved: &Plan,
+        assessment: &Assessment,
+        health: &Health,
+    ) -> Result<Result<Plan, Step>> {
+        let name = &approved.action().name;
+        let is_closed = |assessment: &Assessment| {
+            assessment.current().is_some_and(|incident| incident.status != Status::Open)
+        };
+        if is_closed(assessment) && !is_closed(approved_on) {
             self.note(format!(
                 "{name} was not run: someone has just fixed or closed this incident"
             ));
-            return Ok(Step::Stop(End::NeedsPerson));
+            return Ok(Err(Step::Stop(End::NeedsPerson)));
         }
-        let permit = match assessment.ruling.permit(name, approved.permit().authority()) {
+        let request = Request {
+            unwatched: self.unwatched(*health == Health::Passing),
+            ..approved.permit().request()
+        };
+        let permit = match assessment.ruling.authorize(&request).into_permit() {
             Ok(permit) => permit,
             Err(refusal) => {
-                let end = self.refuse(name, refusal);
-                return Ok(self.again_or(end));
+                let end = self.refuse(name, &refusal);
+                return Ok(Err(self.again_or(end)));
             }
         };
-        let plan = Plan::new(
-            permit,
-            approved.params(),
-            &assessment.problem.service,
-            &assessment.probed.environment,
-        )?;
-        let seen = |plan: &Plan| {
-            let ruling = plan.permit().ruling();
-            (ruling.verdict, ruling.offered, plan.run().map(<[String]>::to_vec))
-        };
-        if seen(&plan) != seen(approved) {
+        let plan = self.plan(permit, assessment)?;
+        if !plan.is_same_as(approved) {
             self.note(format!(
                 "{name} was not run: the evidence or the environment changed in the meantime"
             ));
-            return Ok(self.again_or(End::NeedsPerson));
+            return Ok(Err(self.again_or(End::NeedsPerson)));
         }
-
-        let started = self.start(&plan, &assessment).await;
-        let (incident, attempt) = started.map_err(|error| match plan.run() {
-            Some(command) => error.at(format!(
-                "nothing was run, because it could not be recorded (by hand: {})",
-                command_line(command)
-            )),
-            None => error,
-        })?;
-        let result = self.perform(&plan, &before).await;
-        // Stopping at "later" is what the person asked for; a command that failed is not.
-        let is_postponed = result.is_none();
-        let result = result.unwrap_or_else(|| Finish::unknown("left to be settled later"));
-        let correction = Correction {
-            outcome: result.outcome,
-            basis: result.basis,
-            note: result.why.clone(),
-            ..attempt.restated()
-        };
-        let attempt = app.correct(&incident, &attempt, correction).await?;
-        let step = self.recorded(&incident, attempt.clone(), &result.why);
-        if self.is_attended() {
-            match result.outcome {
-                Outcome::Success => self.offer_retraction(&plan, &assessment).await?,
-                Outcome::Unknown => {}
-                _ => self.offer_undo(&plan, &incident, &attempt).await?,
-            }
-        } else if result.outcome == Outcome::Success {
-            let lift = |id: &String| {
-                format!("it worked; to lift the failure: faildna retract {id} --reason TEXT")
-            };
-            plan.permit().ruling().failures.iter().take(3).for_each(|id| self.note(lift(id)));
-        }
-        Ok(if is_postponed { Step::Stop(End::Unresolved) } else { step })
+        Ok(Ok(plan))
     }
 
     /// The attempt is stored first, so that a crash leaves it as unknown, not as untried.
@@ -162,112 +192,61 @@ impl Session<'_> {
         Ok((incident, attempt))
     }
 
-    /// `None` if the person will say later.
-    async fn perform(&mut self, plan: &Plan, before: &Health) -> Option<Finish> {
-        let runner = &self.app.runner;
-        if let Some(command) = plan.run() {
-            self.operator.tell(News::Running(command));
-            let ending = runner.act(plan, |line| self.operator.tell(News::Output(line))).await;
-            if ending != Ending::Succeeded {
-                return Some(Finish::unknown(format!("the command {ending}")));
-            }
-        } else if *before == Health::Failing && !self.operator.confirm(Question::ManualStepDone) {
-            return None;
-        }
-        let mut health = match before {
-            Health::Passing => Health::Unknown("verify passed before the action too".to_owned()),
-            Health::Unknown(_) if plan.run().is_none() => {
-                Health::Unknown("it is a manual step".to_owned())
-            }
-            Health::Unknown(_) => before.clone(),
-            Health::Failing => self.watch(plan).await,
-        };
-        let verified = |outcome, why| Some(Finish { outcome, basis: Basis::Verify, why });
-        loop {
-            let unsure = match &health {
-                Health::Passing => {
-                    return verified(
-                        Outcome::Success,
-                        "verify failed before, and passes now".to_owned(),
-                    );
-                }
-                Health::Failing if !self.is_attended() => {
-                    return verified(
-                        Outcome::Failure,
-                        format!(
-                            "verify still failed after {}",
-                            time::span(plan.action().verify_for)
-                        ),
-                    );
-                }
-                Health::Unknown(why) if !self.is_attended() => return Some(Finish::unknown(why)),
-                Health::Failing => Unsure::StillFailing,
-                Health::Unknown(why) => Unsure::NoCheck { why },
-            };
-            match self.operator.judge(unsure) {
-                Judgement::Outcome(outcome) => {
-                    return Some(Finish {
-                        outcome,
-                        basis: Basis::Person,
-                        why: "the operator said so".to_owned(),
-                    });
-                }
-                Judgement::Wait if health == Health::Failing => health = self.watch(plan).await,
-                Judgement::Wait | Judgement::Later => return None,
-            }
-        }
-    }
-
-    async fn watch(&mut self, plan: &Plan) -> Health {
-        self.operator.tell(News::Verifying { up_to: plan.action().verify_for });
-        self.app.runner.watch(plan).await
-    }
-
-    async fn offer_undo(
+    async fn perform(
         &mut self,
         plan: &Plan,
-        incident: &Incident,
-        attempt: &Attempt,
-    ) -> Result<()> {
-        let Some(command) =
-            plan.undo().filter(|command| self.operator.confirm(Question::Undo(command)))
-        else {
-            return Ok(());
-        };
+        before: Health,
+        guard: Option<&ServiceGuard>,
+    ) -> Progress {
+        let Some(command) = plan.run() else { return Progress::ToDoByHand(before) };
         self.operator.tell(News::Running(command));
-        let ending =
-            self.app.runner.undo(plan, |line| self.operator.tell(News::Output(line))).await;
-        let note = if ending == Ending::Succeeded {
-            "undone".to_owned()
-        } else {
-            format!("undo {ending}")
+        let (runner, operator) = (self.own_runner(), &mut *self.operator);
+        let work = async {
+            match (runner.act(plan, |line| operator.tell(News::Output(line))).await, before) {
+                (Ending::Succeeded, Health::Failing) => {
+                    operator.tell(News::Verifying { up_to: plan.action().verify_for });
+                    Progress::Done(runner.watch(plan).await)
+                }
+                (Ending::Succeeded, Health::Passing) => Progress::Done(Health::passed_before()),
+                (Ending::Succeeded, unknown) => Progress::Done(unknown),
+                (ending, _) => Progress::BrokeOff(format!("{UNFINISHED}{ending}")),
+            }
         };
-        self.note(note.clone());
-        self.app
-            .correct(incident, attempt, Correction { note, ..attempt.restated() })
-            .await
-            .map(drop)
+        let progress = while_held(work, &runner, self.app.interrupt(), guard).await;
+        let Some(loss) = guard.and_then(ServiceGuard::loss) else { return progress };
+        self.note(format!(
+            "stopped, because {loss}; find out who else is at work before you go on"
+        ));
+        match progress {
+            Progress::BrokeOff(_) => Progress::BrokeOff(format!("{UNFINISHED}was stopped: {loss}")),
+            _ => Progress::Done(Health::Unknown(format!("verify was stopped: {loss}"))),
+        }
     }
 
-    async fn offer_retraction(&mut self, plan: &Plan, assessment: &Assessment) -> Result<()> {
-        let (Authority::Override(reason), ruling) =
-            (plan.permit().authority(), plan.permit().ruling())
-        else {
-            return Ok(());
-        };
-        if ruling.verdict != Verdict::Avoid
-            || !self.operator.confirm(Question::Retract { failures: ruling.failures.len(), reason })
-        {
-            return Ok(());
+    /// One that can be stopped without ending the loop.
+    pub(super) fn own_runner(&self) -> Runner {
+        Runner { interrupt: Interrupt::default(), ..self.app.runner.clone() }
+    }
+}
+
+/// Does `work`, and stops `runner` once `interrupt` is raised or the guard's lease is lost.
+pub(super) async fn while_held<T>(
+    work: impl Future<Output = T>,
+    runner: &Runner,
+    interrupt: &Interrupt,
+    guard: Option<&ServiceGuard>,
+) -> T {
+    let watchdog = async {
+        match guard {
+            Some(guard) => drop(interrupt.or(guard.lost()).await),
+            None => interrupt.raised().await,
         }
-        for incident in assessment.matches.iter().map(|found| &found.incident) {
-            for attempt in incident.active_attempts().filter(|attempt| {
-                ruling.failures.contains(&attempt.id) && attempt.outcome.is_failure()
-            }) {
-                self.app.retract(incident, attempt, reason).await?;
-                self.note(format!("retracted {} in {}", attempt.id, incident.id));
-            }
-        }
-        Ok(())
+        runner.interrupt.raise();
+        std::future::pending::<Infallible>().await
+    };
+    tokio::select! {
+        biased;
+        never = watchdog => match never {},
+        result = work => result,
     }
 }

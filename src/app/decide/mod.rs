@@ -1,8 +1,11 @@
 //! The loop: assess, choose, ask, run, verify, record, and round again.
 
 mod act;
+mod conclude;
 mod operator;
 mod propose;
+
+use std::time::Duration;
 
 pub use operator::{Judgement, News, Operator, Question, Reply, Unattended, Unsure};
 pub use propose::Proposal;
@@ -15,10 +18,13 @@ use super::{
     recall::Inquiry,
 };
 use crate::{
-    domain::{Attempt, Basis, Event, Incident, Params, scrub},
+    domain::{Attempt, Basis, Event, Incident, Params},
     error::{Error, Result},
+    exec::{Health, Plan},
     gate::{Allow, Authority},
 };
+
+const QUICK_CHECK: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Default)]
 pub struct DecideRequest {
@@ -30,6 +36,8 @@ pub struct DecideRequest {
     pub action: Option<String>,
     pub params: Params,
     pub allow: Allow,
+    /// `yes` may run an action whose `verify` passes already.
+    pub allows_healthy: bool,
     pub override_reason: Option<String>,
 }
 
@@ -69,6 +77,8 @@ struct Session<'a> {
     proposal: Option<Proposal>,
     attempts: Vec<Attempt>,
     notes: Vec<String>,
+    /// The person has been told that the proposal's `verify` passes already.
+    knows_it_is_healthy: bool,
 }
 
 enum Step {
@@ -89,7 +99,7 @@ impl App {
             name.clone_from(&action.name);
         }
         if let Some(reason) = &mut request.override_reason {
-            *reason = scrub::text(reason).trim().to_owned();
+            *reason = self.secrets().text(reason).trim().to_owned();
             if reason.is_empty() {
                 return Err(Error::usage("an override needs a reason")
                     .hint("say why it is different this time"));
@@ -104,6 +114,7 @@ impl App {
             proposal: None,
             attempts: Vec::new(),
             notes: Vec::new(),
+            knows_it_is_healthy: false,
         };
         loop {
             let assessment = self.reassess(&session.inquiry).await?;
@@ -157,6 +168,9 @@ impl Session<'_> {
     async fn consult(&mut self, assessment: &Assessment, mut declined: End) -> Result<Step> {
         loop {
             let plan = self.proposal.as_ref().and_then(|proposal| proposal.plan.clone().ok());
+            if let Some(plan) = &plan {
+                self.warn_if_healthy(plan).await;
+            }
             match (self.operator.approve(assessment, plan.as_ref()), plan) {
                 (Reply::Yes, Some(plan)) => return self.act(assessment, &plan).await,
                 (Reply::Yes | Reply::No, _) => return Ok(Step::Stop(declined)),
@@ -197,6 +211,15 @@ impl Session<'_> {
                     return Ok(Step::Again);
                 }
             }
+        }
+    }
+
+    /// A slow check is not waited for: it runs again, in full, before the action does.
+    async fn warn_if_healthy(&mut self, plan: &Plan) {
+        let health = tokio::time::timeout(QUICK_CHECK, self.app.runner.check_once(plan)).await;
+        self.knows_it_is_healthy = health == Ok(Health::Passing);
+        if self.knows_it_is_healthy {
+            self.note("verify already passes, so there may be nothing to fix".to_owned());
         }
     }
 

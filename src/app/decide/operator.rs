@@ -54,6 +54,8 @@ pub enum Question<'a> {
     RunAnyway {
         holder: &'a str,
     },
+    /// `verify` passes already.
+    AlreadyHealthy,
     ManualStepDone,
     Undo(&'a [String]),
     Retract {

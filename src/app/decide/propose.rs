@@ -7,7 +7,8 @@ use crate::{
     domain::{Params, Risk},
     error::Result,
     exec::Plan,
-    gate::{Allow, Authority, Permit, Refusal, Verdict},
+    gate::{Allow, Authority, Permit, Refusal, Request, Subject, Unwatched, Verdict},
+    wording,
 };
 
 #[derive(Debug, Clone)]
@@ -53,7 +54,7 @@ impl Session<'_> {
         chosen.note.into_iter().for_each(|note| self.note(note));
         if let Some(mut choice) = chosen.choice {
             if self.request.yes {
-                choice.params = choice.permit.params_that_worked();
+                choice.params.clone_from(&choice.permit.ruling().params);
             }
             return self.adopt(assessment, choice);
         }
@@ -66,14 +67,14 @@ impl Session<'_> {
             && permits.is_empty()
             && (assessment.is_degraded()
                 || !ruling.unlinked_failures().is_empty()
+                || !ruling.by_hand().is_empty()
                 || verdicts().any(|verdict| verdict == Verdict::Review));
         if !is_held_from_script {
             return Some(End::NothingChosen);
         }
-        let refusal = if ruling.unlinked_failures().is_empty() {
-            "no action is marked use"
-        } else {
-            UNLINKED
+        let refusal = match ruling.unlinked_failures() {
+            [] => "no action is marked use".to_owned(),
+            _ => wording::refusal("", &Refusal::UnlinkedFailure),
         };
         self.note(format!("--yes ran nothing: {refusal}"));
         Some(End::NeedsPerson)
@@ -86,105 +87,92 @@ impl Session<'_> {
         authority: &Authority,
         given: &Params,
     ) -> Option<End> {
-        let permit = match assessment.ruling.permit(name, authority) {
-            Ok(permit) => permit,
-            Err(refusal) => return Some(self.refuse(name, refusal)),
+        let request = Request {
+            params: given.clone(),
+            ..Request::new(Subject::Action(name), authority.clone())
         };
-        let worked = permit.params_that_worked();
-        let params: Params = worked.clone().into_iter().chain(given.clone()).collect();
-        let action = permit.action();
-        let is_unproven = permit.ruling().verdict == Verdict::Use
-            && action.with_defaults(&params) != action.with_defaults(&worked);
-        if is_unproven && matches!(authority, Authority::Script(allow) if !allow.review) {
-            self.note(format!(
-                "{name} worked with other parameters; pass --allow review to run it with these"
-            ));
-            return Some(End::NeedsPerson);
-        }
+        let permit = match assessment.ruling.authorize(&request).into_permit() {
+            Ok(permit) => permit,
+            Err(refusal) => return Some(self.refuse(name, &refusal)),
+        };
         let why = match authority {
             Authority::Override(reason) => format!("override: {reason}"),
             _ => "asked for by name".to_owned(),
         };
+        let params = permit.ruling().params.clone();
         self.adopt(assessment, Choice { permit, params, by: "operator".to_owned(), why })
     }
 
+    /// Makes `choice` the proposal, with the gate's verdict on the parameters that it ends up with.
     fn adopt(&mut self, assessment: &Assessment, mut choice: Choice) -> Option<End> {
-        let action = choice.permit.action().clone();
-        let mut missing = None;
-        for (name, param) in action.params.iter().filter(|(_, param)| param.default.is_none()) {
-            if !choice.params.contains_key(name) && missing.is_none() {
-                let is_asked = self.is_attended() && !self.request.dry_run;
-                match is_asked
-                    .then(|| self.operator.param(&format!("{} {name}", action.name), param))
-                    .flatten()
-                {
-                    Some(value) => drop(choice.params.insert(name.clone(), value)),
-                    None => missing = Some(name),
-                }
-            }
-        }
-        let plan = Plan::new(
-            choice.permit.clone(),
-            &choice.params,
-            &assessment.problem.service,
-            &assessment.probed.environment,
-        );
-        let is_changed = choice.permit.ruling().worked.as_ref().is_some_and(|worked| {
-            worked.params.iter().any(|(name, value)| choice.params.get(name) != Some(value))
+        self.ask_for_missing_params(&mut choice);
+        let name = choice.permit.action().name.clone();
+        let request = Request { params: choice.params.clone(), ..choice.permit.request() };
+        let answer = assessment.ruling.authorize(&request);
+        let alone =
+            assessment.ruling.authorize(&Request { unwatched: self.unwatched(false), ..request });
+        choice.permit = match answer.into_permit() {
+            Ok(permit) => permit,
+            Err(refusal) => return Some(self.refuse(&name, &refusal)),
+        };
+        let plan = self.plan(choice.permit.clone(), assessment);
+        let usual = assessment.ruling.action(&name).filter(|ruling| ruling.worked.is_some());
+        let is_changed = usual.is_some_and(|usual| {
+            usual.params.iter().any(|(name, value)| choice.params.get(name) != Some(value))
         });
+        self.knows_it_is_healthy = false;
         let proposal = self.proposal.insert(Proposal { choice, plan });
         self.operator.tell(News::Next(Some(proposal)));
         if is_changed {
             self.note("these are not the parameters that worked before".to_owned());
         }
-        let needs_person = match missing {
-            _ if !self.request.yes => return None,
-            Some(name) => format!(
-                "no value is known for {name}; pass --action {} --param {name}=VALUE",
-                action.name
-            ),
-            None if action.run.is_none() => format!("{} is a manual step", action.name),
-            None if action.risk == Risk::High && !self.operator.is_present() => {
-                format!("{} is high risk, so its name has to be typed on a terminal", action.name)
-            }
-            None => return None,
-        };
-        self.note(format!("--yes ran nothing: {needs_person}"));
+        self.note(format!("--yes ran nothing: {}", wording::refusal(&name, alone.refusal()?)));
         Some(End::NeedsPerson)
     }
 
-    pub(super) fn refuse(&mut self, name: &str, refusal: Refusal) -> End {
-        let (end, why) = match refusal {
-            Refusal::Avoid => (
-                End::Avoid,
-                format!(
-                    "it is marked avoid; to run it once anyway: --action {name} --override REASON"
-                ),
-            ),
-            Refusal::Withheld => {
-                (End::NeedsPerson, "it is held back, and only a person may pick it".to_owned())
+    fn ask_for_missing_params(&mut self, choice: &mut Choice) {
+        if !self.is_attended() || self.request.dry_run {
+            return;
+        }
+        let action = choice.permit.action();
+        for (name, param) in action.params.iter().filter(|(_, param)| param.default.is_none()) {
+            if !choice.params.contains_key(name) {
+                let Some(value) = self.operator.param(&format!("{} {name}", action.name), param)
+                else {
+                    return;
+                };
+                choice.params.insert(name.clone(), value);
             }
-            Refusal::NotAllowed(Verdict::Untried) => {
-                (End::NothingChosen, "it is untried; pass --allow untried".to_owned())
-            }
-            Refusal::NotAllowed(verdict) => {
-                (End::NeedsPerson, format!("it is marked {verdict}; pass --allow {verdict}"))
-            }
-            Refusal::Degraded => {
-                (End::NeedsPerson, "the answer is degraded; add degraded to --allow".to_owned())
-            }
-            Refusal::UnlinkedFailure => (End::NeedsPerson, UNLINKED.to_owned()),
-            Refusal::NotInCatalogue => {
-                (End::NothingChosen, "it is not an action for this service".to_owned())
-            }
-        };
-        self.note(format!("{name} was not run: {why}"));
-        end
+        }
+    }
+
+    pub(super) fn plan(&self, permit: Permit, assessment: &Assessment) -> Result<Plan> {
+        Plan::new(
+            permit,
+            &assessment.problem.service,
+            &assessment.probed.environment,
+            self.app.secrets(),
+        )
+    }
+
+    /// What the gate has to know if nobody is watching.
+    pub(super) fn unwatched(&self, is_healthy: bool) -> Option<Unwatched> {
+        self.request.yes.then(|| Unwatched {
+            is_healthy,
+            allows_healthy: self.request.allows_healthy,
+            has_terminal: self.operator.is_present(),
+        })
+    }
+
+    pub(super) fn refuse(&mut self, name: &str, refusal: &Refusal) -> End {
+        self.note(format!("{name} was not run: {}", wording::refusal(name, refusal)));
+        match refusal {
+            Refusal::Avoid => End::Avoid,
+            Refusal::NotAllowed(Verdict::Untried) | Refusal::NotInCatalogue => End::NothingChosen,
+            _ => End::NeedsPerson,
+        }
     }
 }
-
-const UNLINKED: &str = "a failure on this problem names no catalogue action; give the action that it means an alias, \
-    or link it with `faildna confirm ATTEMPT --action NAME`";
 
 fn runs_alone(permit: &Permit) -> bool {
     permit.action().run.is_some() && permit.action().risk != Risk::High

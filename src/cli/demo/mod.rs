@@ -137,8 +137,12 @@ async fn remember(app: &App, dir: &Path) -> Result<()> {
     // What a person does with `faildna confirm`: vouch for each attempt, and name its action.
     for incident in app.incidents(&Bars::default()).await? {
         for attempt in &incident.attempts {
-            let action =
-                app.config.catalogue.links(attempt).first().map(|link| link.action.name.clone());
+            let action = app
+                .config
+                .catalogue
+                .links(attempt, &incident.service)
+                .first()
+                .map(|link| link.action.name.clone());
             app.confirm(&incident, attempt, &Amendment { action, ..Amendment::default() }).await?;
         }
     }

@@ -4,14 +4,18 @@ use console::measure_text_width;
 use faildna::{
     app::{Assessment, Match, Proposal},
     domain::{Attempt, Outcome, Status, time, words},
-    gate::{ActionRuling, AttemptRuling, Verdict},
+    gate::{ActionRuling, AttemptRuling, Doubt, Reason, Verdict},
+    wording,
 };
+use jiff::Timestamp;
 
 use super::{command, labelled, store, table, width, wrapped};
 
 /// Beyond this many rows, actions that rest on similar incidents alone are only named.
 const MOST_WEAK_ROWS: usize = 3;
 const MOST_ATTEMPTS: usize = 8;
+/// Stands for the name of a fix that is not in the catalogue.
+pub const BY_HAND: &str = "by hand";
 
 /// The service, the open incident, the store, the symptoms, and whatever is missing.
 pub fn heading(assessment: &Assessment) -> String {
@@ -50,19 +54,25 @@ pub fn reason_lines(reasons: &[String]) -> String {
     reasons.join("\n").replace(": faildna ", ":\nfaildna ")
 }
 
-fn verdict_row(ruling: &ActionRuling, reasons: &[String]) -> Vec<String> {
-    vec![
-        ruling.verdict.to_string().to_uppercase(),
-        ruling.action.name.clone(),
-        reason_lines(reasons),
-    ]
+fn name(ruling: &ActionRuling) -> &str {
+    if ruling.is_by_hand { BY_HAND } else { &ruling.action.name }
+}
+
+fn verdict_row(ruling: &ActionRuling, most_reasons: usize, now: Timestamp) -> Vec<String> {
+    let mut reasons = wording::reasons(&ruling.reasons, now);
+    reasons.truncate(most_reasons);
+    vec![ruling.verdict.to_string().to_uppercase(), name(ruling).to_owned(), reason_lines(&reasons)]
 }
 
 /// Every action that there is evidence about, the most dangerous first.
 pub fn actions(assessment: &Assessment) -> String {
     let ruling = &assessment.ruling;
-    let mut rows: Vec<_> =
-        ruling.actions().iter().filter(|action| action.verdict != Verdict::Untried).collect();
+    let mut rows: Vec<_> = ruling
+        .actions()
+        .iter()
+        .chain(ruling.by_hand())
+        .filter(|action| action.verdict != Verdict::Untried)
+        .collect();
     rows.sort_by_key(|action| {
         std::cmp::Reverse((
             action.verdict,
@@ -85,11 +95,11 @@ pub fn actions(assessment: &Assessment) -> String {
     let (mut shown, mut named) = (Vec::new(), Vec::new());
     for action in rows {
         if rests_on_same(action) {
-            shown.push(verdict_row(action, &action.reasons));
+            shown.push(verdict_row(action, usize::MAX, assessment.now));
         } else if room > 0 {
             room -= 1;
-            shown.push(verdict_row(action, action.reasons.get(..1).unwrap_or_default()));
-        } else {
+            shown.push(verdict_row(action, 1, assessment.now));
+        } else if !action.is_by_hand {
             named.push(action.action.name.as_str());
         }
     }
@@ -106,6 +116,7 @@ pub fn unlinked_failures(assessment: &Assessment) -> String {
     let mut text: String = failures
         .iter()
         .take(5)
+        .map(|failure| wording::citation(failure, assessment.now))
         .map(|failure| labelled("FAILED  ", &format!("not in the catalogue: {failure}")))
         .collect();
     if let Some(more @ 1..) = failures.len().checked_sub(5) {
@@ -216,10 +227,9 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
         text += &match detail {
             Detail::Brief => labelled("        fix: ", &words),
             _ => {
-                let doubts =
-                    ruling.doubts.iter().filter(|doubt| !doubt.starts_with("only a similar"));
-                let remarks: Vec<_> = std::iter::once(attempt.outcome.as_str())
-                    .chain(doubts.map(String::as_str))
+                let doubts = ruling.doubts.iter().filter(|doubt| **doubt != Doubt::Similar);
+                let remarks: Vec<_> = std::iter::once(attempt.outcome.to_string())
+                    .chain(doubts.map(wording::doubt))
                     .collect();
                 labelled(
                     &format!("{INDENT}{:<8}", ruling.verdict),
@@ -239,33 +249,43 @@ pub fn screen(parts: &[String]) -> String {
     parts.iter().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join("\n")
 }
 
-pub fn proposal(proposal: &Proposal) -> String {
+pub fn proposal(proposal: &Proposal, now: Timestamp) -> String {
     let (choice, action) = (&proposal.choice, proposal.choice.permit.action());
-    let verdict = choice.permit.ruling().verdict;
-    let mut text =
-        labelled("Next: ", &format!("{} [{verdict}] ({}: {})", action.name, choice.by, choice.why));
-    // Right above the prompt, because the table may have scrolled away.
     let ruling = choice.permit.ruling();
-    text.extend(
-        ruling
-            .reasons
-            .first()
-            .filter(|_| matches!(verdict, Verdict::Review | Verdict::Avoid))
-            .map(|reason| labelled("  mind    ", reason)),
+    let verdict = ruling.verdict;
+    let mut text = labelled(
+        "Next: ",
+        &format!("{} [{verdict}] ({}: {})", name(ruling), choice.by, choice.why),
     );
-    let then = ruling
-        .worked
-        .as_ref()
-        .filter(|worked| verdict == Verdict::Use && worked.words != action.name);
-    text.extend(then.map(|worked| {
+    // Right above the prompt, because the table may have scrolled away.
+    if matches!(verdict, Verdict::Review | Verdict::Avoid) {
+        let reasons = wording::reasons(&ruling.reasons, now);
+        let is_on_this_form =
+            |reason: &Reason| matches!(reason, Reason::Varies(_) | Reason::FailedWith(_));
+        let shown = reasons
+            .iter()
+            .zip(&ruling.reasons)
+            .enumerate()
+            .filter(|(at, (_, reason))| *at == 0 || is_on_this_form(reason));
+        text.extend(shown.map(|(_, (words, _))| labelled("  mind    ", words)));
+    }
+    let then = ruling.worked.as_ref().filter(|worked| worked.words != action.name);
+    text.extend(then.filter(|_| verdict == Verdict::Use && !action.is_generic).map(|worked| {
         labelled("  then    ", &format!("\"{}\"", words::excerpt(&worked.words, 140)))
     }));
     match &proposal.plan {
         Ok(plan) => {
             text += &match plan.run() {
                 Some(run) => command("  run     ", run, ""),
-                None if action.description.is_empty() => labelled("  by hand ", &action.name),
-                None => labelled("  by hand ", &action.description),
+                None => labelled(
+                    "  by hand ",
+                    &match then {
+                        // A built-in step says less than the person who took it did.
+                        Some(worked) if action.is_generic => words::excerpt(&worked.words, 300),
+                        _ if action.description.is_empty() => words::excerpt(&action.name, 300),
+                        _ => action.description.clone(),
+                    },
+                ),
             };
             text.extend(plan.verify().map(|verify| {
                 command("  verify  ", verify, &format!(", up to {}", time::span(action.verify_for)))

@@ -11,7 +11,8 @@ use crate::{
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
-const EXACT_KEYS: [&str; 6] = ["basis", "ran", "after", "before", "corrections", "retracted"];
+const EXACT_KEYS: [&str; 7] =
+    ["basis", "ran", "after", "before", "corrections", "retracted", "retellings"];
 
 pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<Attempt>> {
     let action = record.get(Field::Action);
@@ -70,6 +71,7 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
         author: stated.author,
         note: stated.note,
         quote: text("quote"),
+        service: rest.get("service").and_then(Value::as_str).map(str::to_owned),
         override_reason: text("override"),
         params: rest.get("params").map(environment_of).unwrap_or_default(),
         command: rest.get("command").map(command_of).unwrap_or_default(),

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 5] = ["key", "origin", "not_same", "merged", "status"];
+const EXPORT_KEYS: [&str; 6] = ["key", "origin", "not_same", "merged", "status", "labels"];
 /// Where a nested object keeps its text.
 const TEXT_KEYS: [&str; 9] =
     ["body", "message", "content", "text", "summary", "name", "display_value", "details", "web"];
@@ -49,10 +49,10 @@ fn exactly_exported(value: &Value) -> Option<Incident> {
 fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<Incident> {
     let present = EXPORT_KEYS.iter().filter_map(|key| object.get_key_value(*key));
     let present = present.filter(|(_, v)| !v.is_null()).map(|(k, v)| (k.clone(), v.clone()));
-    let Incident { key, origin, not_same, merged, status, .. } =
+    let Incident { key, origin, not_same, merged, status, labels, .. } =
         serde_json::from_value(present.collect())
             .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
-    let incident = Incident { key, origin, not_same, merged, status, ..incident };
+    let incident = Incident { key, origin, not_same, merged, status, labels, ..incident };
     check_keys(&incident).and(Ok(incident))
 }
 

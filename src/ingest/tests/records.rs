@@ -9,6 +9,13 @@ use crate::{
 fn exported() -> Incident {
     let at = "2026-03-01T03:15:00.123456789Z".parse().ok();
     let attempt = Attempt {
+        service: Some("api".into()),
+        retellings: vec![Attempt {
+            id: "again".into(),
+            action: "bounced it".into(),
+            outcome: Outcome::Failure,
+            ..Attempt::default()
+        }],
         id: "a1".into(),
         action: "restart_service".into(),
         kind: Kind::Other,

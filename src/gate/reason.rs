@@ -1,0 +1,147 @@
+//! Why a verdict is what it is, as data.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Relevance, Verdict, attempt::Finding};
+use crate::domain::{Difference, Drift, LinkStrength, Outcome, Variation};
+
+/// How many attempts are cited for one action; the rest are counted.
+pub(super) const CITED: usize = 2;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reason {
+    Attempt(Box<Citation>),
+    /// How many further attempts had each outcome.
+    More(Vec<(Outcome, usize)>),
+    /// Successes beside a failure, for the person who may retract it.
+    AlsoWorked {
+        times: usize,
+        is_since: bool,
+        failure: String,
+    },
+    Held(Hold),
+    Varies(Variation),
+    /// It failed only with these parameters, which are not the ones asked for.
+    FailedWith(Vec<(String, String)>),
+    NotInCatalogue,
+}
+
+/// Why no chooser sees an action that is under review.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hold {
+    ForAPerson,
+    WhileUnsettled,
+    AfterRun(Duration),
+}
+
+/// Why an attempt earns only review.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Doubt {
+    Similar,
+    OtherService(String),
+    ServiceUnknown,
+    Differs(Difference),
+    Drifted(Drift),
+    NoEnvironment,
+    CommandChanged,
+    /// The action no longer accepts this value.
+    ParamInvalid {
+        name: String,
+        value: String,
+    },
+    /// The value names something of that day.
+    ParamDated {
+        name: String,
+        value: String,
+    },
+    /// Today's alert gives no valid value for it.
+    LabelUnusable {
+        label: String,
+    },
+    Unconfirmed,
+    /// It fits the action by kind, or says more than the action's name does.
+    LooselyLinked,
+    /// It was one of several things done together.
+    NotAlone,
+    NotInCatalogue,
+    Degraded,
+}
+
+impl Doubt {
+    pub fn drift(&self) -> Option<&Drift> {
+        if let Self::Drifted(drift) = self { Some(drift) } else { None }
+    }
+}
+
+/// One attempt, as far as a reason needs it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Citation {
+    pub attempt: String,
+    /// What was done, in its own words.
+    pub words: String,
+    pub link: Option<LinkStrength>,
+    pub outcome: Outcome,
+    pub confirmed: bool,
+    pub at: Option<Timestamp>,
+    pub author: String,
+    pub incident: String,
+    pub is_current: bool,
+    pub verdict: Verdict,
+    pub doubts: Vec<Doubt>,
+    pub later_worked: bool,
+    /// faildna started it, and nobody has said how it went.
+    pub is_unsettled: bool,
+    pub could_not_finish: bool,
+    /// The note of its last correction.
+    pub last_note: Option<String>,
+}
+
+impl Citation {
+    pub(super) fn of(finding: &Finding) -> Self {
+        let attempt = finding.attempt();
+        Self {
+            attempt: attempt.id.clone(),
+            words: attempt.action.clone(),
+            link: finding.link.map(|link| link.strength),
+            outcome: attempt.outcome,
+            confirmed: attempt.confirmed,
+            at: finding.at(),
+            author: attempt.author.clone(),
+            incident: finding.evidence.incident.id.clone(),
+            is_current: finding.evidence.relevance == Relevance::Current,
+            verdict: finding.verdict,
+            doubts: finding.doubts.clone(),
+            later_worked: finding.later_worked,
+            is_unsettled: attempt.is_unsettled(),
+            could_not_finish: attempt.could_not_finish(),
+            last_note: attempt.corrections.last().map(|correction| correction.note.clone()),
+        }
+    }
+}
+
+pub(super) fn citing(findings: &[&Finding]) -> Vec<Reason> {
+    let (cited, rest) = findings.split_at(findings.len().min(CITED));
+    let count = |outcome| (outcome, rest.iter().filter(|f| f.attempt().outcome == outcome).count());
+    let counts = Outcome::ALL.into_iter().map(count).filter(|(_, times)| *times > 0);
+    (cited.iter().map(|finding| Reason::Attempt(Box::new(Citation::of(finding)))))
+        .chain((!rest.is_empty()).then(|| Reason::More(counts.collect())))
+        .collect()
+}
+
+pub(super) fn also_worked(failures: &[&Finding], successes: &[&Finding]) -> Option<Reason> {
+    let last_failure = failures.iter().filter_map(|finding| finding.at()).max();
+    // That it worked later in the failure's own incident is said with the failure.
+    let is_said = |success: &Finding| {
+        let key = &success.evidence.incident.key;
+        failures.iter().any(|failure| failure.later_worked && failure.evidence.incident.key == *key)
+    };
+    let successes: Vec<_> =
+        successes.iter().filter(|f| f.binds && f.is_by_name() && !is_said(f)).collect();
+    let since =
+        successes.iter().filter(|f| last_failure.is_some() && f.at() > last_failure).count();
+    let failure = failures.first()?.attempt().id.clone();
+    let times = if since > 0 { since } else { successes.len() };
+    (times > 0).then_some(Reason::AlsoWorked { times, is_since: since > 0, failure })
+}

@@ -1,0 +1,216 @@
+//! Which catalogue action a command line is, however it is spelt.
+
+use super::{Catalogue, shell};
+use crate::domain::{
+    Action, Attempt, CommandTemplate, Environment, LinkStrength, Params, Variation, same_service,
+    scrub, words,
+};
+
+/// Stands for the value of an option that a command leaves out.
+const OMITTED: &str = "<omitted>";
+/// Programs whose arguments name an action without doing it.
+const TALKERS: [&str; 12] =
+    ["echo", "printf", "logger", "grep", "rg", "cat", "test", "[", "[[", "read", "curl", "faildna"];
+
+/// An action, in the form that a command gives it.
+#[derive(Debug, Clone)]
+pub struct Recognised<'a> {
+    pub action: &'a Action,
+    pub params: Params,
+    /// The values that stand for `{env.KEY}`.
+    environment: Environment,
+    variations: Vec<Variation>,
+}
+
+impl<'a> Recognised<'a> {
+    fn plain(action: &'a Action) -> Self {
+        Self {
+            action,
+            params: Params::new(),
+            environment: Environment::new(),
+            variations: Vec::new(),
+        }
+    }
+
+    /// How it differs, parameters apart, from what faildna would run in this environment.
+    pub fn variations(&self, today: &Environment) -> Vec<Variation> {
+        let others = self.environment.iter().filter(|(key, value)| today.get(*key) != Some(value));
+        let others = others.map(|(key, value)| Variation::OtherValue {
+            name: format!("env.{key}"),
+            value: value.clone(),
+        });
+        self.variations.iter().cloned().chain(others).collect()
+    }
+}
+
+impl Catalogue {
+    /// The actions that `command` is; failing that, those in the shell line that it holds.
+    pub fn recognise(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
+        let found = self.recognise_whole(command, service);
+        if !found.is_empty() {
+            return found;
+        }
+        let inner = shell::inner_commands(command);
+        let mut found: Vec<_> =
+            inner.iter().flat_map(|one| self.recognise_whole(one, service)).collect();
+        let variation = match shell::program(shell::unwrapped(command)) {
+            "ssh" => Some(Variation::OtherHost),
+            _ => (inner.len() > 1).then_some(Variation::OtherCommands),
+        };
+        found.iter_mut().for_each(|one| one.variations.extend(variation.clone()));
+        found
+    }
+
+    /// For a runbook: a command that is no action's own may still name one, as
+    /// `kubectl rollout restart` does.
+    pub fn run_by(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
+        let (found, bare) = (self.recognise(command, service), shell::unwrapped(command));
+        if !found.is_empty() || TALKERS.contains(&shell::program(bare)) {
+            return found;
+        }
+        let text = bare.join(" ");
+        let may_be_this_service = bare.len() == 1
+            || text.contains(['$', '<'])
+            || words::fold(&text).contains(&words::fold(service));
+        let mut named = self.named_in(&text, service);
+        named.retain(|one| one.action.run.is_none() || may_be_this_service);
+        for one in named.iter_mut().filter(|one| one.action.run.is_some() && bare.len() > 1) {
+            one.variations.push(Variation::OtherCommand);
+        }
+        named
+    }
+
+    /// For a runbook: the actions that a sentence names.
+    pub fn named_in(&self, text: &str, service: &str) -> Vec<Recognised<'_>> {
+        let links = self.links(&Attempt { action: text.to_owned(), ..Attempt::default() }, service);
+        let named = links
+            .into_iter()
+            .filter(|link| link.strength > LinkStrength::Kind && link.action.applies_to(service));
+        named
+            .map(|link| Recognised { params: link.params, ..Recognised::plain(link.action) })
+            .collect()
+    }
+
+    /// The actions whose command an attempt ran, or has among its `words`.
+    pub(super) fn commands_in<'a>(
+        &'a self,
+        words: &str,
+        ran: &[String],
+        service: &str,
+    ) -> Vec<Recognised<'a>> {
+        let mut found = if ran.is_empty() { Vec::new() } else { self.recognise(ran, service) };
+        for command in written_in(words) {
+            let whole = self.recognise(&command, service);
+            if whole.is_empty() {
+                // "I ran systemctl restart web again" has words around it.
+                let within = |action: &'a Action| {
+                    let length = shell::unwrapped(&action.run.as_ref()?.written()).len();
+                    command.windows(length.max(1)).find_map(|part| as_action(action, part, service))
+                };
+                found.extend(self.actions().iter().filter_map(within));
+            }
+            found.extend(whole);
+        }
+        found
+    }
+
+    fn recognise_whole(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
+        self.actions().iter().filter_map(|action| as_action(action, command, service)).collect()
+    }
+}
+
+/// Whether an attempt ran `command`, or is that command as a person wrote it down.
+pub fn was_command(attempt: &Attempt, command: &[String]) -> bool {
+    let forms = |command: &[String]| -> Vec<Vec<String>> {
+        let inner = shell::inner_commands(command);
+        let all = inner.iter().map(Vec::as_slice).chain([command]);
+        let bare = all.map(shell::unwrapped).filter(|bare| {
+            !bare.is_empty() && !["cd", "sleep", "echo"].contains(&shell::program(bare))
+        });
+        bare.map(scrub::arguments).collect()
+    };
+    let asked = forms(command);
+    let mut tried = written_in(&attempt.action).into_iter().chain([attempt.command.clone()]);
+    tried.any(|tried| forms(&tried).iter().any(|form| asked.contains(form)))
+}
+
+/// What `words` would run if they were a shell line. Backticks hold commands there too.
+fn written_in(words: &str) -> Vec<Vec<String>> {
+    let line = words.replace(", ", "; ");
+    let commands = shell::commands(line.trim_end_matches('.'), 1, &mut shell::Variables::new());
+    commands.into_iter().map(|(_, command)| command).collect()
+}
+
+/// `None` if the command is not this action, or is for another service.
+fn as_action<'a>(action: &'a Action, command: &[String], service: &str) -> Option<Recognised<'a>> {
+    let run = action.run.as_ref().filter(|_| action.applies_to(service))?;
+    let filled = run.recognise(command).or_else(|| run.recognise(&aligned(run, command)))?;
+    let mut found = Recognised::plain(action);
+    let omitted = filled.iter().filter(|(_, value)| value == OMITTED);
+    found.variations.extend(omitted.map(|(name, _)| Variation::Omits(name.clone())));
+    // PGHOST=other in front of a command can send it anywhere.
+    let prefix = command.iter().take(command.len() - shell::unwrapped(command).len());
+    let settings = prefix.filter(|word| !run.written().contains(word));
+    found.variations.extend(
+        settings.filter_map(|word| Some(Variation::Sets(word.split_once('=')?.0.to_owned()))),
+    );
+    // A shell variable, or a <name> to fill in, could hold anything.
+    let is_literal =
+        |(name, value): &(String, String)| name != value && !value.contains(['$', '<']);
+    for (placeholder, value) in filled.into_iter().filter(is_literal) {
+        let name = placeholder.trim_matches(['{', '}']);
+        match name.strip_prefix("env.") {
+            Some(key) => drop(found.environment.insert(key.to_owned(), value)),
+            None if name == "service" => {
+                let names = [value.as_str(), value.trim_end_matches(".service")];
+                (service.is_empty() || names.iter().any(|name| same_service(name, service)))
+                    .then_some(())?;
+            }
+            None => drop(found.params.insert(name.to_owned(), value)),
+        }
+    }
+    Some(found)
+}
+
+/// `command` in the catalogue's spelling: with its `sudo`, and its options where it has them.
+fn aligned(run: &CommandTemplate, command: &[String]) -> Vec<String> {
+    let written = run.written();
+    let bare = shell::unwrapped(&written);
+    let mut aligned: Vec<_> = written.iter().take(written.len() - bare.len()).cloned().collect();
+    let mut rest = shell::unwrapped(command).to_vec();
+    let is_placeholder = |word: &str| word.starts_with('{') && word.ends_with('}');
+    // An option with its value, or a gap for the command's next other word.
+    let mut layout: Vec<Option<Vec<String>>> = Vec::new();
+    let mut words = bare.iter().peekable();
+    while let Some(word) = words.next() {
+        let is_flag = word.starts_with('-') && word != "--";
+        let joined = word.split_once('=').filter(|(_, value)| is_flag && is_placeholder(value));
+        layout.push(if let Some((flag, _)) = joined {
+            Some(vec![format!("{flag}={}", take_option(&mut rest, flag))])
+        } else if is_flag
+            && words.next_if(|next| is_placeholder(next) && *next != "{service}").is_some()
+        {
+            Some(vec![word.clone(), take_option(&mut rest, word)])
+        } else {
+            None
+        });
+    }
+    let mut rest = rest.into_iter();
+    for place in layout {
+        aligned.extend(place.unwrap_or_else(|| rest.next().into_iter().collect()));
+    }
+    aligned.into_iter().chain(rest).collect()
+}
+
+/// Removes `flag VALUE` or `flag=VALUE`, and returns the value.
+fn take_option(command: &mut Vec<String>, flag: &str) -> String {
+    let found =
+        command.iter().enumerate().find_map(|(at, word)| match word.strip_prefix(flag)? {
+            "" => Some((at..at + 2, command.get(at + 1)?.clone())),
+            rest => Some((at..at + 1, rest.strip_prefix('=')?.to_owned())),
+        });
+    found.map_or(OMITTED.to_owned(), |(words, value)| {
+        command.drain(words);
+        value
+    })
+}
