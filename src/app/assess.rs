@@ -39,6 +39,8 @@ pub struct Match {
     pub score: f32,
     /// It is the open incident.
     pub is_current: bool,
+    /// It is `same`, and near enough in its details to be this very outage.
+    pub(super) is_same_outage: bool,
     /// Where it names other things than the problem does, although it is `same`.
     pub differences: Vec<Difference>,
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Attempt, Basis, Correction, Entry, Event, Incident, Kind, Outcome, Retraction, Status,
+        Attempt, Basis, Correction, Entry, Event, Incident, Kind, Link, Outcome, Retraction, Status,
     },
     error::{Error, Result},
 };
@@ -49,11 +49,33 @@ impl App {
             basis: Basis::Person,
             ..attempt.restated()
         };
+        let lift = format!("lift it with `faildna retract {} --reason TEXT`", attempt.id);
         if attempt.confirmed && attempt.outcome.is_failure() && !correction.outcome.is_failure() {
-            return Err(Error::usage(format!("{} is a confirmed failure", attempt.id))
-                .hint(format!("lift it with `faildna retract {} --reason TEXT`", attempt.id)));
+            return Err(Error::usage(format!("{} is a confirmed failure", attempt.id)).hint(lift));
+        }
+        if let Some(name) = self.freed_by(&correction, attempt, service) {
+            return Err(Error::usage(format!("{} is a confirmed failure of {name}", attempt.id))
+                .hint(format!("if it was something else, {lift}, and record that")));
         }
         self.correct(incident, attempt, correction).await
+    }
+
+    /// An action that a confirmed failure would no longer hold back. Naming the action of a failure
+    /// that only had a kind frees none: it settles a guess.
+    fn freed_by(&self, correction: &Correction, attempt: &Attempt, service: &str) -> Option<&str> {
+        let mut corrected = attempt.clone();
+        corrected.apply(correction);
+        let [before, after] =
+            [attempt, &corrected].map(|one| self.config.catalogue.links(one, service));
+        let settles_a_guess =
+            !before.iter().any(Link::is_by_name) && after.iter().any(Link::is_by_name);
+        let is_kept = |old: &&Link| {
+            after.iter().any(|new| {
+                new.action.name == old.action.name && new.is_by_name() >= old.is_by_name()
+            })
+        };
+        let lost = before.iter().find(|old| !is_kept(old))?;
+        (attempt.is_confirmed_failure() && !settles_a_guess).then_some(&lost.action.name)
     }
 
     /// Whether it still stood.

@@ -1,7 +1,5 @@
 //! Taking in an alert: each firing opens or joins an incident once, and is posted once.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,11 +9,8 @@ use crate::{
     domain::{Entry, Event, Incident, Key, Status},
     error::Result,
     progress::Silent,
-    store::{Depth, Lock, ServiceGuard},
+    store::Depth,
 };
-
-const LOCK_POLL: Duration = Duration::from_millis(50);
-const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(15);
 
 /// Where the verdicts on a new alert go.
 pub trait Channel: Send + Sync + 'static {
@@ -53,20 +48,6 @@ pub struct Firing {
 }
 
 impl App {
-    /// Waits for the turn to open an incident on `service`, so that two first reports of one
-    /// outage, on any hosts, do not open one each. `None` if the turn does not come.
-    pub async fn lock_opening(&self, service: &str) -> Result<Option<ServiceGuard>> {
-        // Release 0.1 takes the same lock, under this name, for its webhook.
-        let (name, started) = (format!("alerts of {service}"), std::time::Instant::now());
-        while started.elapsed() < LONGEST_LOCK_WAIT && !self.interrupt().is_raised() {
-            match self.store.lock_service(&name, "opening an incident").await? {
-                Lock::Held(guard) => return Ok(Some(guard)),
-                Lock::Busy(_) => tokio::time::sleep(LOCK_POLL).await,
-            }
-        }
-        Ok(None)
-    }
-
     /// Opens or joins the firing's incident, and posts its verdicts unless that was done before.
     /// The inner error is the channel's: the incident is stored all the same.
     pub async fn take_in(

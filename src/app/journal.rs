@@ -6,7 +6,7 @@ use super::{App, now, recall::Inquiry};
 use crate::{
     domain::{
         Attempt, Correction, Entry, Environment, Event, Incident, Key, Outcome, Status,
-        short_digest,
+        same_service, short_digest,
     },
     error::Result,
     progress::Silent,
@@ -55,8 +55,14 @@ impl App {
     pub(super) async fn add_attempt(
         &self,
         incident: &Incident,
+        service: &str,
         mut attempt: Attempt,
     ) -> Result<Attempt> {
+        // A merged incident is on several services, and this was done on one.
+        let is_elsewhere = !incident.service.is_empty()
+            && !service.is_empty()
+            && !same_service(&incident.service, service);
+        attempt.service = is_elsewhere.then(|| service.to_owned());
         // A time that a person gave places the attempt. This machine's clock never does.
         let is_later = |other: &&Attempt| attempt.at.is_some() && other.at > attempt.at;
         let (later, earlier): (Vec<_>, Vec<_>) = incident.attempts.iter().partition(is_later);

@@ -6,6 +6,7 @@ use super::App;
 use crate::{
     domain::{Attempt, Incident, words},
     error::{Error, Result},
+    history::ID_SUFFIX,
     progress::{Progress, Silent},
     store::Depth,
 };
@@ -38,7 +39,7 @@ impl App {
             return Err(Error::usage(format!("{} incidents have the id {id:?}", found.len()))
                 .hint(format!("use a key: {}", choices.join(", "))));
         }
-        Ok(found.pop())
+        Ok(found.pop().map(|incident| self.without_secrets(incident)))
     }
 
     /// The attempt with this id, which may be written `INCIDENT/ATTEMPT`.
@@ -66,10 +67,14 @@ impl App {
     async fn find_attempts(&self, id: &str) -> Result<Vec<(Incident, Attempt)>> {
         let (incidents, id) = match id.rsplit_once('/') {
             Some((incident, id)) => (self.find_incident(incident).await?.into_iter().collect(), id),
-            None => (
-                self.store.log_of(self.store.keys_with_attempt(id).await?).await?.into_incidents(),
-                id,
-            ),
+            None => {
+                // The log has it under the id that its own record gave it.
+                let mut keys = self.store.keys_with_attempt(id).await?;
+                if let Some((own, _)) = id.rsplit_once(ID_SUFFIX) {
+                    keys.extend(self.store.keys_with_attempt(own).await?);
+                }
+                (self.store.log_of(keys).await?.into_incidents(), id)
+            }
         };
         Ok(incidents
             .into_iter()
@@ -84,7 +89,16 @@ impl App {
         self.store.contact(Depth::Full, progress).await;
         let mut incidents = self.store.whole_log().await?.into_incidents();
         incidents.sort_by_key(|incident| Reverse(incident.started_at));
-        Ok(incidents)
+        Ok(incidents.into_iter().map(|incident| self.without_secrets(incident)).collect())
+    }
+
+    /// Release 0.1 stored commands with the values of their `{env.KEY}` secrets.
+    fn without_secrets(&self, mut incident: Incident) -> Incident {
+        for attempt in incident.attempts.iter_mut().filter(|attempt| !attempt.command.is_empty()) {
+            let secrets = self.config.secrets();
+            attempt.command.iter_mut().for_each(|argument| *argument = secrets.hide(argument));
+        }
+        incident
     }
 }
 

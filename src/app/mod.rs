@@ -3,6 +3,7 @@
 mod assess;
 mod backtest;
 mod check;
+mod compare;
 mod curate;
 mod decide;
 mod doctor;
@@ -11,6 +12,7 @@ mod import;
 mod intake;
 mod journal;
 mod lookup;
+mod opening;
 mod problem;
 mod recall;
 mod record;

@@ -5,6 +5,7 @@ use crate::{
     domain::{Environment, Labels, scrub},
     error::{Error, Result},
     ingest::Alert,
+    matching::labels,
 };
 
 pub(super) const LONGEST_TEXT: usize = 64 << 10;
@@ -34,9 +35,14 @@ impl Problem {
     pub fn with_alert(mut self, alert: &Alert, config: &Config) -> Self {
         let label =
             |name: &str| alert.labels.get(name).filter(|value| !value.trim().is_empty()).cloned();
+        let kept = alert.labels.iter().filter(|(name, value)| {
+            !name.starts_with("__") && name.len().max(value.len()) <= LONGEST_NAME
+        });
+        self.labels =
+            kept.take(MOST_KEYS).map(|(name, value)| (name.clone(), value.clone())).collect();
         if self.service.is_empty() {
-            self.service =
-                config.alerts.service.iter().find_map(|name| label(name)).unwrap_or_default();
+            self.service = service_of(&alert.labels, config);
+            self.note_former_service(config);
         }
         let mapped: Vec<(&str, &str)> = match &config.alerts.environment {
             Some(map) => map.iter().map(|(key, name)| (key.as_str(), name.as_str())).collect(),
@@ -62,11 +68,19 @@ impl Problem {
         self
     }
 
+    pub(super) fn note_former_service(&mut self, config: &Config) {
+        let first = service_labels(&self.labels, config).next();
+        self.former_service =
+            first.filter(|name| labels::is_exporter(name)).cloned().unwrap_or_default();
+    }
+
     /// One rule firing for twenty pods is one problem.
     pub fn repeats(&self, other: &Self) -> bool {
         !self.alert.is_empty()
             && (&self.alert, &self.service, &self.environment)
                 == (&other.alert, &other.service, &other.environment)
+            && !labels::differences(&self.alert, &self.labels, &other.labels, &self.environment)
+                .is_firm
     }
 
     /// Within its limits, and with secrets out of its words. The environment stays as it is,
@@ -88,10 +102,30 @@ impl Problem {
             symptoms: clean(&self.symptoms),
             alert: clean(&self.alert),
             service: clean(&self.service),
+            labels: scrub::pairs(&self.labels),
             runbook_url: self.runbook_url.as_deref().map(clean),
             ..self
         })
     }
+}
+
+fn service_labels<'a>(labels: &'a Labels, config: &'a Config) -> impl Iterator<Item = &'a String> {
+    config
+        .alerts
+        .service
+        .iter()
+        .filter_map(|name| labels.get(name))
+        .filter(|value| !value.trim().is_empty())
+}
+
+/// An exporter names itself in the alerts about everything that it measures.
+fn service_of(labels: &Labels, config: &Config) -> String {
+    let named = || service_labels(labels, config);
+    let is_exported = named().chain(labels.get("job")).any(|name| labels::is_exporter(name));
+    (named().find(|name| !labels::is_exporter(name)).cloned())
+        .or_else(|| labels::workload(labels).filter(|_| is_exported))
+        .or_else(|| named().next().cloned())
+        .unwrap_or_default()
 }
 
 pub(super) fn bounded(what: &str, text: &str, limit: usize) -> Result<()> {

@@ -1,21 +1,26 @@
 //! Finding the incidents that match a problem.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{cmp::Reverse, collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
-use super::{App, Gap, Match, Problem};
+use super::{
+    App, Gap, Match, Problem,
+    compare::{self, Compared},
+};
 use crate::{
-    domain::{Incident, Key, Status, same_service, words},
+    domain::{HARM_COUNTS_FOR, Incident, Key, Outcome, Status, same_service, time, words},
     error::{Error, Result},
-    matching::{Query, Relation, Thresholds, order_score},
+    matching::{Query, Relation, Thresholds, Today, order_score},
     progress::Silent,
-    store::{Depth, Meaning, Text},
+    store::{Depth, Mark, Meaning, Text},
 };
 
 /// More look-alikes than this would put every action under review.
 const MOST_SIMILAR: usize = 12;
+/// Bounds the work after a month of nothing but harm.
+const MOST_HARMED: usize = 100;
 /// How long an open incident can be joined after the last thing that happened in it.
 const JOINABLE_SECONDS: u64 = 24 * 3600;
 
@@ -73,7 +78,9 @@ impl App {
                 .hint("leave out --service or --incident"));
             }
             if problem.symptoms.is_empty() && problem.alert.is_empty() {
-                (problem.symptoms, problem.alert) = (incident.symptoms, incident.alert);
+                (problem.symptoms, problem.alert, problem.labels) =
+                    (incident.symptoms, incident.alert, incident.labels);
+                problem.note_former_service(&self.config);
             }
             pinned = Some(incident.key);
         } else if problem.symptoms.is_empty() && problem.alert.is_empty() {
@@ -105,6 +112,19 @@ impl App {
         .1
     }
 
+    /// Recent harm counts on a mere look-alike, so no crowd of closer ones may push it out.
+    async fn recently_harmed(&self, at: Timestamp) -> Result<Vec<Key>> {
+        const DAY: Duration = Duration::from_secs(24 * 3600);
+        let days = std::iter::successors(at.checked_add(DAY).ok(), |day| day.checked_sub(DAY).ok());
+        let dates: Vec<_> =
+            days.take(HARM_COUNTS_FOR.div_duration_f64(DAY) as usize + 2).map(time::date).collect();
+        let marked = self
+            .store
+            .marked(&dates.iter().map(|date| Mark::Harm(date)).collect::<Vec<_>>())
+            .await?;
+        Ok(marked.into_iter().rev().take(MOST_HARMED).map(|(_, key)| key).collect())
+    }
+
     /// Like [`Self::recall`], among the incidents that `admits`, and without a sync.
     pub(super) async fn search(
         &self,
@@ -117,8 +137,16 @@ impl App {
             .store
             .candidates(query, async { self.meaning(inquiry).await.as_ref().ok() })
             .await?;
-        let log =
-            self.store.log_of(candidates.keys.into_iter().chain(inquiry.pinned.clone())).await?;
+        let log = self
+            .store
+            .log_of(
+                candidates
+                    .keys
+                    .into_iter()
+                    .chain(inquiry.pinned.clone())
+                    .chain(self.recently_harmed(at).await?),
+            )
+            .await?;
         let mut incidents = log.into_incidents();
         incidents.retain(admits);
 
@@ -139,6 +167,7 @@ impl App {
         };
         let thresholds =
             meaning.map_or_else(|_| Thresholds::keywords_only(), |meaning| meaning.thresholds);
+        let today = Today::new(&inquiry.problem.symptoms, &inquiry.problem.alert);
         let mut unembedded = 0;
         let mut matches = Vec::new();
         for (incident, texts) in incidents.into_iter().zip(&texts) {
@@ -156,23 +185,22 @@ impl App {
                 let is_gap = cosines.is_empty()
                     && (stored.is_none() || comparison.relation == Relation::Similar);
                 unembedded += usize::from(meaning.is_ok() && is_gap && !text.passages.is_empty());
-                (order_score(query, &comparison, &candidates.statistics), comparison)
-            };
-            let best = incident.records().zip(texts).map(compare).max_by(|(a, one), (b, other)| {
-                one.relation.cmp(&other.relation).then(a.total_cmp(b))
-            });
-            let Some((score, comparison)) = best else { continue };
-            let is_current = inquiry.pinned.as_ref().is_some_and(|key| has_key(&incident, key))
-                || (comparison.relation == Relation::Same
-                    && is_joinable(&incident, &inquiry.problem.service, at));
-            if is_current || comparison.relation != Relation::Unrelated {
-                matches.push(Match {
-                    incident,
+                Compared {
+                    score: order_score(query, &comparison, &candidates.statistics),
                     comparison,
-                    score,
-                    is_current,
-                    differences: Vec::new(),
-                });
+                }
+            };
+            let compared = incident.records().zip(texts).map(compare).collect();
+            let Some(mut found) = compare::to_match(incident, compared, &inquiry.problem, &today)
+            else {
+                continue;
+            };
+            found.is_current =
+                inquiry.pinned.as_ref().is_some_and(|key| has_key(&found.incident, key))
+                    || (found.is_same_outage
+                        && is_joinable(&found.incident, &inquiry.problem.service, at));
+            if found.is_current || found.comparison.relation != Relation::Unrelated {
+                matches.push(found);
             }
         }
         let unembedded = unembedded.max(candidates.unembedded);
@@ -192,7 +220,7 @@ impl App {
                     .to_owned(),
             ));
         }
-        Ok(Recalled { matches: shortlist(matches, inquiry.pinned.as_ref()), gaps })
+        Ok(Recalled { matches: shortlist(matches, inquiry.pinned.as_ref(), at), gaps })
     }
 }
 
@@ -204,8 +232,15 @@ fn is_joinable(incident: &Incident, service: &str, at: Timestamp) -> bool {
             .is_some_and(|last| last.as_second().abs_diff(at.as_second()) <= JOINABLE_SECONDS)
 }
 
-/// Keeps every `same` that no person ruled out, and the strongest `similar`.
-fn shortlist(mut matches: Vec<Match>, pinned: Option<&Key>) -> Vec<Match> {
+fn has_recent_harm(incident: &Incident, now: Timestamp) -> bool {
+    let harmful = incident.active_attempts().filter(|attempt| attempt.outcome == Outcome::Harmful);
+    harmful
+        .filter_map(|attempt| attempt.at.or(incident.started_at))
+        .any(|at| time::since(at, now) < HARM_COUNTS_FOR)
+}
+
+/// Keeps every `same` that no person ruled out, the strongest `similar`, and any with recent harm.
+fn shortlist(mut matches: Vec<Match>, pinned: Option<&Key>, now: Timestamp) -> Vec<Match> {
     let ruled_out =
         current(&matches, pinned).map(|incident| incident.not_same.clone()).unwrap_or_default();
     matches.retain(|found| !ruled_out.iter().any(|key| has_key(&found.incident, key)));
@@ -218,7 +253,7 @@ fn shortlist(mut matches: Vec<Match>, pinned: Option<&Key>) -> Vec<Match> {
     let mut similar = 0;
     matches.retain(|found| {
         similar += usize::from(!found.is_same());
-        found.is_same() || similar <= MOST_SIMILAR
+        found.is_same() || similar <= MOST_SIMILAR || has_recent_harm(&found.incident, now)
     });
     // Among look-alikes, the one with a failure is the one to see.
     matches.sort_by_cached_key(|found| {

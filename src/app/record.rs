@@ -66,8 +66,10 @@ impl App {
             return Err(Error::usage("that time is in the future")
                 .hint("a time without a zone is UTC; add yours, as in 03:10+08:00"));
         }
+        let at = request.at.unwrap_or_else(now);
+        let before = self.opened_before(at).await?;
         let inquiry = self.inquire(request.problem.clone()).await?;
-        let (problem, at) = (&inquiry.problem, request.at.unwrap_or_else(now));
+        let problem = &inquiry.problem;
         let environment = async {
             if request.at.is_some() {
                 problem.environment.clone()
@@ -93,19 +95,26 @@ impl App {
             )?
         };
         let reported = Attempt { kind: request.kind.unwrap_or(reported.kind), ..reported };
-        let joined = recalled?.current(inquiry.pinned.as_ref()).cloned();
-        let opened = joined.is_none();
-        let incident = match joined {
-            Some(incident) => incident,
+        let (incident, opened) = match recalled?.current(inquiry.pinned.as_ref()) {
+            Some(incident) => (incident.clone(), false),
             None => {
                 let key = match &request.key {
                     Some(key) => Key::of(&["incident", key.as_str()]),
                     None => fresh_key()?,
                 };
-                self.open_incident(&inquiry, key, &environment, at).await?
+                self.join_or_open(&inquiry, &before, key, &environment, at).await?
             }
         };
-        let unknown = unknown_attempt(&incident, &reported).filter(|_| basis == Basis::Person);
+        let open_tries: Vec<_> =
+            unknown_attempts(&incident, &reported).filter(|_| basis == Basis::Person).collect();
+        let stated = self.secrets().pairs(&problem.environment);
+        let unknown = open_tries
+            .iter()
+            .copied()
+            .rfind(|known| self.is_same_try(known, &incident, &reported, &stated));
+        let left = open_tries.last().filter(|_| unknown.is_none()).map(|other| {
+            format!("{} had other parameters or another environment, so it stays unknown", other.id)
+        });
         let attempt = match unknown {
             Some(unknown) => {
                 let correction = Correction {
@@ -116,11 +125,14 @@ impl App {
                 };
                 self.correct(&incident, unknown, correction).await?
             }
-            None => self.add_attempt(&incident, reported).await?,
+            None => self.add_attempt(&incident, &problem.service, reported).await?,
         };
         Ok(Recorded {
             schema: SCHEMA,
-            notes: self.remarks_on(&attempt, problem, request.at.is_some()),
+            notes: left
+                .into_iter()
+                .chain(self.remarks_on(&attempt, problem, request.at.is_some()))
+                .collect(),
             closed: incident.status == Status::Closed || closes(&attempt),
             incident: incident.id.clone(),
             attempt: attempt.id,
@@ -174,6 +186,24 @@ impl App {
         })
     }
 
+    /// Whatever the report states has to be what the earlier attempt had.
+    fn is_same_try(
+        &self,
+        known: &Attempt,
+        incident: &Incident,
+        reported: &Attempt,
+        stated: &Environment,
+    ) -> bool {
+        let action = self.config.catalogue.find(&known.action);
+        let params = action
+            .map_or_else(|| known.params.clone(), |action| action.with_defaults(&known.params));
+        let holds = |had: &Params, given: &Params| {
+            given.iter().all(|(name, value)| had.get(name) == Some(value))
+        };
+        holds(&params, &self.secrets().pairs(&reported.params))
+            && holds(known.environment.as_ref().unwrap_or(&incident.environment), stated)
+    }
+
     fn remarks_on(&self, attempt: &Attempt, problem: &Problem, is_backdated: bool) -> Vec<String> {
         let is_unlinked = self.config.catalogue.named_by(attempt, &problem.service).is_empty();
         let has_no_environment = attempt.environment.as_ref().is_some_and(Environment::is_empty);
@@ -197,15 +227,15 @@ impl App {
     }
 }
 
-/// The latest try of the same action that has no outcome yet.
-fn unknown_attempt<'a>(incident: &'a Incident, reported: &Attempt) -> Option<&'a Attempt> {
-    let is_unknown = |attempt: &&Attempt| {
-        attempt.outcome == Outcome::Unknown
-            && lexicon::stems(&attempt.action) == lexicon::stems(&reported.action)
-    };
-    incident
+/// The tries of the same action that `reported` could give an outcome to.
+fn unknown_attempts<'a>(
+    incident: &'a Incident,
+    reported: &Attempt,
+) -> impl Iterator<Item = &'a Attempt> + use<'a> {
+    let (words, has_outcome) =
+        (lexicon::stems(&reported.action), reported.outcome != Outcome::Unknown);
+    let unknown = incident
         .active_attempts()
-        .filter(is_unknown)
-        .last()
-        .filter(|_| reported.outcome != Outcome::Unknown)
+        .filter(move |attempt| has_outcome && attempt.outcome == Outcome::Unknown);
+    unknown.filter(move |attempt| lexicon::stems(&attempt.action) == words)
 }

@@ -116,7 +116,8 @@ impl Secrets {
         }
     }
 
-    fn hide(&self, text: &str) -> String {
+    /// Takes out the known values alone.
+    pub fn hide(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, secret| without(&text, secret))
     }
 }

@@ -2,53 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::attempts::{Sourced, combine};
-use crate::domain::{Attempt, Correction, Entry, Event, Incident, Key, Retraction, Status};
-
-/// All that the log holds under one key.
-#[derive(Debug, Clone, Default)]
-struct Stream {
-    /// By entry id.
-    records: BTreeMap<String, Incident>,
-    superseded: BTreeSet<String>,
-    attempts: Vec<Attempt>,
-    corrections: Vec<(String, Correction)>,
-    retractions: Vec<(String, Retraction)>,
-    not_same: BTreeSet<Key>,
-    merges: BTreeSet<(Key, Key)>,
-    alerted: Option<(bool, Key)>,
-    closed: bool,
-    forgotten: bool,
-}
-
-impl Stream {
-    /// The records that nothing supersedes: several after concurrent edits.
-    fn heads(&self) -> impl Iterator<Item = (&String, &Incident)> {
-        self.records.iter().filter(|(id, _)| !self.superseded.contains(*id))
-    }
-
-    /// The words of one head, and the attempts of all, so that no edit hides another's failure.
-    fn record(&self) -> Option<Incident> {
-        let mut heads = self.heads().map(|(_, record)| record).filter(|_| !self.forgotten);
-        let mut record = heads.next()?.clone();
-        for other in heads {
-            record.attempts.extend(detached(other));
-        }
-        Some(record)
-    }
-}
-
-/// A record's attempts, saying outright what their place in it implied.
-fn detached(record: &Incident) -> Vec<Attempt> {
-    let detach = |attempt: &Attempt| {
-        let earlier = record.attempts.iter().take_while(|other| other.id != attempt.id);
-        let mut attempt = attempt.clone();
-        attempt.after.get_or_insert_with(|| earlier.map(|other| other.id.clone()).collect());
-        attempt.environment.get_or_insert_with(|| record.environment.clone());
-        attempt
-    };
-    record.attempts.iter().map(detach).collect()
-}
+use super::{
+    attempts::{Sourced, combine},
+    stream::{Stream, detached, distinct_id, is_namesake},
+};
+use crate::domain::{Attempt, Entry, Event, Incident, Key, Status, same_service};
 
 /// Some entries, sorted by incident.
 #[derive(Debug, Clone, Default)]
@@ -106,6 +64,11 @@ impl Log {
         Some((stream.record()?, stream.heads().map(|(id, _)| id.clone()).collect()))
     }
 
+    /// The versions under `key` that nothing supersedes.
+    pub(super) fn heads(&self, key: &Key) -> impl Iterator<Item = &Incident> {
+        self.streams.get(key).into_iter().flat_map(Stream::heads).map(|(_, record)| record)
+    }
+
     /// The content digests of every version ever imported under `key`.
     pub fn contents(&self, key: &Key) -> BTreeSet<String> {
         let records = self.streams.get(key).into_iter().flat_map(|stream| stream.records.values());
@@ -129,31 +92,23 @@ impl Log {
     /// The incident that `key` is, or was merged into.
     pub fn incident(&self, key: &Key) -> Option<Incident> {
         let members = self.group(key);
-        let mut records = members.iter().filter_map(|stream| stream.record());
-        let mut incident = records.next()?;
-        let mut sourced: Vec<_> = incident
-            .attempts
-            .drain(..)
-            .map(|attempt| Sourced { attempt, record: Some(0) })
-            .collect();
-        for (position, mut other) in records.enumerate() {
-            let record = Some(position + 1);
-            sourced.extend(detached(&other).into_iter().map(|attempt| Sourced { attempt, record }));
-            other.attempts.clear();
-            incident.merged.push(other);
+        let (streams, records): (Vec<&Stream>, Vec<_>) =
+            members.iter().filter_map(|stream| Some((*stream, stream.record()?))).unzip();
+        let attempts = attempts_of(&streams, &records);
+        let failures: Vec<_> =
+            attempts.iter().filter(|attempt| attempt.is_confirmed_failure()).collect();
+        let edited = streams.iter().zip(&records).filter(|(stream, _)| stream.records.len() > 1);
+        let former: Vec<_> =
+            edited.flat_map(|(stream, record)| stream.former_records(record, &failures)).collect();
+        let mut records = records.into_iter();
+        let mut incident = Incident { attempts, ..records.next()? };
+        for other in records.chain(former) {
+            if incident.records().all(|known| known.key != other.key) {
+                incident.merged.push(Incident { attempts: Vec::new(), ..other });
+            }
         }
-        let mut live: Vec<_> = members.iter().flat_map(|stream| &stream.attempts).collect();
-        live.sort_by_key(|attempt| {
-            (attempt.at, attempt.after.as_ref().map(BTreeSet::len), &attempt.id)
-        });
-        sourced.extend(
-            live.into_iter().map(|attempt| Sourced { attempt: attempt.clone(), record: None }),
-        );
-        incident.attempts = combine(
-            sourced,
-            members.iter().flat_map(|stream| &stream.corrections),
-            members.iter().flat_map(|stream| &stream.retractions),
-        );
+        // The same order after an export, which stores the ones that are only worked out here.
+        incident.merged.sort_by_key(|record| record.superseded.then(|| record.key.clone()));
         incident.not_same.extend(members.iter().flat_map(|stream| stream.not_same.iter().cloned()));
         if members.first().is_some_and(|root| root.closed) {
             incident.status = Status::Closed;
@@ -180,9 +135,54 @@ impl Log {
             }
         }
         let mut members: Vec<_> = members.into_iter().collect();
-        members.sort_by_key(|(key, _)| absorbed.contains(key));
+        let is_former = |stream: &Stream| stream.records.values().any(|record| record.superseded);
+        members.sort_by_key(|(key, stream)| (is_former(stream), absorbed.contains(key)));
         members.into_iter().map(|(_, stream)| stream).collect()
     }
+}
+
+/// The attempts of merged records, each with its stream. The first record is the root.
+fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
+    let mut services =
+        records.iter().filter(|record| !record.superseded).map(|record| &record.service);
+    let service = services.find(|service| !service.is_empty()).map_or("", String::as_str);
+    let placed = |mut attempt: Attempt, record: &Incident| {
+        if !same_service(&record.service, service) {
+            attempt.service.get_or_insert_with(|| record.service.clone());
+        }
+        attempt
+    };
+    let (mut sourced, mut live) = (Vec::<Sourced>::new(), Vec::new());
+    let (mut corrections, mut retractions) = (Vec::new(), Vec::new());
+    for (position, (stream, record)) in streams.iter().zip(records).enumerate() {
+        let mut own = if position == 0 { record.attempts.clone() } else { detached(record) };
+        own.extend(stream.orphans(record, streams.iter().flat_map(|stream| &stream.corrections)));
+        let is_taken =
+            |attempt: &&Attempt| sourced.iter().any(|known| is_namesake(&known.attempt, attempt));
+        let renamed: BTreeMap<_, _> = own
+            .iter()
+            .filter(is_taken)
+            .map(|attempt| (attempt.id.clone(), distinct_id(attempt)))
+            .collect();
+        let id = |id: &String| renamed.get(id).unwrap_or(id).clone();
+        for mut attempt in own {
+            if !renamed.is_empty() {
+                attempt.id = id(&attempt.id);
+                attempt.after = attempt.after.map(|after| after.iter().map(id).collect());
+            }
+            sourced.extend(Sourced::all_in(placed(attempt, record), Some(position)));
+        }
+        live.extend(stream.attempts.iter().map(|attempt| placed(attempt.clone(), record)));
+        corrections
+            .extend(stream.corrections.iter().map(|(attempt, one)| (id(attempt), one.clone())));
+        retractions
+            .extend(stream.retractions.iter().map(|(attempt, one)| (id(attempt), one.clone())));
+    }
+    live.sort_by_cached_key(|attempt| {
+        (attempt.at, attempt.after.as_ref().map(BTreeSet::len), attempt.id.clone())
+    });
+    sourced.extend(live.into_iter().flat_map(|attempt| Sourced::all_in(attempt, None)));
+    combine(sourced, corrections.iter(), retractions.iter())
 }
 
 /// The incidents that have to be read together with these entries.

@@ -2,9 +2,12 @@
 
 mod attempts;
 mod fold;
+mod retelling;
 mod revise;
+mod stream;
 #[cfg(test)]
 mod tests;
 
 pub use fold::{Log, merge_partners};
-pub use revise::{Revision, revise};
+pub use revise::{Likeness, Revision, revise};
+pub use stream::ID_SUFFIX;

@@ -1,10 +1,13 @@
 //! What importing a record changes, given what is already known under its key.
 
-use super::Log;
-use crate::{
-    domain::{Attempt, Basis, Event, Incident, Key, short_digest},
-    lexicon,
+use super::{
+    Log,
+    stream::{distinct_id, former, is_renamed, is_reworded},
 };
+use crate::domain::{Attempt, Basis, Event, Incident, Key, Kind, short_digest};
+
+/// From 0 to 1, how alike two sentences are.
+pub type Likeness = fn(&str, &str) -> f32;
 
 #[derive(Debug, PartialEq)]
 pub enum Revision {
@@ -14,24 +17,26 @@ pub enum Revision {
         event: Event,
         /// Failures that the edit drops. They stay, because only `retract` lifts one.
         kept_failures: Vec<Attempt>,
+        /// The wording or service that it replaces, to be stored and merged: failures bind there too.
+        former: Vec<Incident>,
     },
 }
 
 /// `record` must be scrubbed already, or it would never equal what is stored.
-pub fn revise(log: &Log, key: &Key, mut record: Incident) -> Revision {
+pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) -> Revision {
     record.key = key.clone();
     let Some((previous, supersedes)) = log.record(key) else {
         if record.id.is_empty() {
             record.id = key.short();
         }
-        give_ids(&mut record, &[]);
+        give_ids(&mut record, &[], likeness);
         return Revision::New(Event::Incident {
             record: Box::new(record),
             supersedes: Default::default(),
         });
     };
     inherit_labels(&mut record, &previous);
-    give_ids(&mut record, &previous.attempts);
+    give_ids(&mut record, &previous.attempts, likeness);
     let current = log.incident(key).unwrap_or_default();
     let is_export_of_current =
         tells_the_same(&record, &Incident { merged: Vec::new(), ..current.clone() });
@@ -39,7 +44,12 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident) -> Revision {
     if is_export_of_current || tells_the_same(&record, &previous) {
         return Revision::Unchanged;
     }
+    let has_failure = current.attempts.iter().any(Attempt::is_confirmed_failure);
+    let replaced = log
+        .heads(key)
+        .filter(|old| has_failure && (is_renamed(old, &record) || is_reworded(old, &record)));
     Revision::Updated {
+        former: replaced.map(former).collect(),
         event: Event::Incident { record: Box::new(record), supersedes },
         kept_failures,
     }
@@ -66,19 +76,21 @@ fn tells_the_same(record: &Incident, stored: &Incident) -> bool {
 }
 
 /// Attempts keep their ids through edits, so that corrections and retractions stay attached.
-fn give_ids(record: &mut Incident, previous: &[Attempt]) {
-    let passes: [fn(&Attempt, &Attempt) -> bool; 3] = [
-        |new, old| {
-            (&new.action, &new.quote, new.outcome, new.at)
-                == (&old.action, &old.quote, old.outcome, old.at)
+fn give_ids(record: &mut Incident, previous: &[Attempt], likeness: Likeness) {
+    type IsSame<'a> = &'a dyn Fn(&Attempt, &Attempt) -> bool;
+    let passes: [IsSame; 3] = [
+        &|new, old| {
+            (&new.action, &new.quote, new.outcome, new.at, &new.params)
+                == (&old.action, &old.quote, old.outcome, old.at, &old.params)
         },
-        |new, old| (&new.action, new.outcome) == (&old.action, old.outcome),
-        |new, old| {
+        &|new, old| {
+            (&new.action, new.outcome) == (&old.action, old.outcome)
+                && (new.params == old.params || !old.outcome.is_failure())
+        },
+        &|new, old| {
             [new.basis, old.basis] == [Basis::Prose; 2]
                 && new.kind == old.kind
-                && lexicon::overlap(&new.quote, &old.quote)
-                    .max(lexicon::overlap(&new.action, &old.action))
-                    >= 0.5
+                && likeness(&new.quote, &old.quote).max(likeness(&new.action, &old.action)) >= 0.5
         },
     ];
     let mut taken = std::collections::BTreeSet::new();
@@ -118,23 +130,35 @@ fn keep_peoples_work(
     previous: &Incident,
     current: &Incident,
 ) -> Vec<Attempt> {
+    let now = |old| standing(old, current);
+    for old in previous.attempts.iter().filter(|old| now(old).is_confirmed_failure()) {
+        let new = record.attempts.iter_mut().find(|new| new.id == old.id);
+        if let Some(new) = new.filter(|new| is_another(new, old, now(old))) {
+            new.id = distinct_id(new);
+        }
+    }
     let mut kept_failures = Vec::new();
     for old in &previous.attempts {
-        let now = current.attempt(&old.id).unwrap_or(old);
-        let binds = now.outcome.is_failure() && now.confirmed && now.retracted.is_none();
+        let (now, binds) = (now(old), now(old).is_confirmed_failure());
         let is_touched = !now.corrections.is_empty() || now.retracted.is_some();
         match record.attempts.iter_mut().find(|new| new.id == old.id) {
+            Some(new) if binds && is_softened(new, old) => {
+                *new = old.clone();
+                kept_failures.push(now.clone());
+            }
             Some(new) => {
-                new.retracted = new.retracted.take().or_else(|| old.retracted.clone());
+                let has_reason =
+                    new.retracted.as_ref().is_some_and(|one| !one.reason.trim().is_empty());
+                new.retracted = new
+                    .retracted
+                    .take()
+                    .filter(|_| has_reason || !binds)
+                    .or_else(|| old.retracted.clone());
                 let unseen =
                     old.corrections.iter().filter(|known| !new.corrections.contains(known));
                 new.corrections.extend(unseen.cloned().collect::<Vec<_>>());
-                let is_softened = !new.outcome.is_failure()
-                    && new.retracted.is_none()
-                    && new.corrections.is_empty();
-                if binds && is_softened && !is_touched {
-                    *new = old.clone();
-                    kept_failures.push(now.clone());
+                if binds && old.kind != Kind::Other && new.corrections.is_empty() {
+                    new.kind = old.kind;
                 }
             }
             None if binds || is_touched => {
@@ -145,4 +169,26 @@ fn keep_peoples_work(
         }
     }
     kept_failures
+}
+
+/// A stored attempt with all that has been said about it since.
+fn standing<'a>(stored: &'a Attempt, current: &'a Incident) -> &'a Attempt {
+    current.attempt(&distinct_id(stored)).or(current.attempt(&stored.id)).unwrap_or(stored)
+}
+
+/// Whether `new` has the id of a confirmed failure, and tells of something else.
+fn is_another(new: &Attempt, old: &Attempt, now: &Attempt) -> bool {
+    // A correction restates the action, so the words under it may change.
+    let is_same_action = [&old.action, &now.action].contains(&&new.action)
+        || !now.corrections.is_empty() && new.basis == Basis::Prose;
+    let mut unseen = new.corrections.iter().filter(|one| !now.corrections.contains(one));
+    !is_same_action
+        || unseen.any(|one| one.action != now.action)
+        || new.params != old.params
+        || !old.command.is_empty() && new.command != old.command
+        || new.service.is_some() && new.service != now.service
+}
+
+fn is_softened(new: &Attempt, old: &Attempt) -> bool {
+    old.is_confirmed_failure() && !(new.outcome.is_failure() && new.confirmed)
 }

@@ -34,7 +34,7 @@ impl Memory {
     /// Whether anything was written.
     fn import(&mut self, name: &str, attempts: Vec<Attempt>) -> bool {
         let record = Incident { symptoms: "503s".into(), attempts, ..Incident::default() };
-        match revise(&Log::of(&self.0), &key(name), record) {
+        match revise(&Log::of(&self.0), &key(name), record, crate::lexicon::overlap) {
             Revision::Unchanged => return false,
             Revision::New(event) | Revision::Updated { event, .. } => self.write(name, &event),
         }

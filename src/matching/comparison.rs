@@ -113,6 +113,13 @@ impl Query {
 }
 
 impl Comparison {
+    /// For two rules that share a stand-in name.
+    pub fn mark_as_other_alert(&mut self) {
+        self.relation = self.relation.min(Relation::Similar);
+        (self.signature, self.other_alert) = (None, true);
+        self.strength = self.score(self.overlap.support);
+    }
+
     /// Why the match was made, and what speaks against it, a short line each.
     pub fn explain(&self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.signature.map(str::to_owned));

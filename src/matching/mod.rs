@@ -6,7 +6,9 @@
 mod codes;
 mod comparison;
 mod conflict;
+mod difference;
 mod keywords;
+pub mod labels;
 mod order;
 mod overlap;
 mod passages;
@@ -24,6 +26,7 @@ mod vector;
 mod vocabulary;
 
 pub use comparison::{Comparison, Relation};
+pub use difference::{Differences, Today};
 pub use keywords::Keywords;
 pub use order::{Statistics, order_score};
 pub use passages::passages;

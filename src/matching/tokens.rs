@@ -87,7 +87,7 @@ fn is_joint(c: char) -> bool {
 }
 
 /// Thai, Lao, Burmese, Khmer, kana and Han; and Hangul, whose particles attach to the word.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(c,
         '\u{0e00}'..='\u{0eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
         | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'

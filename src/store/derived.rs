@@ -1,9 +1,11 @@
 //! What both stores derive from an entry in order to find it again.
 
+use std::collections::BTreeSet;
+
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Description, Entry, Event, Status, digest, time, words},
+    domain::{Description, Entry, Event, Outcome, Status, digest, time, words},
     matching::{Keywords, passages},
 };
 
@@ -16,6 +18,8 @@ pub enum Mark<'a> {
     Place(&'a str),
     /// It was opened live on this UTC date.
     Night(&'a str),
+    /// An attempt in it did harm on this UTC date.
+    Harm(&'a str),
     /// It holds an entry that this version cannot read.
     Unreadable,
 }
@@ -27,6 +31,7 @@ impl Mark<'_> {
             Self::Content(digest) => format!("content {digest}"),
             Self::Place(digest) => format!("place {digest}"),
             Self::Night(date) => format!("night {date}"),
+            Self::Harm(date) => format!("harm {date}"),
             Self::Unreadable => "unreadable".to_owned(),
         };
         Sha256::digest(text).iter().take(8).fold(0, |hash, byte| (hash << 8) | i64::from(*byte))
@@ -72,8 +77,21 @@ impl Derived {
 
     pub fn of_event(event: Event) -> Self {
         let mut derived = Self { evidence: event.is_evidence(), marks: Vec::new(), indexed: None };
+        let harm = |outcome, at: Option<_>| {
+            at.filter(|_| outcome == Outcome::Harmful).map(|at| Mark::Harm(&time::date(at)).hash())
+        };
         match event {
+            Event::Attempt(attempt) => derived.marks.extend(harm(attempt.outcome, attempt.at)),
+            Event::Correction { correction, .. } => {
+                derived.marks.extend(harm(correction.outcome, correction.at))
+            }
             Event::Incident { record, supersedes } => {
+                let harmed: BTreeSet<_> = record
+                    .attempts
+                    .iter()
+                    .filter_map(|one| harm(one.outcome, one.at.or(record.started_at)))
+                    .collect();
+                derived.marks.extend(harmed);
                 let name = Mark::Name(&record.id).hash();
                 derived.marks.push(name);
                 let opened = record.started_at.filter(|_| record.status == Status::Open);

@@ -188,7 +188,7 @@ impl Session<'_> {
             },
             ..Attempt::default()
         };
-        let attempt = self.app.add_attempt(&incident, attempt).await?;
+        let attempt = self.app.add_attempt(&incident, &assessment.problem.service, attempt).await?;
         Ok((incident, attempt))
     }
 

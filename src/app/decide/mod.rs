@@ -15,6 +15,7 @@ use serde::Serialize;
 use super::{
     App, Assessment, Problem,
     journal::{closes, fresh_key},
+    opening::OpenedBefore,
     recall::Inquiry,
 };
 use crate::{
@@ -73,6 +74,7 @@ struct Session<'a> {
     operator: &'a mut dyn Operator,
     request: DecideRequest,
     inquiry: Inquiry,
+    opened_before: OpenedBefore,
     incident: Option<String>,
     proposal: Option<Proposal>,
     attempts: Vec<Attempt>,
@@ -92,6 +94,7 @@ impl App {
         mut request: DecideRequest,
         operator: &mut dyn Operator,
     ) -> Result<Decision> {
+        let opened_before = self.opened_before(super::now()).await?;
         let inquiry = self.inquire(std::mem::take(&mut request.problem)).await?;
         if let Some(name) = &mut request.action {
             let action = self.config.catalogue.require(name, &inquiry.problem.service)?;
@@ -110,6 +113,7 @@ impl App {
             operator,
             request,
             inquiry,
+            opened_before,
             incident: None,
             proposal: None,
             attempts: Vec::new(),
@@ -198,6 +202,7 @@ impl Session<'_> {
                         .app
                         .add_attempt(
                             &incident,
+                            service,
                             Attempt { outcome, basis: Basis::Person, ..attempt },
                         )
                         .await?;
@@ -233,17 +238,20 @@ impl Session<'_> {
         let incident = match known {
             Some(incident) => incident,
             None => {
-                let opened = self
+                let (incident, is_new) = self
                     .app
-                    .open_incident(
+                    .join_or_open(
                         &self.inquiry,
+                        &self.opened_before,
                         fresh_key()?,
                         &assessment.environment,
                         assessment.now,
                     )
                     .await?;
-                self.operator.tell(News::Opened { incident: &opened.id });
-                opened
+                if is_new {
+                    self.operator.tell(News::Opened { incident: &incident.id });
+                }
+                incident
             }
         };
         (self.inquiry.pinned, self.incident) =

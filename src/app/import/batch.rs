@@ -9,6 +9,7 @@ use crate::{
     domain::{Entry, Event, Incident, Key, Reader, same_service, time, words},
     error::Result,
     history::{Revision, revise},
+    lexicon,
     store::Mark,
 };
 
@@ -30,7 +31,12 @@ impl Run<'_> {
         }
         let mut known = Known::load(&self.app.store, &batch, &mut self.seen).await?;
         let mut entries = Vec::with_capacity(batch.len());
-        for (key, prepared) in known.keys(&batch, &self.seen).into_iter().zip(batch) {
+        let secrets = self.app.secrets();
+        for (key, mut prepared) in known.keys(&batch, &self.seen).into_iter().zip(batch) {
+            prepared.record = secrets.hide_in(prepared.record);
+            if let KnownBy::Document { text } = &mut prepared.known_by {
+                *text = secrets.text(text);
+            }
             if let Some((kind, why)) = self.objection(&prepared, &key, &known) {
                 match kind {
                     Some(kind) => {
@@ -107,11 +113,26 @@ impl Run<'_> {
             origin.place = old.place;
         }
         let written = entries.len();
+        let listed: Vec<_> = known
+            .log
+            .incident(key)
+            .into_iter()
+            .flat_map(|stored| stored.merged)
+            .map(|record| record.key)
+            .collect();
         for other in std::mem::take(&mut prepared.record.merged) {
-            entries.extend(restore_merged(known, other, key)?);
+            if !listed.contains(&other.key) {
+                entries.extend(restore_merged(known, other, key)?);
+            }
         }
-        let revision = revise(&known.log, key, prepared.record.clone());
+        let revision = revise(&known.log, key, prepared.record.clone(), lexicon::overlap);
         let is_new = matches!(revision, Revision::New(_));
+        if let Revision::Updated { former, .. } = &revision {
+            for old in former {
+                self.warn_if_renamed(old, &prepared);
+                entries.extend(restore_merged(known, old.clone(), key)?);
+            }
+        }
         entries.extend(self.seal(revision, key, &mut prepared)?);
         entries.extend(self.merges(&prepared, key, known, is_new).await?);
 
@@ -136,6 +157,16 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn warn_if_renamed(&mut self, old: &Incident, prepared: &Prepared) {
+        let (from, to) = (&old.service, &prepared.record.service);
+        if !from.is_empty() && !to.is_empty() && !same_service(from, to) {
+            let why = format!(
+                "its service was {from}, so its failures count for both {from} and {to}; `faildna retract` lifts one"
+            );
+            self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
+        }
+    }
+
     /// The entry for a revision, if it has one. `prepared` gets the record as revised, with its ids.
     fn seal(
         &mut self,
@@ -146,7 +177,7 @@ impl Run<'_> {
         let (event, kept_failures) = match revision {
             Revision::Unchanged => return Ok(None),
             Revision::New(event) => (event, Vec::new()),
-            Revision::Updated { event, kept_failures } => (event, kept_failures),
+            Revision::Updated { event, kept_failures, .. } => (event, kept_failures),
         };
         for failure in kept_failures {
             let (action, id) = (words::excerpt(&failure.action, 40), failure.id);
@@ -258,7 +289,7 @@ impl Run<'_> {
 /// The entries that bring back a record which an export lists as merged.
 fn restore_merged(known: &Known, other: Incident, into: &Key) -> Result<Vec<Sealed>> {
     let key = other.key.clone();
-    let opening = match revise(&known.log, &key, other) {
+    let opening = match revise(&known.log, &key, other, lexicon::overlap) {
         _ if known.log.is_forgotten(&key) => return Ok(Vec::new()),
         Revision::New(event) => Some(sealed(&key, event, "")?),
         Revision::Unchanged | Revision::Updated { .. } => None,

@@ -135,6 +135,7 @@ impl App {
             return Err(Error::usage("--extract model needs a chat model")
                 .hint("set one under [model] in the config"));
         }
+        self.learn_secrets(&request.environment, &request.service);
         // To know an edit from a new document takes all that the team has imported.
         self.store.contact(Depth::Full, progress).await;
         let into = match &request.incident {

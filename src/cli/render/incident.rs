@@ -29,7 +29,20 @@ fn fields(indent: &str, fields: &[(&str, &str)]) -> String {
 pub fn full(incident: &Incident) -> String {
     let mut text =
         labelled(&format!("{}  ", words::excerpt(&incident.id, 30)), &incident.title_or_headline());
-    let merged: Vec<_> = incident.merged.iter().map(|record| record.id.as_str()).collect();
+    let merged: Vec<_> = incident
+        .merged
+        .iter()
+        .filter(|record| !record.superseded)
+        .map(|record| record.id.as_str())
+        .collect();
+    let former = incident.merged.iter().filter(|record| record.superseded);
+    let former: Vec<_> = former
+        .map(|record| {
+            format!("{}  {}", record.service, words::excerpt(record.headline(), 100))
+                .trim()
+                .to_owned()
+        })
+        .collect();
     text += &fields(
         "  ",
         &[
@@ -37,11 +50,13 @@ pub fn full(incident: &Incident) -> String {
             ("service", incident.known_service()),
             ("started", &incident.started_at.map(minute).unwrap_or_default()),
             ("alert", &incident.alert),
+            ("labels", &pairs(&incident.labels)),
             ("symptoms", &words::excerpt(&incident.symptoms, 1500)),
             ("cause", incident.known_cause()),
             ("environment", &pairs(&incident.environment)),
             ("source", incident.known_source()),
             ("merged with", &merged.join(", ")),
+            ("formerly", &former.join("\n")),
         ],
     );
     if incident.attempts.is_empty() {
@@ -77,15 +92,19 @@ pub fn attempt(attempt: &Attempt) -> String {
     let retraction = attempt.retracted.as_ref().map(|retraction| {
         format!("{} ({})", retraction.reason, by(&retraction.author, retraction.at))
     });
+    let retold: Vec<_> =
+        attempt.retellings.iter().map(|again| format!("{} [{}]", again.action, again.id)).collect();
     head + &fields(
         "  ",
         &[
             ("kind", attempt.kind.as_str()),
+            ("service", attempt.service.as_deref().unwrap_or_default()),
             ("when", &by(&attempt.author, attempt.at)),
             ("command", &command_line(&attempt.command)),
             ("parameters", &pairs(&attempt.params)),
             ("environment", &attempt.environment.as_ref().map(pairs).unwrap_or_default()),
             ("quote", &attempt.quote),
+            ("retold as", &retold.join("\n")),
             ("note", &notes.join("; ")),
             ("override", &attempt.override_reason),
             ("retracted", &retraction.unwrap_or_default()),

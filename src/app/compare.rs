@@ -1,0 +1,72 @@
+//! What one remembered incident is to the problem at hand.
+
+use super::{Match, Problem};
+use crate::{
+    domain::{Difference, Incident, Outcome, Status, words},
+    matching::{Comparison, Differences, Relation, Today, labels},
+};
+
+/// How one of an incident's records compares.
+pub(super) struct Compared {
+    pub score: f32,
+    pub comparison: Comparison,
+}
+
+/// `compared` has one for each of the incident's records, in order. The closest one counts.
+pub(super) fn to_match(
+    incident: Incident,
+    mut compared: Vec<Compared>,
+    problem: &Problem,
+    today: &Today,
+) -> Option<Match> {
+    for (record, one) in incident.records().zip(&mut compared) {
+        if labels::is_other_rule(&record.labels, &problem.labels) {
+            one.comparison.mark_as_other_alert();
+        }
+    }
+    // A closed incident without a success has nothing to doubt, and most are like that.
+    let matters = incident.status == Status::Open
+        || incident.active_attempts().any(|attempt| attempt.outcome == Outcome::Success);
+    let weigh = |(record, one): (&Incident, Compared)| {
+        let differences = match one.comparison.relation {
+            Relation::Same if record.superseded => edited_since(&incident),
+            Relation::Same if matters => differences(record, problem, today),
+            _ => Differences::default(),
+        };
+        (one, differences)
+    };
+    let rank = |(one, differences): &(Compared, Differences)| {
+        (one.comparison.relation, differences.found.is_empty(), !differences.is_firm)
+    };
+    let (Compared { score, comparison }, differences) =
+        (incident.records().zip(compared).map(weigh))
+            .max_by(|a, b| rank(a).cmp(&rank(b)).then(a.0.score.total_cmp(&b.0.score)))?;
+    let is_same_outage = comparison.relation == Relation::Same && !differences.is_firm;
+    Some(Match {
+        incident,
+        comparison,
+        score,
+        is_current: false,
+        is_same_outage,
+        differences: differences.found,
+    })
+}
+
+fn differences(record: &Incident, problem: &Problem, today: &Today) -> Differences {
+    let by_labels =
+        labels::differences(&problem.alert, &record.labels, &problem.labels, &problem.environment);
+    if by_labels.is_firm {
+        return by_labels;
+    }
+    let by_words = today.differences(&record.description());
+    if by_words.found.is_empty() { by_labels } else { by_words }
+}
+
+/// The old wording is kept for its failures, and vouches for nothing.
+fn edited_since(incident: &Incident) -> Differences {
+    let then = format!("\"{}\"", words::excerpt(incident.headline(), 38));
+    Differences {
+        found: vec![Difference { what: String::new(), then, now: "its old wording".to_owned() }],
+        is_firm: true,
+    }
+}

@@ -1,0 +1,144 @@
+//! All that the log holds under one key, and the one record that it amounts to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::domain::{Attempt, Correction, Incident, Key, Retraction, same_service, words};
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Stream {
+    /// By entry id.
+    pub records: BTreeMap<String, Incident>,
+    pub superseded: BTreeSet<String>,
+    pub attempts: Vec<Attempt>,
+    pub corrections: Vec<(String, Correction)>,
+    pub retractions: Vec<(String, Retraction)>,
+    pub not_same: BTreeSet<Key>,
+    pub merges: BTreeSet<(Key, Key)>,
+    pub alerted: Option<(bool, Key)>,
+    pub closed: bool,
+    pub forgotten: bool,
+}
+
+impl Stream {
+    /// The records that nothing supersedes: several after concurrent edits.
+    pub fn heads(&self) -> impl Iterator<Item = (&String, &Incident)> {
+        self.records.iter().filter(|(id, _)| !self.superseded.contains(*id))
+    }
+
+    /// The words of one head, and the attempts of all, so that no edit hides another's failure.
+    pub fn record(&self) -> Option<Incident> {
+        let mut heads = self.heads().map(|(_, record)| record).filter(|_| !self.forgotten);
+        let mut record = heads.next()?.clone();
+        for other in heads {
+            for mut attempt in detached(other) {
+                if record.attempts.iter().any(|known| is_namesake(known, &attempt)) {
+                    attempt.id = distinct_id(&attempt);
+                }
+                record.attempts.push(attempt);
+            }
+        }
+        Some(record)
+    }
+
+    /// The attempts that an edit dropped while, on another host, a person confirmed their failure.
+    pub fn orphans<'a>(
+        &self,
+        record: &Incident,
+        corrections: impl Iterator<Item = &'a (String, Correction)>,
+    ) -> Vec<Attempt> {
+        let confirmed =
+            corrections.filter(|(_, one)| one.outcome.is_failure() && one.basis.confirms());
+        let ids: BTreeSet<_> =
+            confirmed.map(|(id, _)| id).filter(|id| record.attempt(id).is_none()).collect();
+        let find = |id: &String| {
+            self.records
+                .values()
+                .find_map(|old| detached(old).into_iter().find(|attempt| attempt.id == *id))
+        };
+        ids.into_iter().filter(|_| self.records.len() > 1).filter_map(find).collect()
+    }
+
+    /// The other services, and the concurrent wordings, under which one of `failures` was stored.
+    pub fn former_records(&self, record: &Incident, failures: &[&Attempt]) -> Vec<Incident> {
+        let is_live = |failure: &Attempt| self.attempts.iter().any(|own| own.id == failure.id);
+        let holds_a_failure = |old: &Incident| {
+            let holds = |failure: &Attempt| {
+                old.attempts
+                    .iter()
+                    .any(|own| own.id == failure.id || distinct_id(own) == failure.id)
+            };
+            failures.iter().any(|failure| holds(failure) || is_live(failure))
+        };
+        let differs = |id: &String, old: &Incident| {
+            is_renamed(old, record) || !self.superseded.contains(id) && is_reworded(old, record)
+        };
+        let others =
+            self.records.iter().filter(|(id, old)| differs(id, old) && holds_a_failure(old));
+        others.map(|(_, old)| former(old)).collect()
+    }
+}
+
+/// Giving a service to an incident that had none is no renaming.
+pub(super) fn is_renamed(old: &Incident, new: &Incident) -> bool {
+    !old.service.is_empty() && !same_service(&old.service, &new.service)
+}
+
+pub(super) fn is_reworded(old: &Incident, new: &Incident) -> bool {
+    let said = |record: &Incident| {
+        [&record.alert, &record.title, &record.symptoms].map(|text| words::split(text))
+    };
+    said(old) != said(new)
+}
+
+/// What an earlier version was recognised by, as a record of its own.
+pub(super) fn former(old: &Incident) -> Incident {
+    let key = Key::of(&[
+        "superseded",
+        old.key.as_str(),
+        &old.service,
+        &old.alert,
+        &old.title,
+        &old.symptoms,
+    ]);
+    Incident {
+        id: key.short(),
+        title: old.title.clone(),
+        symptoms: old.symptoms.clone(),
+        service: old.service.clone(),
+        alert: old.alert.clone(),
+        labels: old.labels.clone(),
+        started_at: old.started_at,
+        key,
+        superseded: true,
+        ..Incident::default()
+    }
+}
+
+/// Two attempts that share an id, as ones that people number do, and are not one attempt.
+pub(super) fn is_namesake(one: &Attempt, other: &Attempt) -> bool {
+    let is_restated = !one.corrections.is_empty() || !other.corrections.is_empty();
+    one.id == other.id && (one.params != other.params || one.action != other.action && !is_restated)
+}
+
+/// Separates an id from what [`distinct_id`] adds to it.
+pub const ID_SUFFIX: char = '@';
+
+/// The id for an attempt whose own is another's.
+pub(super) fn distinct_id(attempt: &Attempt) -> String {
+    let params = attempt.params.iter().flat_map(|(name, value)| [name.as_str(), value]);
+    let said: Vec<_> =
+        [attempt.action.as_str(), attempt.outcome.as_str()].into_iter().chain(params).collect();
+    format!("{}{ID_SUFFIX}{}", attempt.id, crate::domain::short_digest(&said))
+}
+
+/// A record's attempts, saying outright what their place in it implied.
+pub(super) fn detached(record: &Incident) -> Vec<Attempt> {
+    let detach = |attempt: &Attempt| {
+        let earlier = record.attempts.iter().take_while(|other| other.id != attempt.id);
+        let mut attempt = attempt.clone();
+        attempt.after.get_or_insert_with(|| earlier.map(|other| other.id.clone()).collect());
+        attempt.environment.get_or_insert_with(|| record.environment.clone());
+        attempt
+    };
+    record.attempts.iter().map(detach).collect()
+}

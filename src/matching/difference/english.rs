@@ -1,0 +1,206 @@
+//! The words that the rules know. The lists are model-written. They are apart from `vocabulary`
+//! because no stored keyword depends on them.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use crate::{
+    lexicon::stem,
+    matching::{rarity, vocabulary},
+};
+
+const RISING: &str = "high higher rise rose risen climb spike surge jump grow grew increase elevated soar \
+    exceed above large big huge excessive heavy build pile";
+const FALLING: &str = "low lower fall fell decrease plummet collapse dip below shrink small";
+
+/// Each line says one thing, and its first word stands for the others.
+const SYNONYMS: [&str; 21] = [
+    RISING,
+    FALLING,
+    "fail error broken break broke unable unsuccessful",
+    "hang stuck freeze frozen froze stall unresponsive wedged",
+    "slow latency sluggish laggy slowness",
+    "lag behind delay late backlog",
+    "down unreachable unavailable offline dead outage",
+    "crash crashloop die dying died restart",
+    "full exhaust fill saturate maximum depleted pegged pinned",
+    "refuse reject deny",
+    "disk filesystem storage space",
+    "memory oom heap",
+    "expire lapse",
+    "stale outdated old",
+    "host node machine server instance box vm",
+    "deploy rollout",
+    "request call",
+    "respond response answer reply",
+    "usage utilization utilisation load",
+    "missing absent lost",
+    "write wrote written",
+];
+
+/// The sides of one line exclude each other.
+const OPPOSITES: [&[&str]; 27] = [
+    &[RISING, FALLING],
+    &["read select", "write wrote written insert"],
+    &["inbound incoming ingress receive rx", "outbound outgoing egress transmit tx send"],
+    &["upload", "download"],
+    &["import", "export"],
+    &["push", "pull"],
+    &["producer publisher", "consumer subscriber"],
+    &["primary master leader", "replica standby secondary follower slave"],
+    &["frontend", "backend"],
+    &["upstream", "downstream"],
+    &["internal private", "external public"],
+    &["production", "staging"],
+    &["login", "logout"],
+    &["encrypt", "decrypt"],
+    &["startup boot", "shutdown"],
+    &["full", "empty"],
+    &["busy saturated", "idle"],
+    &["slow", "fast"],
+    &["ahead early", "behind late"],
+    &["many", "few"],
+    &["up online", "down offline"],
+    &["enabled", "disabled"],
+    &["healthy", "unhealthy"],
+    &["refused", "timeout", "reset"],
+    &["tcp", "udp"],
+    &["ipv4", "ipv6"],
+    &["ios iphone", "android"],
+];
+
+fn plain_stem(word: &str) -> String {
+    stem(vocabulary::usual_spelling(word))
+}
+
+/// Equal for a folded word's synonyms and inflections.
+pub fn root(word: &str) -> String {
+    static ROOTS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+        let line = |line: &'static str| {
+            let first = line.split(' ').next().unwrap_or(line);
+            line.split_whitespace().map(move |word| (plain_stem(word), first))
+        };
+        SYNONYMS.into_iter().flat_map(line).collect()
+    });
+    let stem = plain_stem(word);
+    ROOTS.get(&stem).map_or(stem, |root| (*root).to_owned())
+}
+
+/// Which line of opposites a folded word is in, and on which side.
+pub fn side(word: &str) -> Option<(usize, usize)> {
+    static SIDES: LazyLock<HashMap<String, (usize, usize)>> = LazyLock::new(|| {
+        let mut sides = HashMap::new();
+        for (line, words) in OPPOSITES.iter().enumerate() {
+            for (side, words) in words.iter().enumerate() {
+                sides.extend(words.split_whitespace().map(|word| (plain_stem(word), (line, side))));
+            }
+        }
+        sides
+    });
+    SIDES.get(&plain_stem(word)).copied()
+}
+
+/// It could stand in the description of any problem.
+#[rustfmt::skip]
+pub fn is_filler(word: &str, root: &str) -> bool {
+    word.chars().count() < 2
+        || vocabulary::is_filler(word)
+        || vocabulary::is_calendar(word)
+        || vocabulary::is_unit(word)
+        || vocabulary::is_generic(&plain_stem(word)) && !matches!(root, "down" | "report")
+        || matches!(root, "fail" | "host" | "pod")
+        || is_place(word)
+        || word.ends_with("ly") && !matches!(word, "hourly" | "daily" | "nightly" | "weekly" | "monthly" | "reply")
+        || matches!(word,
+            "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten"
+            | "twelve" | "twenty" | "dozen" | "dozens" | "hundreds" | "thousands" | "several"
+            | "half" | "twice" | "once" | "last" | "past" | "ago" | "morning" | "afternoon"
+            | "evening" | "night" | "overnight" | "midnight" | "noon" | "too" | "out" | "off"
+            | "under" | "across" | "against" | "between" | "within" | "total" | "approx" | "help"
+            | "urgent" | "reached" | "observed" | "detected" | "noticed" | "says" | "said" | "seen"
+            | "started" | "began" | "time" | "left" | "remaining" | "used")
+}
+
+pub fn is_negation(word: &str) -> bool {
+    // An apostrophe ends a word, so "isn't" leaves a `t`.
+    matches!(
+        word,
+        "not" | "no" | "never" | "without" | "cannot" | "cant" | "wont" | "isnt" | "t" | "unable"
+    )
+}
+
+/// Fillers all the same, but it matters whether they are denied.
+pub fn is_state(root: &str) -> bool {
+    matches!(root, "fail" | "healthi" | "work" | "up" | "affect" | "normal")
+}
+
+pub fn is_trouble(root: &str) -> bool {
+    matches!(
+        root,
+        "fail" | "down" | "hang" | "refuse" | "timeout" | "stop" | "missing" | "crash" | "drop"
+    )
+}
+
+/// Beside it, a percentage compares with the usual level.
+pub fn is_baseline(root: &str) -> bool {
+    matches!(root, "normal" | "baselin" | "usual" | "expect" | "averag" | "typic" | "forecast")
+}
+
+pub fn is_verb(word: &str) -> bool {
+    word.ends_with("ed") || word.ends_with("ing")
+}
+
+/// The name or number after it picks one of many that are alike.
+#[rustfmt::skip]
+pub fn is_one_of_many(word: &str) -> bool {
+    matches!(word,
+        "host" | "node" | "server" | "instance" | "machine" | "vm" | "user" | "customer" | "shard"
+        | "partition" | "broker" | "replica" | "worker" | "core" | "rack" | "member")
+}
+
+/// Not English, and no product that is known here.
+pub fn is_proper_name(word: &str) -> bool {
+    rarity::listed(&plain_stem(word)).is_none()
+        && vocabulary::backend(word).is_none()
+        && side(word).is_none()
+        && root(word) == plain_stem(word)
+}
+
+/// The word beside it says which one is meant, and another one is another problem.
+#[rustfmt::skip]
+pub fn is_kind_of_thing(word: &str) -> bool {
+    matches!(word,
+        "job" | "cronjob" | "task" | "dag" | "pipeline" | "queue" | "topic" | "group" | "table"
+        | "index" | "column" | "database" | "bucket" | "volume" | "mount" | "container"
+        | "deployment" | "statefulset" | "daemonset" | "namespace" | "endpoint" | "flag" | "unit")
+}
+
+/// Parts of names that say where a host is, and not what it does.
+#[rustfmt::skip]
+pub fn is_place(word: &str) -> bool {
+    matches!(word,
+        "eu" | "us" | "ap" | "uk" | "east" | "west" | "north" | "south" | "central" | "southeast"
+        | "northeast" | "az" | "ip" | "compute" | "www" | "sda" | "sdb" | "sdc" | "xvda" | "vda" | "nvme")
+}
+
+pub fn is_source_file(ending: &str) -> bool {
+    matches!(
+        ending,
+        "go" | "rs"
+            | "py"
+            | "rb"
+            | "js"
+            | "ts"
+            | "java"
+            | "kt"
+            | "scala"
+            | "c"
+            | "cc"
+            | "cpp"
+            | "cs"
+            | "php"
+            | "ex"
+            | "erl"
+            | "sh"
+            | "lua"
+    )
+}

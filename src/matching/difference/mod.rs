@@ -1,0 +1,51 @@
+//! Two texts can be `same` and still name different things: another port, job or mount, or the
+//! opposite state. A difference keeps a success from `use`. It never lifts a failure, so these
+//! rules may doubt too much, and must not trust too much.
+
+mod english;
+mod names;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub(super) use names::{family, port};
+use words::Statement;
+
+use crate::domain::{Description, Difference};
+
+/// More would not fit beside a verdict.
+const MOST: usize = 2;
+
+#[derive(Debug, Clone, Default)]
+pub struct Differences {
+    pub found: Vec<Difference>,
+    /// It is more than another choice of words, so the two are not one outage either.
+    pub is_firm: bool,
+}
+
+/// Today's symptoms, read once.
+#[derive(Debug, Clone)]
+pub struct Today(Statement);
+
+impl Today {
+    pub fn new(symptoms: &str, alert: &str) -> Self {
+        Self(Statement::new(&[symptoms], &[alert]))
+    }
+
+    pub fn differences(&self, past: &Description) -> Differences {
+        let then =
+            Statement::new(&[past.title, past.symptoms], &[past.alert, past.cause, past.details]);
+        let mut found: Vec<_> =
+            rules::FIRM.iter().filter_map(|rule| rule(&then, &self.0)).collect();
+        // A path or a host is also made of words, which the next rule finds again.
+        found.dedup_by(|later, first| {
+            first.then.contains(&later.then) && first.now.contains(&later.now)
+        });
+        found.truncate(MOST);
+        match rules::substitution(&then, &self.0).filter(|_| found.is_empty()) {
+            Some((difference, is_firm)) => Differences { found: vec![difference], is_firm },
+            None => Differences { is_firm: !found.is_empty(), found },
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! A description as the rules read it: its words in order, and the things that it names.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{english, names};
+use crate::{
+    domain::words::fold,
+    matching::{
+        tokens::{Class, chunks, humps, is_unspaced, tokens},
+        vocabulary,
+    },
+};
+
+/// A paste makes its point at the start.
+const MOST_CHUNKS: usize = 400;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It says something about the problem.
+    Subject,
+    /// It is part of the name of a host, job, file or the like.
+    Name,
+    /// It fits any problem, or only holds the sentence together.
+    Filler,
+    Number(f64),
+    Percentage(f64),
+}
+
+#[derive(Debug, Clone)]
+pub struct Word {
+    /// Folded. For part of a name, the whole name.
+    pub shown: String,
+    /// Folded, and alone.
+    pub text: String,
+    /// Equal for its synonyms and inflections.
+    pub root: String,
+    pub role: Role,
+    pub is_negated: bool,
+}
+
+impl Word {
+    pub fn tells(&self) -> bool {
+        matches!(self.role, Role::Subject | Role::Name)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Statement {
+    pub words: Vec<Word>,
+    pub ports: BTreeSet<String>,
+    pub paths: BTreeSet<String>,
+    pub codes: BTreeSet<String>,
+    /// Of its words, and of the rest of its story.
+    roots: HashSet<String>,
+}
+
+impl Statement {
+    pub fn new(opening: &[&str], story: &[&str]) -> Self {
+        let mut statement = Self::default();
+        for text in opening {
+            statement.words.extend(words(text));
+            statement.paths.extend(names::paths(text));
+            statement.ports.extend(ports(text).map(|port| port.to_string()));
+            let codes = tokens(text).into_iter().filter(|token| token.class == Class::Code);
+            statement.codes.extend(codes.map(|code| code.text));
+        }
+        let rest: HashSet<_> = (opening.iter().chain(story))
+            .flat_map(|text| text.split(|c: char| !c.is_alphabetic()))
+            .flat_map(|word| humps(word).chain([word]))
+            .collect();
+        let own = statement.words.iter().map(|word| word.root.clone());
+        statement.roots =
+            own.chain(rest.into_iter().map(|word| english::root(&fold(word)))).collect();
+        statement
+    }
+
+    pub fn mentions(&self, word: &Word) -> bool {
+        self.roots.contains(&word.root)
+    }
+}
+
+fn ports(text: &str) -> impl Iterator<Item = u16> {
+    let after_word = chunks(text)
+        .zip(chunks(text).skip(1))
+        .filter(|(before, _)| before.eq_ignore_ascii_case("port"));
+    let bare = text.split([' ', ']']).filter_map(|word| chunks(word.strip_prefix(':')?).next());
+    let stated = after_word.map(|(_, port)| port).chain(bare).filter_map(names::listening);
+    chunks(text).take(MOST_CHUNKS).filter_map(names::port).chain(stated)
+}
+
+fn words(text: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    let clauses =
+        text.split_inclusive(['\n', ';', '(', ')']).flat_map(|part| part.split_inclusive(", "));
+    let mut room = MOST_CHUNKS;
+    for clause in clauses.flat_map(|part| part.split_inclusive(". ")) {
+        let mut own = Vec::new();
+        for chunk in chunks(clause).take(room) {
+            push_chunk(&mut own, chunk);
+            room -= 1;
+        }
+        mark_negated(&mut own);
+        words.append(&mut own);
+    }
+    words
+}
+
+fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
+    let folded = fold(chunk);
+    if let Some(last) = words.last_mut() {
+        if let (Role::Number(number), "%" | "percent") = (last.role, &*folded) {
+            last.role = Role::Percentage(number);
+            return;
+        }
+        if let Some(compound) = vocabulary::compound(&last.text, &folded) {
+            *last = plain(compound);
+            return;
+        }
+    }
+    let is_host = words
+        .last()
+        .is_some_and(|last| english::is_one_of_many(&last.text) && last.role != Role::Name);
+    if let Some(number) = number(&folded) {
+        words.push(Word { role: Role::Number(number), ..plain(&folded) });
+    } else if chunk.starts_with(is_unspaced) {
+        words.extend(
+            folded.chars().map(|letter| Word { role: Role::Subject, ..plain(&letter.to_string()) }),
+        );
+    } else if !chunk.chars().all(char::is_alphabetic) {
+        let named = |part: &String| match plain(part) {
+            word if vocabulary::is_filler(part) => word,
+            word => Word { shown: folded.clone(), role: Role::Name, ..word },
+        };
+        words.extend(names::family(chunk).iter().map(named));
+    } else if is_host && english::is_proper_name(&folded) {
+        words.push(Word { role: Role::Filler, ..plain(&folded) });
+    } else {
+        words.extend(humps(chunk).map(|hump| plain(&fold(hump))));
+    }
+}
+
+fn plain(text: &str) -> Word {
+    let root = english::root(text);
+    let role = if english::is_filler(text, &root) { Role::Filler } else { Role::Subject };
+    Word { shown: text.to_owned(), text: text.to_owned(), root, role, is_negated: false }
+}
+
+/// The amount in `3`, `0.5`, `250ms` or `0/3`.
+fn number(chunk: &str) -> Option<f64> {
+    if chunk == "zero" {
+        return Some(0.0);
+    }
+    let first = chunk.split('/').next()?;
+    let digits = first.trim_end_matches(char::is_alphabetic);
+    let unit = first.strip_prefix(digits)?;
+    // `000` is the end of 12,000.
+    let is_amount = digits.starts_with(char::is_numeric)
+        && !digits.starts_with("00")
+        && (unit.len() < 2 || vocabulary::is_unit(unit));
+    digits.parse().ok().filter(|_| is_amount)
+}
+
+/// A negation reaches the next word that is about anything.
+fn mark_negated(clause: &mut [Word]) {
+    let mut is_pending = false;
+    for word in clause {
+        if english::is_negation(&word.text) {
+            (is_pending, word.role) = (true, Role::Filler);
+        } else if is_pending && (word.tells() || english::is_state(&word.root)) {
+            (word.is_negated, is_pending) = (true, false);
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! What an alert is about, by its labels. Its name alone does not say: one rule watches every
+//! workload of a cluster, and Grafana gives every rule that loses its data the same name.
+
+use super::difference::{Differences, family, port};
+use crate::domain::{Difference, Environment, Labels, words::fold};
+
+/// Programs that measure other things, and put their own name into `service`, `job` and `pod`.
+const EXPORTERS: [&str; 8] = [
+    "kube-state-metrics",
+    "exporter",
+    "kubelet",
+    "cadvisor",
+    "kube-rbac-proxy",
+    "pushgateway",
+    "blackbox",
+    "otel-collector",
+];
+/// From the most telling to the least.
+const WORKLOADS: [&str; 9] = [
+    "workload",
+    "deployment",
+    "statefulset",
+    "daemonset",
+    "cronjob",
+    "horizontalpodautoscaler",
+    "job_name",
+    "pod",
+    "container",
+];
+/// With the workload, they tell one problem from the next.
+const IDENTIFYING: [&str; 4] = ["rulename", "namespace", "persistentvolumeclaim", "mountpoint"];
+/// They change between firings of one problem, or are compared as the environment.
+const PASSING: [&str; 20] = [
+    "alertname",
+    "alertstate",
+    "severity",
+    "priority",
+    "team",
+    "prometheus",
+    "prometheus_replica",
+    "monitor",
+    "grafana_folder",
+    "ref_id",
+    "uid",
+    "id",
+    "device",
+    "image",
+    "cluster",
+    "environment",
+    "env",
+    "region",
+    "zone",
+    "fstype",
+];
+const STAND_INS: [&str; 2] = ["DatasourceNoData", "DatasourceError"];
+
+pub fn is_exporter(name: &str) -> bool {
+    let name = fold(name).replace('_', "-");
+    EXPORTERS.iter().any(|exporter| name.contains(exporter))
+}
+
+/// Prometheus renames a label that collides with the exporter's own to `exported_NAME`.
+fn label<'a>(labels: &'a Labels, name: &str) -> Option<&'a str> {
+    let values = [labels.get(&format!("exported_{name}")), labels.get(name)];
+    values
+        .into_iter()
+        .flatten()
+        .map(|value| value.trim())
+        .find(|value| !value.is_empty() && !is_exporter(value))
+}
+
+/// The Kubernetes workload that an alert is about.
+pub fn workload(labels: &Labels) -> Option<String> {
+    let named = label(labels, "service").filter(|_| labels.contains_key("exported_service"));
+    named.map(str::to_owned).or_else(|| {
+        WORKLOADS.iter().find_map(|name| match (*name, label(labels, name)?) {
+            ("pod", pod) => Some(owner(pod)),
+            ("job_name", job) => Some(without_number(job).to_owned()),
+            (_, value) => Some(value.to_owned()),
+        })
+    })
+}
+
+fn without_number(name: &str) -> &str {
+    name.rsplit_once('-')
+        .filter(|(_, number)| number.parse::<u64>().is_ok())
+        .map_or(name, |(start, _)| start)
+}
+
+/// A pod's name without what its controller added: `-0`, `-x2k4p` or `-6d8bdfd89d-x2k4p`.
+fn owner(pod: &str) -> String {
+    let is_random = |part: &str| {
+        part.contains(char::is_numeric) || !part.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+    };
+    let is_hash = |part: &str| {
+        (4..=10).contains(&part.len()) && part.contains(char::is_numeric) && !is_numbered_word(part)
+    };
+    let parts: Vec<_> = pod.split('-').collect();
+    match parts.as_slice() {
+        [start @ .., hash, _] if !start.is_empty() && is_hash(hash) => start.join("-"),
+        [start @ .., last] if !start.is_empty() && last.len() == 5 && is_random(last) => {
+            start.join("-")
+        }
+        _ => without_number(pod).to_owned(),
+    }
+}
+
+/// `redis7` and `oauth2`, as against `7d9f8b`.
+fn is_numbered_word(part: &str) -> bool {
+    let word = part.trim_end_matches(char::is_numeric);
+    word.contains(['i', 'o', 'u'])
+        || word.len() > 3 && word.contains(['a', 'e']) && !word.contains(char::is_numeric)
+}
+
+/// Two of Grafana's rules, which share nothing but a stand-in name.
+pub fn is_other_rule(then: &Labels, now: &Labels) -> bool {
+    label(then, "rulename")
+        .zip(label(now, "rulename"))
+        .is_some_and(|(then, now)| fold(then) != fold(now))
+}
+
+/// Where the labels of two firings differ. Those that give a key of `environment` are left to it.
+pub fn differences(
+    alert: &str,
+    then: &Labels,
+    now: &Labels,
+    environment: &Environment,
+) -> Differences {
+    let difference = |what: &str, then: &str, now: &str| Difference {
+        what: what.to_owned(),
+        then: then.to_owned(),
+        now: now.to_owned(),
+    };
+    let both = |name: &str| {
+        label(then, name).zip(label(now, name)).filter(|_| !environment.contains_key(name))
+    };
+    let workloads =
+        workload(then).zip(workload(now)).filter(|(then, now)| family(then) != family(now));
+    let identifying = IDENTIFYING.iter().filter_map(|name| {
+        let (then, now) = both(name)?;
+        (differ(name, then, now) || *name == "rulename" && then != now)
+            .then(|| difference(name, then, now))
+    });
+    let firm = workloads
+        .map(|(then, now)| difference("workload", &then, &now))
+        .into_iter()
+        .chain(identifying)
+        .next();
+    let is_compared = |name: &&String| {
+        !PASSING.contains(&name.as_str())
+            && !name.starts_with("__")
+            && !["pod", "job_name"].iter().any(|own| name.ends_with(own))
+    };
+    let other = || {
+        now.keys().filter(is_compared).find_map(|name| {
+            both(name)
+                .filter(|(then, now)| differ(name, then, now))
+                .map(|(then, now)| difference(name, then, now))
+        })
+    };
+    let unknown_rule = || {
+        let rule = label(now, "rulename")
+            .filter(|_| STAND_INS.contains(&alert) && label(then, "rulename").is_none())?;
+        Some(difference("rulename", "unknown", rule))
+    };
+    Differences {
+        is_firm: firm.is_some(),
+        found: firm.or_else(other).or_else(unknown_rule).into_iter().collect(),
+    }
+}
+
+fn differ(name: &str, then: &str, now: &str) -> bool {
+    if ["code", "status", "port"].iter().any(|exact| name.ends_with(exact)) {
+        return then != now;
+    }
+    // An address says nothing of what its host does.
+    let [was, is] = [then, now].map(family);
+    let is_named = name == "mountpoint" || !was.is_empty() && !is.is_empty();
+    is_named && was != is || port(then).zip(port(now)).is_some_and(|(then, now)| then != now)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(pairs: &[(&str, &str)]) -> Labels {
+        pairs.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect()
+    }
+
+    #[test]
+    fn a_pod_is_known_by_its_owner() {
+        for (pod, owner) in [
+            ("cart-api-6d8bdfd89d-2s44x", "cart-api"),
+            ("cart-5f7c9-abcde", "cart"),
+            ("fluentd-x2k4p", "fluentd"),
+            ("cache-redis-0", "cache-redis"),
+            ("login-oauth2-proxy", "login-oauth2-proxy"),
+            ("rollup-29011440-q9wzt", "rollup"),
+        ] {
+            assert_eq!(workload(&labels(&[("pod", pod)])).as_deref(), Some(owner));
+        }
+    }
+
+    #[test]
+    fn the_exporters_own_pod_is_no_workload() {
+        let own =
+            [("pod", "kube-state-metrics-6d8bd-2s44x"), ("container", "kube-rbac-proxy-main")];
+        assert_eq!(workload(&labels(&own)), None);
+        assert_eq!(
+            workload(&labels(&[own[0], ("exported_pod", "cart-0")])).as_deref(),
+            Some("cart")
+        );
+    }
+
+    #[test]
+    fn another_host_or_severity_is_the_same_problem_and_another_queue_is_not() {
+        let then = labels(&[("instance", "mq-1:9419"), ("severity", "warning"), ("queue", "mail")]);
+        let found = |queue| {
+            let now =
+                labels(&[("instance", "mq-2:9419"), ("severity", "critical"), ("queue", queue)]);
+            differences("QueueGrowing", &then, &now, &Environment::new()).found.len()
+        };
+        assert_eq!((found("mail"), found("invoices")), (0, 1));
+    }
+}
