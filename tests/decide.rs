@@ -62,13 +62,15 @@ fn only_a_check_that_failed_before_and_passes_steadily_after_is_success() {
         ("['true']", "['test', '-e', 'ok']".to_owned(), 6, "failure"),
         ("['true']", format!("['sh', '-c', '{count} test \"$n\" = x']"), 6, "failure"),
         ("['true']", "['true']".to_owned(), 6, "unknown"),
+        ("['true']", "['sh', '-c', 'no-such-check']".to_owned(), 6, "unknown"),
+        ("['touch', 'ok']", "['sh', '-c', 'test -e ok && exit 126']".to_owned(), 6, "unknown"),
         ("['true']", "['no-such-check']".to_owned(), 6, "unknown"),
         ("['sh', '-c', 'touch ok; exit 7']", "['test', '-e', 'ok']".to_owned(), 6, "unknown"),
         ("['no-such-program']", "['false']".to_owned(), 6, "unknown"),
     ];
     for (run, verify, code, outcome) in cases {
         let sandbox = with_action(&format!("run = {run}\nverify = {verify}\nverify_for = '300ms'"));
-        sandbox.on_outage("decide", &FIX).exits(code);
+        sandbox.on_outage("decide", &[FIX.as_slice(), &["--allow", "healthy"]].concat()).exits(code);
         let attempt = attempt(&sandbox);
         assert_eq!(
             (&attempt["outcome"], &attempt["confirmed"]),

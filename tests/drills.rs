@@ -152,6 +152,16 @@ fn thirty_two_writers_at_once_lose_nothing_on_a_new_store_or_an_old_one() {
     }
 }
 
+#[test]
+fn twelve_reports_of_one_problem_at_once_are_one_incident() {
+    let sandbox = Sandbox::new("");
+    let record = ["record", SYMPTOMS, "-s", "checkout", "-a", "restart", "-o", "failure"];
+    for writer in [(); 12].map(|()| sandbox.command(&record).spawn().unwrap()) {
+        Run::from(writer.wait_with_output().unwrap()).exits(0);
+    }
+    assert_eq!(crate::serve::attempt_counts(&sandbox), [12]);
+}
+
 /// Runs faildna under a `ulimit`.
 fn limited(sandbox: &Sandbox, limit: &str, args: &[&str]) -> Run {
     let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$@\"");

@@ -26,3 +26,4 @@ mod screens;
 mod serve;
 mod team;
 mod terminal;
+mod verdicts;

@@ -74,6 +74,31 @@ fn a_planted_secret_reaches_no_file_no_provider_and_no_screen() {
 }
 
 #[test]
+fn a_secret_with_no_shape_is_known_by_its_key_and_hidden_everywhere() {
+    const SECRET: &str = "marmalade7";
+    let run = r#"['sh', '-c', 'echo "$1"; echo "$1" > got', '_', '{env.db_password}']"#;
+    let mut sandbox = Sandbox::new(&format!(
+        "[environment]\ndb_password = {{ var = 'PW' }}\n[actions.fix]\nrun = {run}"
+    ));
+    sandbox.set("PW", SECRET);
+    let symptoms = format!("login with {SECRET} is refused");
+    sandbox.ingest(&[with(incident("A", &[]), json!({"cause": symptoms}))]);
+    let commands: [&[&str]; 5] = [
+        &["decide", &symptoms, "--action", "fix", "--dry-run", "--json"],
+        &["decide", &symptoms, "--action", "fix", "--yes", "--allow", "untried"],
+        &["record", &symptoms, "-a", "fix", "-o", "failure", "--note", SECRET],
+        &["check", &symptoms, "--", "psql", SECRET],
+        &["export"],
+    ];
+    for command in commands {
+        let run = sandbox.run(command);
+        assert!(!(run.stdout + &run.stderr).contains(SECRET), "{command:?}");
+    }
+    assert_eq!(sandbox.read("got").trim(), SECRET);
+    assert!(!stored_bytes(&sandbox).contains(SECRET));
+}
+
+#[test]
 fn files_are_private_to_their_owner() {
     let mut sandbox = Sandbox::new(CATALOGUE);
     sandbox.on_outage("decide", &["--yes", "-a", "restart_proxy", "--allow", "untried"]).exits(6);

@@ -44,6 +44,14 @@ fn a_first_action_fails_is_undone_and_a_second_works() {
 }
 
 #[test]
+fn a_person_is_told_before_the_prompt_that_verify_passes() {
+    let sandbox = Sandbox::new(CATALOGUE);
+    sandbox.ingest(&[incident("A", &[("restart_service", "success")])]);
+    sandbox.write("healthy", "");
+    decide(&sandbox, &[]).sees("verify already passes").answers("Run it?", "n").exits(4);
+}
+
+#[test]
 fn enter_alone_is_no() {
     let sandbox = Sandbox::new(CATALOGUE);
     decide(&sandbox, &[]).answers("Run it?", "maybe").answers("Type one of", "").exits(4);

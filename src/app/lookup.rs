@@ -94,9 +94,9 @@ impl App {
 
     /// Release 0.1 stored commands with the values of their `{env.KEY}` secrets.
     fn without_secrets(&self, mut incident: Incident) -> Incident {
-        for attempt in incident.attempts.iter_mut().filter(|attempt| !attempt.command.is_empty()) {
-            let secrets = self.config.secrets();
-            attempt.command.iter_mut().for_each(|argument| *argument = secrets.hide(argument));
+        let secrets = self.secrets();
+        for argument in incident.attempts.iter_mut().flat_map(|attempt| &mut attempt.command) {
+            *argument = secrets.hide(argument);
         }
         incident
     }

@@ -127,7 +127,7 @@ fn runbook_screen(assessment: &Assessment, report: &RunbookReport) -> String {
         evidence::heading(assessment),
         evidence::unlinked_failures(assessment) + &doubtful.map(finding).collect::<String>(),
         render::wrapped(&format!(
-            "{} in the catalogue: {} avoid, {} review, {} use, {} untried",
+            "{} recognised: {} avoid, {} review, {} use, {} untried",
             words::count(report.steps.len(), "step"),
             count(Verdict::Avoid),
             count(Verdict::Review),

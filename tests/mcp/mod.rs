@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// `mode` is `legacy` for the initialize handshake, or `auto` for discovery.
-fn session(sandbox: &Sandbox, mode: &str, calls: &Value) -> Result<Value, String> {
+pub fn session(sandbox: &Sandbox, mode: &str, calls: &Value) -> Result<Value, String> {
     let mut client = sandbox.program(tools::python("mcp", &["mcp"])?);
     client.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp/client.py"));
     let output = client.args([BINARY, mode, &calls.to_string()]).output().unwrap();

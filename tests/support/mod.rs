@@ -4,6 +4,7 @@
 pub mod chat;
 pub mod daemon;
 pub mod dashscope;
+pub mod pairs;
 pub mod postgres;
 pub mod proxy;
 mod sandbox;

@@ -3,6 +3,7 @@
 mod connecting;
 mod convergence;
 mod large;
+mod leases;
 mod outage;
 mod privacy;
 mod recovery;
@@ -21,9 +22,9 @@ use crate::{
 };
 
 /// A team database with its schema, and the provider that its members embed with.
-struct Team {
+pub struct Team {
     url: String,
-    provider: DashScope,
+    pub provider: DashScope,
 }
 
 impl Team {
@@ -34,7 +35,7 @@ impl Team {
     }
 
     /// Without a schema yet.
-    fn at(url: String) -> Self {
+    pub fn at(url: String) -> Self {
         Self { url, provider: DashScope::start() }
     }
 
@@ -53,13 +54,13 @@ impl Team {
         host
     }
 
-    fn member_behind_proxy(&self) -> (Sandbox, Proxy) {
+    pub fn member_behind_proxy(&self) -> (Sandbox, Proxy) {
         let proxy = Proxy::to(&self.url);
         (self.member_at(&proxy.url), proxy)
     }
 
     #[track_caller]
-    fn sql(&self, statements: &str) -> Vec<String> {
+    pub fn sql(&self, statements: &str) -> Vec<String> {
         postgres::sql(&self.url, statements).unwrap()
     }
 

@@ -1,11 +1,12 @@
 //! The database is the outage.
 
+use faildna::{progress::Silent, store::StoreKind};
 use serde_json::json;
 
-use super::{Team, history, record_failure, verdicts};
+use super::{Team, history, open_store, record_failure, verdicts};
 use crate::{
     need,
-    support::{SYMPTOMS, dashscope, postgres::Server},
+    support::{SYMPTOMS, block_on, dashscope, postgres::Server},
 };
 
 #[test]
@@ -68,4 +69,21 @@ fn with_the_database_silent_a_silent_embedder_is_not_waited_out() {
     let recall = host.on_outage("recall", &[]).says("text-embedding-v4: no answer within 1.1s");
     assert_eq!(verdicts(&recall), ["avoid", "review"]);
     assert_eq!(recall.json()["degraded"], json!(["embedder", "team_database"]));
+}
+
+#[test]
+fn one_request_that_reaches_the_database_does_not_clear_anothers_gap() {
+    let team = need!(Team::new());
+    let (host, network) = team.member_behind_proxy();
+    block_on(async {
+        let shared = open_store(&host).await;
+        let [first, second] = [shared.for_request(), shared.for_request()];
+        network.cut_after(0);
+        first.sync(&Silent).await.unwrap_err();
+        network.mend();
+        second.sync(&Silent).await.unwrap();
+        let kinds = [first.status().await.unwrap().kind, second.status().await.unwrap().kind];
+        assert_eq!(kinds, [StoreKind::Mirror, StoreKind::Team]);
+        shared.close().await;
+    });
 }
