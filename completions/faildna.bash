@@ -129,7 +129,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__check)
-            opts="-s -e -a -h --service --env --alert --pick --incident --action --runbook --allow --json --config --help"
+            opts="-s -e -a -h --service --env --alert --pick --incident --action --param --runbook --allow --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -171,12 +171,16 @@ _faildna() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --runbook)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "review untried degraded" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "review untried degraded healthy" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -320,7 +324,7 @@ _faildna() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "review untried degraded" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "review untried degraded healthy" -- "${cur}"))
                     return 0
                     ;;
                 --override)

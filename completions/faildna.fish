@@ -57,9 +57,10 @@ complete -c faildna -n "__fish_faildna_using_subcommand decide" -l pick -d 'Whic
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s a -l action -d 'Propose this action, instead of the chooser\'s' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l param -d 'A parameter of --action; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand decide" -l allow -d 'What else --yes may run, with --action' -r -f -a "review\t''
+complete -c faildna -n "__fish_faildna_using_subcommand decide" -l allow -d 'What else --yes may run; all but healthy need --action' -r -f -a "review\t''
 untried\t''
-degraded\t''"
+degraded\t''
+healthy\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l override -d 'Run --action once although it is marked avoid, on the record' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l limit -d 'The most matches that --json lists' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
@@ -97,10 +98,12 @@ complete -c faildna -n "__fish_faildna_using_subcommand check" -l alert -d 'An A
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s a -l action -d 'The catalogue action' -r
+complete -c faildna -n "__fish_faildna_using_subcommand check" -l param -d 'A parameter of --action; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l runbook -d 'Report the failed and stale steps of a Markdown or shell runbook; its title stands in for missing symptoms' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l allow -d 'What else exits with 0' -r -f -a "review\t''
 untried\t''
-degraded\t''"
+degraded\t''
+healthy\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s h -l help -d 'Print help'

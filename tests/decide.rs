@@ -70,7 +70,9 @@ fn only_a_check_that_failed_before_and_passes_steadily_after_is_success() {
     ];
     for (run, verify, code, outcome) in cases {
         let sandbox = with_action(&format!("run = {run}\nverify = {verify}\nverify_for = '300ms'"));
-        sandbox.on_outage("decide", &[FIX.as_slice(), &["--allow", "healthy"]].concat()).exits(code);
+        sandbox
+            .on_outage("decide", &[FIX.as_slice(), &["--allow", "healthy"]].concat())
+            .exits(code);
         let attempt = attempt(&sandbox);
         assert_eq!(
             (&attempt["outcome"], &attempt["confirmed"]),

@@ -50,7 +50,7 @@ fn the_golden_store_and_the_golden_export_open_whole() {
             ["avoid", "avoid", "review"]
         );
         sandbox.on_outage("record", &["-a", "raise_pool_size", "-o", "success"]).exits(0);
-        sandbox.on_outage("check", &["-a", "raise_pool_size"]).exits(0);
+        assert_eq!(sandbox.on_outage("recall", &[]).verdict("raise_pool_size"), "use");
     }
 }
 

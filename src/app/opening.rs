@@ -53,7 +53,7 @@ impl App {
         at: Timestamp,
     ) -> Result<(Incident, bool)> {
         // Without its turn it goes on all the same: a double can be merged, and a lost record cannot.
-        let guard = self.lock_opening(&inquiry.problem.service).await?;
+        let guard = self.lock_opening(&inquiry.problem.service).await.ok().flatten();
         let opening = async {
             let recalled = self.recall(inquiry, at).await?;
             let meanwhile = self.opened_before(at).await?.0;

@@ -49,8 +49,16 @@ fn move_into(all: &mut Vec<Sourced>, copy: usize, original: &str) {
         original.filter(|original| copy.outcome.is_failure() && original.outcome.is_failure())
     {
         let further = std::mem::take(&mut copy.retellings);
-        original.retellings.extend([copy].into_iter().chain(further));
+        let copy = Some(copy).filter(|copy| !is_verbatim(copy, original));
+        original.retellings.extend(copy.into_iter().chain(further));
     }
+}
+
+/// It could bind nothing that the original does not.
+fn is_verbatim(copy: &Attempt, first: &Attempt) -> bool {
+    (&copy.action, copy.kind, &copy.params, &copy.command)
+        == (&first.action, first.kind, &first.params, &first.command)
+        && (copy.service == first.service || first.service.as_deref() == Some(""))
 }
 
 fn retells(sourced: &Sourced, original: &Sourced, at_first: Outcome) -> bool {

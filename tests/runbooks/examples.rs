@@ -61,7 +61,7 @@ fn the_kubernetes_and_systemd_catalogues_know_the_commands_that_people_type() {
         ("kubernetes", "kubectl rollout undo deploy/checkout", "roll_back"),
         ("kubernetes", "kubectl drain node-1 --ignore-daemonsets", "drain_node"),
         ("systemd", "systemctl restart checkout", "restart_unit"),
-        ("systemd", "sudo journalctl --vacuum-size=200M", "shrink_journal"),
+        ("systemd", "sudo journalctl --vacuum-size=500M", "shrink_journal"),
     ] {
         let mut sandbox = Sandbox::new(
             &std::fs::read_to_string(example(&format!("catalogues/{name}.toml"))).unwrap(),

@@ -23,7 +23,8 @@ pub fn parse(file: &'static str) -> Vec<Pair> {
 /// Whether the fix is `use` today, for each pair. Each has a service of its own in one memory.
 pub fn earn_use(binary: &str, pairs: &[Pair]) -> Vec<bool> {
     let sandbox = Sandbox::new("[environment]\nzone = 'a'\n[actions.fix]\nrun = ['true']");
-    let faildna = |args: &[&str]| super::Run::from(sandbox.program(binary).args(args).output().unwrap());
+    let faildna =
+        |args: &[&str]| super::Run::from(sandbox.program(binary).args(args).output().unwrap());
     let record = |(at, pair): (usize, &Pair)| {
         let record = serde_json::json!({
             "id": format!("P-{at}"), "service": format!("s{at}"), "symptoms": pair.then,

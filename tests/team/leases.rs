@@ -7,7 +7,8 @@ use crate::{
     support::{Run, SYMPTOMS, terminal::Terminal, wait_until},
 };
 
-const DRAIN: &str = "[actions.drain]\nrun = ['sh', '-c', 'echo $$ > pid; sleep 600']\ntimeout = '10m'";
+const DRAIN: &str =
+    "[actions.drain]\nrun = ['sh', '-c', 'echo $$ > pid; sleep 600']\ntimeout = '10m'";
 const DECIDE: [&str; 4] = ["decide", SYMPTOMS, "-s", "checkout"];
 
 #[test]
@@ -19,9 +20,13 @@ fn a_host_that_is_cut_off_stops_its_command_before_the_lease_lapses() {
     let running = host.command(&[DECIDE.as_slice(), &drain].concat()).spawn().unwrap();
     wait_until("the action starts", || !host.read("pid").is_empty());
     network.cut_after(0);
-    wait_until("another host could act", || team.count("faildna.leases WHERE expires >= now()") == 0);
+    wait_until("another host could act", || {
+        team.count("faildna.leases WHERE expires >= now()") == 0
+    });
     assert!(!is_alive(&host.read("pid")));
-    Run::from(running.wait_with_output().unwrap()).exits(6).says("the lease on this service was lost");
+    Run::from(running.wait_with_output().unwrap())
+        .exits(6)
+        .says("the lease on this service was lost");
 }
 
 #[test]
@@ -29,7 +34,8 @@ fn a_prompt_that_is_left_open_holds_no_lease() {
     let team = need!(Team::new());
     let [first, second] = [team.member(), team.member()];
     first.ingest(&[history()]);
-    let mut asked = Terminal::start(&first, &[DECIDE.as_slice(), &["-a", "restart_proxy"]].concat());
+    let mut asked =
+        Terminal::start(&first, &[DECIDE.as_slice(), &["-a", "restart_proxy"]].concat());
     asked.answers("Run it?", "y").sees("How did it go");
     assert_eq!(team.count("faildna.leases"), 0);
     second.on_outage("decide", &["--yes"]).exits(0);

@@ -24,7 +24,13 @@ fn on(sandbox: &Sandbox, subcommand: &str, alert: &str, args: &[&str]) -> Run {
 #[test]
 fn one_workloads_fix_is_not_use_for_another() {
     let sandbox = Sandbox::new(&catalogue());
-    on(&sandbox, "record", &crashing("cart", "5f7c9d8b6-x2k4p"), &["-a", "roll_back", "-o", "success"]).exits(0);
+    on(
+        &sandbox,
+        "record",
+        &crashing("cart", "5f7c9d8b6-x2k4p"),
+        &["-a", "roll_back", "-o", "success"],
+    )
+    .exits(0);
     on(&sandbox, "check", &crashing("cart", "77b4c5d9f-q9wzt"), &["-a", "roll_back"]).exits(0);
     on(&sandbox, "check", &crashing("search", "77b4c5d9f-q9wzt"), &["-a", "roll_back"]).exits(4);
 }
@@ -33,9 +39,11 @@ fn one_workloads_fix_is_not_use_for_another() {
 fn two_crashing_workloads_are_two_incidents() {
     let sandbox = Sandbox::new(&catalogue());
     for (app, suffix) in [("cart", "0"), ("search", "0"), ("cart", "1")] {
-        on(&sandbox, "record", &crashing(app, suffix), &["-a", "roll_back", "-o", "unknown"]).exits(0);
+        on(&sandbox, "record", &crashing(app, suffix), &["-a", "roll_back", "-o", "unknown"])
+            .exits(0);
     }
-    let mut services: Vec<_> = sandbox.export().iter().map(|one| one["service"].to_string()).collect();
+    let mut services: Vec<_> =
+        sandbox.export().iter().map(|one| one["service"].to_string()).collect();
     services.sort();
     assert_eq!(services, ["\"cart\"", "\"search\""]);
 }
@@ -70,8 +78,17 @@ fn a_parameter_takes_its_value_from_todays_alert() {
     let from_label = "params.host = { from = \"instance\",";
     let sandbox = Sandbox::new(&catalogue().replace("params.host = {", from_label));
     let down = |host| firing(json!({"alertname": "HostDown", "instance": host}));
-    on(&sandbox, "record", &down("web-3"), &["-a", "reboot", "--param", "host=web-3", "-o", "success"]).exits(0);
+    on(
+        &sandbox,
+        "record",
+        &down("web-3"),
+        &["-a", "reboot", "--param", "host=web-3", "-o", "success"],
+    )
+    .exits(0);
     on(&sandbox, "decide", &down("web-9; halt"), &["--yes"]).exits(4).says("no valid instance");
     on(&sandbox, "decide", &down("web-9"), &["--yes"]).exits(6);
-    assert_eq!(["rebooted-web-3", "rebooted-web-9"].map(|file| sandbox.path(file).exists()), [false, true]);
+    assert_eq!(
+        ["rebooted-web-3", "rebooted-web-9"].map(|file| sandbox.path(file).exists()),
+        [false, true]
+    );
 }

@@ -21,7 +21,10 @@ fn a_difference_is_named_and_lifts_no_failure() {
         .run(&["recall", "dial tcp 10.0.3.9:6379 refused", "-s", "checkout", "--json"])
         .exits(0);
     assert_eq!(recall.json()["matches"][0]["differences"], json!(["port 5432 then, 6379 now"]));
-    assert_eq!(["restart_service", "restart_proxy"].map(|one| recall.verdict(one)), ["avoid", "review"]);
+    assert_eq!(
+        ["restart_service", "restart_proxy"].map(|one| recall.verdict(one)),
+        ["avoid", "review"]
+    );
 }
 
 #[test]
@@ -36,7 +39,8 @@ fn nothing_runs_unattended_while_verify_passes() {
 
 #[test]
 fn a_host_that_was_down_that_day_is_not_rebooted_for_another() {
-    let worked = tried("A", json!({"action": "reboot", "outcome": "success", "params": {"host": "web-3"}}));
+    let worked =
+        tried("A", json!({"action": "reboot", "outcome": "success", "params": {"host": "web-3"}}));
     let sandbox = remembering(&[with(worked, json!({"symptoms": "host web-3 is down"}))]);
     let decide = |symptoms| sandbox.run(&["decide", symptoms, "-s", "checkout", "--yes"]);
     decide("host web-9 is down").exits(4).says("host=web-3 was for that day");
@@ -47,7 +51,8 @@ fn a_host_that_was_down_that_day_is_not_rebooted_for_another() {
 
 #[test]
 fn a_value_that_is_no_longer_valid_is_not_replaced_by_the_default() {
-    let worked = json!({"action": "raise_pool_size", "outcome": "success", "params": {"size": "400"}});
+    let worked =
+        json!({"action": "raise_pool_size", "outcome": "success", "params": {"size": "400"}});
     let sandbox = remembering(&[tried("A", worked)]);
     sandbox.write("config.toml", catalogue().replace("max = 500", "max = 300"));
     sandbox.on_outage("decide", &["--yes"]).exits(4).says("size=400 is no longer valid");
@@ -61,7 +66,9 @@ fn a_success_settles_only_the_try_that_had_its_parameters_and_environment() {
     {
         let sandbox = Sandbox::new(&catalogue());
         let record = |value, outcome| {
-            sandbox.on_outage("record", &["-a", "raise_pool_size", flag, value, "-o", outcome]).exits(0)
+            sandbox
+                .on_outage("record", &["-a", "raise_pool_size", flag, value, "-o", outcome])
+                .exits(0)
         };
         record(first, "unknown");
         assert_eq!(record(second, "success").says("stays unknown").json()["settled"], false);
@@ -72,7 +79,8 @@ fn a_success_settles_only_the_try_that_had_its_parameters_and_environment() {
 
 #[test]
 fn a_merge_does_not_lend_one_services_success_to_another() {
-    let other = with(incident("B", &[("restart_service", "success")]), json!({"service": "search"}));
+    let other =
+        with(incident("B", &[("restart_service", "success")]), json!({"service": "search"}));
     for [from, into] in [["A", "B"], ["B", "A"]] {
         let sandbox = remembering(&[incident("A", &[]), other.clone()]);
         sandbox.run(&["merge", from, into]).exits(0);
@@ -115,7 +123,10 @@ fn harm_on_a_look_alike_counts_for_thirty_days_on_that_service() {
 fn a_fix_outside_the_catalogue_is_proposed_in_the_persons_own_words() {
     let sandbox = remembering(&[incident("A", &[("stopped the report job", "success")])]);
     let choice = sandbox.on_outage("decide", &["--dry-run"]).exits(0).json()["choice"].clone();
-    assert_eq!(json!([choice["action"], choice["command"]]), json!(["stopped the report job", null]));
+    assert_eq!(
+        json!([choice["action"], choice["command"]]),
+        json!(["stopped the report job", null])
+    );
     sandbox.on_outage("decide", &["--yes"]).exits(4);
     assert_eq!(sandbox.read("ran"), "");
 }
@@ -139,7 +150,8 @@ fn an_action_that_was_not_taken_is_no_evidence() {
 #[test]
 fn nor_is_it_in_a_postmortem() {
     let sandbox = Sandbox::new("");
-    let story = "We did not restart the service. We added an index instead of a rollback, which fixed it.";
+    let story =
+        "We did not restart the service. We added an index instead of a rollback, which fixed it.";
     sandbox.write("note.md", format!("# Outage of 2026-03-01\n\n{SYMPTOMS}. {story}\n"));
     sandbox.run(&["ingest", "note.md"]).exits(0);
     let recall = sandbox.on_outage("recall", &[]).exits(0);

@@ -13,7 +13,10 @@ fn a_harmful_attempt_that_names_two_actions_binds_both() {
         incident("C", &[("kill_idle_sessions", "success")]),
     ]);
     let decide = sandbox.on_outage("decide", &["--yes"]);
-    assert_eq!(["restart_service", "kill_idle_sessions"].map(|one| decide.verdict(one)), ["avoid"; 2]);
+    assert_eq!(
+        ["restart_service", "kill_idle_sessions"].map(|one| decide.verdict(one)),
+        ["avoid"; 2]
+    );
     assert_eq!(sandbox.read("ran"), "");
 }
 
@@ -35,7 +38,8 @@ fn a_failed_command_is_avoid_without_an_action_too() {
 
 #[test]
 fn every_check_is_as_strict_as_yes() {
-    let renamed = remembering(&[incident("A", &[("kick_pods", "failure"), ("roll_back", "success")])]);
+    let renamed =
+        remembering(&[incident("A", &[("kick_pods", "failure"), ("roll_back", "success")])]);
     let mut degraded = remembering(&[incident("A", &[("roll_back", "success")])]);
     degraded.without_model();
     for sandbox in [renamed, degraded] {
@@ -53,7 +57,8 @@ fn every_check_is_as_strict_as_yes() {
 fn a_failure_stands_when_its_record_is_renamed_or_reworded() {
     let failed = incident("A", &[("restart_service", "failure")]);
     for edit in [json!({"service": "shop"}), json!({"symptoms": "the printer is on fire"})] {
-        let sandbox = remembering(&[failed.clone(), incident("B", &[("restart_service", "success")])]);
+        let sandbox =
+            remembering(&[failed.clone(), incident("B", &[("restart_service", "success")])]);
         assert_eq!(sandbox.ingest(&[with(failed.clone(), edit)])["updated"], 1);
         for memory in [&sandbox, &remembering(&sandbox.export())] {
             memory.on_outage("check", &["-a", "restart_service"]).exits(3);
@@ -79,7 +84,9 @@ fn a_confirmed_failure_cannot_be_linked_away() {
 #[test]
 fn a_merge_keeps_two_failures_of_one_kind() {
     let sandbox = remembering(&[incident("B", &[("restart_proxy", "success")])]);
-    let story = format!("# Outage of 2026-03-01\n\n{SYMPTOMS}. We restarted the proxy, which did not help.\n");
+    let story = format!(
+        "# Outage of 2026-03-01\n\n{SYMPTOMS}. We restarted the proxy, which did not help.\n"
+    );
     sandbox.write("note.md", story);
     sandbox.run(&["ingest", "note.md", "--service", "checkout"]).exits(0);
     let written = sandbox.export().into_iter().find(|one| one["id"] != "B").unwrap()["id"].clone();
@@ -87,7 +94,10 @@ fn a_merge_keeps_two_failures_of_one_kind() {
     sandbox.run(&["merge", written.as_str().unwrap(), live["incident"].as_str().unwrap()]).exits(0);
     for memory in [&sandbox, &remembering(&sandbox.export())] {
         let recall = memory.on_outage("recall", &[]);
-        assert_eq!(["restart_service", "restart_proxy"].map(|one| recall.verdict(one)), ["avoid"; 2]);
+        assert_eq!(
+            ["restart_service", "restart_proxy"].map(|one| recall.verdict(one)),
+            ["avoid"; 2]
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
 
 const RISING: &str = "high higher rise rose risen climb spike surge jump grow grew increase elevated soar \
     exceed above large big huge excessive heavy build pile";
-const FALLING: &str = "low lower fall fell decrease plummet collapse dip below shrink small";
+const FALLING: &str = "low lower fall fell decrease plummet collapse dip below shrink small zero";
 
 /// Each line says one thing, and its first word stands for the others.
 const SYNONYMS: [&str; 21] = [
@@ -120,6 +120,14 @@ pub fn is_filler(word: &str, root: &str) -> bool {
             | "started" | "began" | "time" | "left" | "remaining" | "used")
 }
 
+/// Fillers that can also be what a table, job or service is called.
+pub fn is_everyday_noun(word: &str) -> bool {
+    matches!(
+        word.strip_suffix('s').unwrap_or(word),
+        "user" | "customer" | "product" | "alert" | "incident" | "issue" | "application" | "system"
+    )
+}
+
 pub fn is_negation(word: &str) -> bool {
     // An apostrophe ends a word, so "isn't" leaves a `t`.
     matches!(
@@ -182,25 +190,27 @@ pub fn is_place(word: &str) -> bool {
         | "northeast" | "az" | "ip" | "compute" | "www" | "sda" | "sdb" | "sdc" | "xvda" | "vda" | "nvme")
 }
 
+/// An HTTP method or a region, which are other words in lower case or as part of a host's name.
+pub fn is_name_as_written(chunk: &str) -> bool {
+    let is_cloud_region = match chunk.split('-').collect::<Vec<_>>()[..] {
+        [area, side, number] => is_place(area) && is_place(side) && number.parse::<u8>().is_ok(),
+        _ => false,
+    };
+    is_cloud_region
+        || matches!(
+            chunk,
+            "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "EU" | "US" | "UK" | "APAC"
+        )
+}
+
+/// The number after it is a version, and no amount.
+pub fn is_versioned(word: &str) -> bool {
+    matches!(word, "tls" | "ssl" | "http")
+}
+
+#[rustfmt::skip]
 pub fn is_source_file(ending: &str) -> bool {
-    matches!(
-        ending,
-        "go" | "rs"
-            | "py"
-            | "rb"
-            | "js"
-            | "ts"
-            | "java"
-            | "kt"
-            | "scala"
-            | "c"
-            | "cc"
-            | "cpp"
-            | "cs"
-            | "php"
-            | "ex"
-            | "erl"
-            | "sh"
-            | "lua"
-    )
+    matches!(ending,
+        "go" | "rs" | "py" | "rb" | "js" | "ts" | "java" | "kt" | "scala" | "c" | "cc" | "cpp" | "cs"
+        | "php" | "ex" | "erl" | "sh" | "lua")
 }

@@ -14,8 +14,8 @@ use crate::{
 
 type Rule = fn(&Statement, &Statement) -> Option<Difference>;
 
-pub const FIRM: [Rule; 8] =
-    [ports, error_codes, paths, names, opposites, negation, amounts, direction];
+pub const FIRM: [Rule; 9] =
+    [ports, error_codes, paths, names, opposites, negation, amounts, direction, exchange];
 
 /// With more telling words than this, a text has a synonym for most things somewhere.
 const SHORT_TEXT: usize = 40;
@@ -190,6 +190,20 @@ fn direction(then: &Statement, now: &Statement) -> Option<Difference> {
     let ((from, to), (new_from, new_to)) = route(then).zip(route(now))?;
     (from.root == new_to.root && to.root == new_from.root)
         .then(|| difference("from", &from.shown, &new_from.shown))
+}
+
+/// Word for word the same, but for the one that calls and the one that is called.
+fn exchange(then: &Statement, now: &Statement) -> Option<Difference> {
+    let pairs = then.words.iter().zip(&now.words).enumerate();
+    let changed: Vec<_> =
+        pairs.filter(|(_, (was, is))| was.root != is.root && was.tells()).collect();
+    let [(first, (was, is)), (last, (then_called, now_called))] = changed[..] else { return None };
+    let relates = |word: &Word| {
+        word.is_negated || english::is_verb(&word.text) || vocabulary::is_preposition(&word.text)
+    };
+    let is_exchanged = was.root == now_called.root && is.root == then_called.root;
+    (is_exchanged && then.words.get(first + 1..last)?.iter().any(relates))
+        .then(|| difference("from", &was.shown, &is.shown))
 }
 
 /// The nearest word on each side that `other` has too, past any that it lacks.

@@ -99,6 +99,7 @@ fn words(text: &str) -> Vec<Word> {
             push_chunk(&mut own, chunk);
             room -= 1;
         }
+        mark_named(&mut own);
         mark_negated(&mut own);
         words.append(&mut own);
     }
@@ -120,7 +121,12 @@ fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
     let is_host = words
         .last()
         .is_some_and(|last| english::is_one_of_many(&last.text) && last.role != Role::Name);
-    if let Some(number) = number(&folded) {
+    let is_version = words.last().is_some_and(|last| english::is_versioned(&last.text))
+        && folded.contains('.')
+        && number(&folded).is_some();
+    if is_version || english::is_name_as_written(chunk) {
+        words.push(Word { role: Role::Name, ..plain(&folded) });
+    } else if let Some(number) = number(&folded) {
         words.push(Word { role: Role::Number(number), ..plain(&folded) });
     } else if chunk.starts_with(is_unspaced) {
         words.extend(
@@ -135,7 +141,13 @@ fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
     } else if is_host && english::is_proper_name(&folded) {
         words.push(Word { role: Role::Filler, ..plain(&folded) });
     } else {
-        words.extend(humps(chunk).map(|hump| plain(&fold(hump))));
+        let is_identifier = humps(chunk).count() > 1;
+        words.extend(humps(chunk).map(|hump| match plain(&fold(hump)) {
+            word if is_identifier && english::is_everyday_noun(&word.text) => {
+                Word { role: Role::Subject, ..word }
+            }
+            word => word,
+        }));
     }
 }
 
@@ -158,6 +170,26 @@ fn number(chunk: &str) -> Option<f64> {
         && !digits.starts_with("00")
         && (unit.len() < 2 || vocabulary::is_unit(unit));
     digits.parse().ok().filter(|_| is_amount)
+}
+
+/// "Users" are in any outage, but the `users` table and the user service are things.
+fn mark_named(clause: &mut [Word]) {
+    for at in 0..clause.len() {
+        let text = |at: Option<usize>| clause.get(at?).map(|word| word.text.as_str());
+        let is_labelled = [text(at.checked_sub(1)), text(Some(at + 1))]
+            .into_iter()
+            .flatten()
+            .any(english::is_kind_of_thing);
+        let qualifies = clause.get(at + 1).is_some_and(|next| {
+            next.text == "service" || next.tells() && !english::is_verb(&next.text)
+        });
+        if let Some(word) = clause.get_mut(at).filter(|word| english::is_everyday_noun(&word.text))
+            && word.role == Role::Filler
+            && (is_labelled || qualifies && !word.text.ends_with('s'))
+        {
+            word.role = Role::Subject;
+        }
+    }
 }
 
 /// A negation reaches the next word that is about anything.

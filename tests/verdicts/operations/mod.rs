@@ -22,7 +22,8 @@ fn a_confirmed_failure_stands_until_it_is_retracted() {
     let team = Team::at(need!(postgres::database()));
     need!(tools::python("mcp", &["mcp"]));
     let cases = std::env::var("PROPTEST_CASES").map_or(3, |cases| cases.parse().unwrap());
-    let config = Config { cases, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
+    let config =
+        Config { cases, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let holds = |steps: Vec<_>| {
@@ -43,8 +44,10 @@ fn a_confirmed_failure_stands_until_it_is_retracted() {
 fn assert_front_ends_agree(host: &Host) {
     let (sandbox, mut requests, mut answers) = (&host.sandbox, Vec::new(), Vec::new());
     let server = Server::start(sandbox);
-    let gist = |report: &Value| json!([report["verdict"], report["allowed"], report["reasons"]]);
-    for (symptoms, service) in PROBLEMS.iter().flat_map(|one| SERVICES.map(|service| (one, service))) {
+    let gist = |report: &Value| json!([report["verdict"], report["offered"], report["allowed"]]);
+    for (symptoms, service) in
+        PROBLEMS.iter().flat_map(|one| SERVICES.map(|service| (one, service)))
+    {
         let ask = |args: &[&str]| {
             sandbox.run(&[&args[..1], &[symptoms, "-s", service, "--json"], &args[1..]].concat())
         };
@@ -55,7 +58,14 @@ fn assert_front_ends_agree(host: &Host) {
             assert_eq!(gist(&server.post("/v1/check", &request).ok()), gist(&check.json()));
             sandbox.write("step.sh", format!("#!/bin/sh\ntouch ran-{action}\n"));
             for other in [
-                ask(&["check", "--allow", "review,untried", "--", "touch", &format!("ran-{action}")]),
+                ask(&[
+                    "check",
+                    "--allow",
+                    "review,untried",
+                    "--",
+                    "touch",
+                    &format!("ran-{action}"),
+                ]),
                 ask(&["check", "--allow", "review", "--runbook", "step.sh"]),
                 ask(&["decide", "--yes", "--dry-run", "-a", &name, "--allow", "review,untried"]),
             ] {
@@ -68,5 +78,8 @@ fn assert_front_ends_agree(host: &Host) {
     }
     let transcript = mcp::session(sandbox, "auto", &requests.into()).unwrap();
     let results = transcript["results"].as_array().unwrap();
-    assert_eq!(results.iter().map(|one| gist(&one["structuredContent"])).collect::<Vec<_>>(), answers);
+    assert_eq!(
+        results.iter().map(|one| gist(&one["structuredContent"])).collect::<Vec<_>>(),
+        answers
+    );
 }

@@ -37,7 +37,8 @@ pub fn any() -> impl Strategy<Value = Vec<(usize, Step)>> {
     let index = proptest::prelude::any::<Index>;
     let place = || (0..PROBLEMS.len(), 0..SERVICES.len());
     let action = || 0..ACTIONS.len();
-    let outcome = || prop::sample::select(&["failure", "harmful", "success", "success", "unknown"][..]);
+    let outcome =
+        || prop::sample::select(&["failure", "harmful", "success", "success", "unknown"][..]);
     let edit = prop_oneof![
         3 => (action(), outcome()).prop_map(|(action, outcome)| Edit::Add(action, outcome)),
         2 => (index(), action(), outcome()).prop_map(|(at, action, outcome)| Edit::Rewrite(at, action, outcome)),

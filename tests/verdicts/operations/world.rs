@@ -44,7 +44,12 @@ pub struct Host {
 
 impl Host {
     fn new(sandbox: Sandbox) -> Self {
-        Self { sandbox, renamed: Default::default(), failures: BTreeSet::new(), documents: Default::default() }
+        Self {
+            sandbox,
+            renamed: Default::default(),
+            failures: BTreeSet::new(),
+            documents: Default::default(),
+        }
     }
 
     pub fn name_of(&self, action: usize) -> String {
@@ -58,11 +63,16 @@ impl Host {
         let section = |(at, (first_name, kind)): (usize, &(&str, &str))| {
             let aliases = Vec::from_iter((self.renamed[at] == Some(true)).then_some(first_name));
             let name = self.name_of(at);
-            format!("[actions.{name}]\nkind = {kind:?}\naliases = {aliases:?}\nrun = ['touch', 'ran-{at}']\n")
+            format!(
+                "[actions.{name}]\nkind = {kind:?}\naliases = {aliases:?}\nrun = ['touch', 'ran-{at}']\n"
+            )
         };
         let actions: String = ACTIONS.iter().enumerate().map(section).collect();
         let rest = team.provider.cheap_embedding();
-        self.sandbox.write("config.toml", format!("database.timeout = '90s'\n[environment]\nzone = 'a'\n{actions}{rest}"));
+        self.sandbox.write(
+            "config.toml",
+            format!("database.timeout = '90s'\n[environment]\nzone = 'a'\n{actions}{rest}"),
+        );
     }
 
     /// Each after its incident.
@@ -121,22 +131,35 @@ impl<'a> World<'a> {
         let incident = |index| Some(text(&pick(index, &host.sandbox.export())?["id"]).to_owned());
         match *step {
             Step::Record(place, action, outcome) => {
-                let (symptoms, service, name) = (PROBLEMS[place.0], SERVICES[place.1], host.name_of(action));
-                host.sandbox.run(&["record", symptoms, "-s", service, "-a", &name, "-o", outcome, "--note", &mark]).exits(0);
-                host.failures.extend(is_failure(outcome).then_some(Failure { place, action, mark }));
+                let (symptoms, service, name) =
+                    (PROBLEMS[place.0], SERVICES[place.1], host.name_of(action));
+                host.sandbox
+                    .run(&[
+                        "record", symptoms, "-s", service, "-a", &name, "-o", outcome, "--note",
+                        &mark,
+                    ])
+                    .exits(0);
+                host.failures.extend(is_failure(outcome).then_some(Failure {
+                    place,
+                    action,
+                    mark,
+                }));
             }
             Step::Import(document, ref edit) => import(host, document, edit, mark),
             Step::Confirm(ref index, action, outcome) => confirm(host, index, action, outcome)?,
             Step::Retract(ref index) => {
                 let (_, attempt) = pick(index, &host.attempts())?;
-                let run = host.sandbox.run(&["retract", text(&attempt["id"]), "--reason", "mended"]);
+                let run =
+                    host.sandbox.run(&["retract", text(&attempt["id"]), "--reason", "mended"]);
                 run.exits(0);
                 self.retracted += &attempt.to_string();
             }
             Step::Merge(ref from, ref into) => {
                 host.sandbox.run(&["merge", &incident(from)?, &incident(into)?]).exits(0);
             }
-            Step::Close(ref index) => drop(host.sandbox.run(&["close", &incident(index)?]).exits(0)),
+            Step::Close(ref index) => {
+                drop(host.sandbox.run(&["close", &incident(index)?]).exits(0))
+            }
             Step::ReimportExport => {
                 let export = host.sandbox.export();
                 export.first()?;
@@ -175,12 +198,21 @@ impl<'a> World<'a> {
     }
 
     fn assert_stand<'f>(&self, failures: impl Iterator<Item = &'f Failure>, host: &Host) {
-        let standing: Vec<_> = failures.filter(|failure| !self.retracted.contains(&failure.mark)).collect();
+        let standing: Vec<_> =
+            failures.filter(|failure| !self.retracted.contains(&failure.mark)).collect();
         for place in standing.iter().map(|failure| failure.place).collect::<BTreeSet<_>>() {
-            let report = host.sandbox.run(&["recall", PROBLEMS[place.0], "-s", SERVICES[place.1], "--json"]).json();
+            let report = host
+                .sandbox
+                .run(&["recall", PROBLEMS[place.0], "-s", SERVICES[place.1], "--json"])
+                .json();
             for failure in standing.iter().filter(|failure| failure.place == place) {
                 assert_eq!(
-                    report["actions"].as_array().unwrap().iter().find(|one| one["name"] == host.name_of(failure.action)).unwrap()["offered"],
+                    report["actions"]
+                        .as_array()
+                        .unwrap()
+                        .iter()
+                        .find(|one| one["name"] == host.name_of(failure.action))
+                        .unwrap()["offered"],
                     false,
                     "{failure:?} is lost after\n{}\n{}",
                     self.played.join("\n"),
