@@ -124,7 +124,10 @@ impl Assessment {
     fn service_typo(&self) -> Option<String> {
         let typed = &self.problem.service;
         let services = || self.matches.iter().map(|found| found.incident.known_service());
-        let near = services().find(|known| words::is_typo_of(typed, known))?;
+        // `api-v2` is no slip for `api-v1`.
+        let letters = |name: &str| name.replace(char::is_numeric, "");
+        let near = services()
+            .find(|known| words::is_typo_of(typed, known) && letters(typed) != letters(known))?;
         (!services().any(|known| same_service(known, typed))).then(|| {
             format!("these incidents are on {near}, not {typed}; did you mean --service {near}?")
         })

@@ -2,7 +2,7 @@
 
 use super::{Match, Problem};
 use crate::{
-    domain::{Difference, Incident, Outcome, Status, words},
+    domain::{Basis, Difference, Incident, Outcome, Status, words},
     matching::{Comparison, Differences, Relation, Today, labels},
 };
 
@@ -59,7 +59,16 @@ fn differences(record: &Incident, problem: &Problem, today: &Today) -> Differenc
         return by_labels;
     }
     let by_words = today.differences(&record.description());
-    if by_words.found.is_empty() { by_labels } else { by_words }
+    let mut differences = if by_words.found.is_empty() { by_labels } else { by_words };
+    let was_live = record.attempts.iter().any(|attempt| attempt.basis != Basis::Record);
+    if differences.found.is_empty()
+        && was_live
+        && !record.alert.is_empty()
+        && record.labels.is_empty()
+    {
+        differences.found.extend(labels::unconfirmed_by(&record.symptoms, &problem.labels));
+    }
+    differences
 }
 
 /// The old wording is kept for its failures, and vouches for nothing.

@@ -60,15 +60,17 @@ impl App {
         self.correct(incident, attempt, correction).await
     }
 
-    /// An action that a confirmed failure would no longer hold back. Naming the action of a failure
-    /// that only had a kind frees none: it settles a guess.
+    /// An action that a confirmed failure would no longer hold back. Saying which action of its kind
+    /// it was frees none: it settles a guess.
     fn freed_by(&self, correction: &Correction, attempt: &Attempt, service: &str) -> Option<&str> {
         let mut corrected = attempt.clone();
         corrected.apply(correction);
         let [before, after] =
             [attempt, &corrected].map(|one| self.config.catalogue.links(one, service));
-        let settles_a_guess =
-            !before.iter().any(Link::is_by_name) && after.iter().any(Link::is_by_name);
+        let settles_a_guess = !before.iter().any(Link::is_by_name)
+            && after.iter().any(|new| {
+                new.is_by_name() && before.iter().any(|old| old.action.name == new.action.name)
+            });
         let is_kept = |old: &&Link| {
             after.iter().any(|new| {
                 new.action.name == old.action.name && new.is_by_name() >= old.is_by_name()

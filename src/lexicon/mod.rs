@@ -6,7 +6,9 @@ mod outcomes;
 pub mod remedies;
 mod stems;
 pub mod text;
+mod things;
 
 pub use negation::affirmed;
 pub use outcomes::parse_outcome;
 pub use stems::{overlap, stem, stems};
+pub use things::is_one_of_many;

@@ -58,7 +58,35 @@ impl Catalogue {
             _ => (inner.len() > 1).then_some(Variation::OtherCommands),
         };
         found.iter_mut().for_each(|one| one.variations.extend(variation.clone()));
+        if found.is_empty() {
+            let commands = inner.iter().map(Vec::as_slice).chain([command]);
+            found.extend(commands.flat_map(|one| self.recognise_with_extras(one, service)));
+        }
         found
+    }
+
+    /// An action's command with further options, or behind `docker exec` or the like.
+    fn recognise_with_extras<'a>(
+        &'a self,
+        command: &[String],
+        service: &str,
+    ) -> Vec<Recognised<'a>> {
+        const MOST_WORDS: usize = 24;
+        let bare = shell::unwrapped(command);
+        if bare.len() > MOST_WORDS || TALKERS.contains(&shell::program(bare)) {
+            return Vec::new();
+        }
+        let within = |action: &'a Action| {
+            let written = action.run.as_ref()?.written();
+            let program = shell::program(shell::unwrapped(&written));
+            let tails = (0..bare.len()).filter_map(|start| bare.get(start..));
+            let tails = tails.filter(|tail| written.len() > 1 && shell::program(tail) == program);
+            let mut forms = tails.flat_map(|tail| without_other_options(tail, &written));
+            let mut found = forms.find_map(|form| as_action(action, &form, service))?;
+            found.variations.push(Variation::OtherCommand);
+            Some(found)
+        };
+        self.actions().iter().filter_map(within).collect()
     }
 
     /// For a runbook: a command that is no action's own may still name one, as
@@ -139,6 +167,24 @@ fn written_in(words: &str) -> Vec<Vec<String>> {
     let line = words.replace(", ", "; ");
     let commands = shell::commands(line.trim_end_matches('.'), 1, &mut shell::Variables::new());
     commands.into_iter().map(|(_, command)| command).collect()
+}
+
+/// Each reading of `command` without the options that `written` lacks: any may have a value.
+fn without_other_options(command: &[String], written: &[String]) -> Vec<Vec<String>> {
+    const MOST_READINGS: usize = 32;
+    let flag = |word: &str| word.split('=').next().unwrap_or_default().to_owned();
+    let is_other =
+        |word: &String| word.starts_with('-') && written.iter().all(|own| flag(own) != flag(word));
+    let mut readings = vec![Vec::new()];
+    let previous = std::iter::once(None).chain(command.iter().map(Some));
+    for (before, word) in previous.zip(command).filter(|(_, word)| !is_other(word)) {
+        let may_be_its_value = before.is_some_and(|flag| is_other(flag) && !flag.contains('='));
+        let skipping = if may_be_its_value { readings.clone() } else { Vec::new() };
+        readings.iter_mut().for_each(|reading| reading.push(word.clone()));
+        readings.extend(skipping);
+        readings.truncate(MOST_READINGS);
+    }
+    readings
 }
 
 /// `None` if the command is not this action, or is for another service.

@@ -10,9 +10,9 @@ use crate::{
 
 /// How many other words may stand between two of a name's own.
 const GAP: usize = 3;
-const JOINERS: [&str; 6] = ["and", "then", "also", "plus", "after", "befor"];
+const JOINERS: [&str; 8] = ["and", "then", "also", "plus", "after", "befor", "with", "follow"];
 /// They may stand before a step's verb.
-const LEADS: [&str; 6] = ["i", "did", "ran", "tri", "later", "final"];
+const LEADS: [&str; 7] = ["i", "did", "ran", "tri", "later", "final", "by"];
 
 impl Catalogue {
     /// `restart` is not mentioned where its words are only a part of `restart_proxy`.
@@ -41,6 +41,13 @@ impl Catalogue {
 
 /// Punctuation between steps counts as "and".
 fn stems_with_breaks(text: &str) -> Vec<String> {
+    let is_step =
+        |part: &str| lexicon::stems(part).first().is_some_and(|stem| remedies::is_verb(stem));
+    // A slash joins steps in `restart/rollback`, and not in `deploy/web`.
+    let split = |word: &str| {
+        if word.split('/').all(is_step) { word.replace('/', ",") } else { word.to_owned() }
+    };
+    let text = text.split_whitespace().map(split).collect::<Vec<_>>().join(" ");
     lexicon::stems(&text.replace([',', ';', '+', '&'], " and "))
 }
 

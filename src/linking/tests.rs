@@ -147,6 +147,12 @@ fn a_parameter_is_of_its_day_if_only_that_day_names_it() {
         ("queue=mail", "queue mail is stuck", "the queue is stuck", true),
         ("pid=48211", "48211 holds a lock", "51007 holds a lock", true),
         ("shard=3", "shard 3 is slow", "shard 7 is slow", true),
+        ("host=web3.prod.internal", "web-3 is down", "web-9 is down", true),
+        ("host=10.0.4.17", "web-3 is down", "web-9 is down", true),
+        ("host=i-0abc123def456", "web-3 is down", "web-9 is down", true),
+        ("host=web-3", "10.0.0.3:9100 is down", "10.0.0.9:9100 is down", true),
+        ("host=web-3", "web-3 is down", "web-9 is down, like web-3 last week", true),
+        ("id=3", "broker 3 is offline", "broker 7 is offline", true),
         ("size=200", "200 sessions wait", "350 sessions wait", false),
     ] {
         let params: Params =

@@ -1,7 +1,7 @@
 //! What an alert is about, by its labels. Its name alone does not say: one rule watches every
 //! workload of a cluster, and Grafana gives every rule that loses its data the same name.
 
-use super::difference::{Differences, family, port};
+use super::difference::{Differences, family, paths, port, ports_agree};
 use crate::domain::{Difference, Environment, Labels, words::fold};
 
 /// Programs that measure other things, and put their own name into `service`, `job` and `pod`.
@@ -147,7 +147,8 @@ pub fn differences(
         .chain(identifying)
         .next();
     let is_compared = |name: &&String| {
-        !PASSING.contains(&name.as_str())
+        (!PASSING.contains(&name.as_str())
+            || now.get(*name).is_some_and(|id| id.ends_with(".service")))
             && !name.starts_with("__")
             && !["pod", "job_name"].iter().any(|own| name.ends_with(own))
     };
@@ -169,14 +170,35 @@ pub fn differences(
     }
 }
 
+/// Release 0.1 kept an alert's words and not its labels, so only its words can vouch for these.
+pub fn unconfirmed_by(words: &str, now: &Labels) -> Option<Difference> {
+    const THINGS: [&str; 8] = [
+        "queue",
+        "topic",
+        "consumergroup",
+        "table",
+        "index",
+        "datname",
+        "mountpoint",
+        "persistentvolumeclaim",
+    ];
+    let mut named = THINGS.iter().filter_map(|name| Some((*name, label(now, name)?)));
+    let (what, now) = named.find(|(_, value)| !words.contains(value))?;
+    Some(Difference { what: what.to_owned(), then: "unknown".to_owned(), now: now.to_owned() })
+}
+
 fn differ(name: &str, then: &str, now: &str) -> bool {
     if ["code", "status", "port"].iter().any(|exact| name.ends_with(exact)) {
         return then != now;
     }
+    if then.starts_with('/') {
+        return paths(then).ne(paths(now));
+    }
     // An address says nothing of what its host does.
     let [was, is] = [then, now].map(family);
-    let is_named = name == "mountpoint" || !was.is_empty() && !is.is_empty();
-    is_named && was != is || port(then).zip(port(now)).is_some_and(|(then, now)| then != now)
+    let ports = port(then).zip(port(now));
+    !was.is_empty() && !is.is_empty() && was != is
+        || ports.is_some_and(|(then, now)| !ports_agree(&then.to_string(), &now.to_string()))
 }
 
 #[cfg(test)]

@@ -136,9 +136,7 @@ fn telling(gap: &[&Token], other: &[&Token]) -> Option<String> {
             && !vocabulary::is_calendar(&token.text)
             && !vocabulary::is_unit(&token.text)
             && !vocabulary::is_generic(&root(token))
-            && other.iter().all(|word| {
-                vocabulary::usual_spelling(&word.text) != vocabulary::usual_spelling(&token.text)
-            })
+            && other.iter().all(|word| root(word) != root(token))
     };
     gap.iter().find(tells).map(|token| token.text.clone())
 }

@@ -92,3 +92,17 @@ fn a_parameter_takes_its_value_from_todays_alert() {
         [false, true]
     );
 }
+
+#[test]
+fn another_mount_is_another_problem_and_so_is_one_that_was_not_stored() {
+    let full = |mount| firing(json!({"alertname": "DiskFull", "mountpoint": mount}));
+    let sandbox = Sandbox::new(&catalogue());
+    on(&sandbox, "record", &full("/data1"), &["-a", "roll_back", "-o", "success"]).exits(0);
+    on(&sandbox, "check", &full("/data2"), &["-a", "roll_back"]).exits(4).says("/data1 then");
+
+    let without_labels = with(sandbox.export().remove(0), json!({"labels": {}}));
+    let upgraded = super::remembering(&[without_labels]);
+    on(&upgraded, "check", &full("/data2"), &["-a", "roll_back"])
+        .exits(4)
+        .says("mountpoint unknown");
+}

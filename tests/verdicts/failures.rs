@@ -7,6 +7,14 @@ use crate::support::{SYMPTOMS, incident, with};
 
 #[test]
 fn a_harmful_attempt_that_names_two_actions_binds_both() {
+    for words in ["restart/rollback", "rollback with a restart", "a rollback followed by a restart"]
+    {
+        let sandbox = remembering(&[incident("A", &[(words, "harmful")])]);
+        let recall = sandbox.on_outage("recall", &[]);
+        for action in ["restart_service", "roll_back"] {
+            assert!(["avoid", "held"].contains(&&*recall.verdict(action)), "{words}: {action}");
+        }
+    }
     let sandbox = remembering(&[
         incident("A", &[("killed idle sessions and restarted the service", "harmful")]),
         incident("B", &[("restart_service", "success")]),
@@ -25,7 +33,16 @@ fn an_actions_own_command_binds_it() {
     let sandbox = remembering(&[incident("B", &[("reboot", "success")])]);
     sandbox.on_outage("record", &["-a", "touch rebooted-web-3", "-o", "harmful"]).exits(0);
     sandbox.on_outage("check", &["-a", "reboot"]).exits(3);
-    sandbox.on_outage("check", &["--", "touch", "rebooted-web-3"]).exits(3);
+    for command in
+        ["touch", "touch -c", "touch -d now", "flock /tmp/x touch", "docker exec app touch"]
+    {
+        let command = format!("--allow untried -- {command} rebooted-web-3");
+        sandbox.on_outage("check", &Vec::from_iter(command.split(' '))).exits(3);
+    }
+    for (step, code) in [("Do not wait, run", 3), ("Never scale, just run", 3), ("Do not run", 0)] {
+        sandbox.write("steps.md", format!("# Steps\n\n1. {step} `touch rebooted-web-3`.\n"));
+        sandbox.on_outage("check", &["--runbook", "steps.md"]).exits(code);
+    }
 }
 
 #[test]
@@ -79,6 +96,18 @@ fn a_confirmed_failure_cannot_be_linked_away() {
         .exits(2)
         .says("faildna retract");
     sandbox.on_outage("check", &["-a", "restart_service"]).exits(3);
+}
+
+#[test]
+fn a_failure_that_has_only_a_kind_can_be_linked_within_it() {
+    let sandbox = remembering(&[tried(
+        "B",
+        json!({"action": "kicked it", "kind": "restart", "outcome": "harmful"}),
+    )]);
+    let link =
+        |action| sandbox.run(&["confirm", &first_attempt(&sandbox, "B"), "--action", action]);
+    link("roll_back").exits(2);
+    link("restart_proxy").exits(0);
 }
 
 #[test]

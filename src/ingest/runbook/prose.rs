@@ -9,6 +9,8 @@ text::patterns! {
     END_OF_THOUGHT = r"[.!?;]|but";
     WARNING = r"\b(do\s+not|don['’]t|never|must\s+not|mustn['’]t|should\s+not|shouldn['’]t|no\s+need\s+to)\b
         |^\W*avoid\b";
+    URGING = r"\b(not|don['’]t|never)\s+(wait|hesitate|delay|forget|panic)\b";
+    INSTEAD = r"^\W*(just|instead|simply)\b|\binstead\W*$";
     ASIDE = r"\b(instead\s+of|rather\s+than|without|if|unless|before|after)\b";
     CONDITION = r"^\W*(if|when|unless|once|after|before|until|instead\s+of|rather\s+than)\b";
     LOOKING = r"^\W*(check|look|see|verify|confirm|watch|ensure|make\s+sure|note|count|find)\b";
@@ -39,7 +41,10 @@ pub(super) fn clauses(paragraph: &str) -> Vec<Clause> {
         // An aside at the end of an instruction is no part of it.
         let aside =
             ASIDE.find(words).filter(|_| !is_condition).map_or(words.len(), |at| at.start());
-        is_warned |= !is_condition && WARNING.is_match(text::before(words, aside));
+        is_warned &= !INSTEAD.is_match(words);
+        is_warned |= !is_condition
+            && WARNING.is_match(text::before(words, aside))
+            && !URGING.is_match(words);
         let mood = if is_warned {
             Mood::Warning
         } else if LOOKING.is_match(words) || (is_condition && !ends_thought) {

@@ -38,7 +38,7 @@ const SYNONYMS: [&str; 21] = [
 ];
 
 /// The sides of one line exclude each other.
-const OPPOSITES: [&[&str]; 27] = [
+const OPPOSITES: [&[&str]; 30] = [
     &[RISING, FALLING],
     &["read select", "write wrote written insert"],
     &["inbound incoming ingress receive rx", "outbound outgoing egress transmit tx send"],
@@ -63,13 +63,26 @@ const OPPOSITES: [&[&str]; 27] = [
     &["enabled", "disabled"],
     &["healthy", "unhealthy"],
     &["refused", "timeout", "reset"],
+    &["before", "after"],
+    &["one single", "every all"],
+    &["always", "sometimes intermittent intermittently"],
     &["tcp", "udp"],
     &["ipv4", "ipv6"],
     &["ios iphone", "android"],
 ];
 
+/// Forms that a stemmer does not know, each line's after its first word.
+const IRREGULAR: &str = "grow grew grown,hold held,take took taken,run ran,send sent,lose lost,leave left,\
+    keep kept,throw threw thrown,begin began begun,become became,go went gone,find found,build built,\
+    bind bound,spend spent,shrink shrank shrunk,fall fallen,stick stuck,make made,give gave given,\
+    index indices,child children,pay paid";
+
 fn plain_stem(word: &str) -> String {
-    stem(vocabulary::usual_spelling(word))
+    static FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let lines = IRREGULAR.split(',').filter_map(|line| line.split_once(' '));
+        lines.flat_map(|(first, rest)| rest.split(' ').map(move |form| (form, first))).collect()
+    });
+    stem(FORMS.get(word).copied().unwrap_or(vocabulary::usual_spelling(word)))
 }
 
 /// Equal for a folded word's synonyms and inflections.
@@ -157,14 +170,6 @@ pub fn is_verb(word: &str) -> bool {
     word.ends_with("ed") || word.ends_with("ing")
 }
 
-/// The name or number after it picks one of many that are alike.
-#[rustfmt::skip]
-pub fn is_one_of_many(word: &str) -> bool {
-    matches!(word,
-        "host" | "node" | "server" | "instance" | "machine" | "vm" | "user" | "customer" | "shard"
-        | "partition" | "broker" | "replica" | "worker" | "core" | "rack" | "member")
-}
-
 /// Not English, and no product that is known here.
 pub fn is_proper_name(word: &str) -> bool {
     rarity::listed(&plain_stem(word)).is_none()
@@ -179,7 +184,8 @@ pub fn is_kind_of_thing(word: &str) -> bool {
     matches!(word,
         "job" | "cronjob" | "task" | "dag" | "pipeline" | "queue" | "topic" | "group" | "table"
         | "index" | "column" | "database" | "bucket" | "volume" | "mount" | "container"
-        | "deployment" | "statefulset" | "daemonset" | "namespace" | "endpoint" | "flag" | "unit")
+        | "deployment" | "statefulset" | "daemonset" | "namespace" | "endpoint" | "flag" | "unit"
+        | "drive")
 }
 
 /// Parts of names that say where a host is, and not what it does.
@@ -205,7 +211,31 @@ pub fn is_name_as_written(chunk: &str) -> bool {
 
 /// The number after it is a version, and no amount.
 pub fn is_versioned(word: &str) -> bool {
-    matches!(word, "tls" | "ssl" | "http")
+    matches!(word, "tls" | "ssl" | "http" | "api" | "python" | "java" | "php" | "ios" | "android")
+}
+
+/// Whether the number after this chunk names an error, as in `Last_Errno 1062` and `SMTP 451`.
+#[rustfmt::skip]
+pub fn announces_a_code(folded: &str) -> bool {
+    ["errno", "code", "status", "error", "sqlstate", "signal"].iter().any(|end| folded.ends_with(end))
+        || matches!(folded, "smtp" | "sip" | "ftp" | "ldap" | "grpc" | "event" | "xid" | "rc" | "msg")
+}
+
+/// `> 90` as "above 90", and `-80%` as "fell 80%".
+pub fn with_signs_spelt(text: &str) -> String {
+    let spelt = |word: &str| match word.trim_end() {
+        ">" | ">=" => "above ".to_owned(),
+        "<" | "<=" => "below ".to_owned(),
+        change if change.starts_with('+') && change.contains('%') => word.replacen('+', "rose ", 1),
+        change if change.starts_with('-') && change.contains('%') => word.replacen('-', "fell ", 1),
+        _ => word.to_owned(),
+    };
+    text.split_inclusive(' ').map(spelt).collect()
+}
+
+/// It holds a sentence together, or only says when.
+pub fn is_small_word(word: &str) -> bool {
+    vocabulary::is_filler(word) || vocabulary::is_calendar(word)
 }
 
 #[rustfmt::skip]

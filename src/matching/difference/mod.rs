@@ -4,12 +4,13 @@
 
 mod english;
 mod names;
+mod rewording;
 mod rules;
 #[cfg(test)]
 mod tests;
 mod words;
 
-pub(super) use names::{family, port};
+pub(super) use names::{family, paths, port, ports_agree};
 use words::Statement;
 
 use crate::domain::{Description, Difference};
@@ -43,7 +44,16 @@ impl Today {
             first.then.contains(&later.then) && first.now.contains(&later.now)
         });
         found.truncate(MOST);
-        match rules::substitution(&then, &self.0).filter(|_| found.is_empty()) {
+        let doubted = || {
+            let mut weak =
+                [rewording::everyday_substitution, rewording::further_symptom].into_iter();
+            Some((weak.find_map(|rule| rule(&then, &self.0))?, false))
+        };
+        match found
+            .is_empty()
+            .then(|| rewording::substitution(&then, &self.0).or_else(doubted))
+            .flatten()
+        {
             Some((difference, is_firm)) => Differences { found: vec![difference], is_firm },
             None => Differences { is_firm: !found.is_empty(), found },
         }

@@ -83,16 +83,30 @@ pub(super) fn listening(port: &str) -> Option<u16> {
     port.parse().ok().filter(|port| *port < EPHEMERAL_PORTS)
 }
 
-/// Absolute paths, without the parts that are ids or dates.
-pub(super) fn paths(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| c.is_whitespace() || "\"'`=(),;".contains(c));
-    let is_path = |word: &&str| {
-        word.starts_with('/') && !word.starts_with("//") && !word.starts_with("/dev/")
+/// Clients and schedulers take theirs from the upper range, where few servers listen.
+pub fn ports_agree(one: &str, other: &str) -> bool {
+    let is_assigned = |port: &str| {
+        port.parse::<u16>()
+            .is_ok_and(|port| port >= 16_384 && !matches!(port, 26_257 | 26_379 | 27_017))
     };
+    one == other || is_assigned(one) && is_assigned(other)
+}
+
+/// Absolute paths, without the parts that are ids or dates. `data2`, `sdb1` and `v2` are neither.
+pub fn paths(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| c.is_whitespace() || "\"'`=(),;".contains(c));
+    let is_path = |word: &&str| word.starts_with('/') && !word.starts_with("//");
     words.filter(is_path).map(|path| {
         let path = path.split('?').next().unwrap_or(path);
-        let parts =
-            path.split('/').map(|part| family(part).join("-")).filter(|part| !part.is_empty());
+        let lasting = |part: &str| {
+            let part = part.trim_end_matches([':', '.']);
+            let is_numbered = part.starts_with(char::is_alphabetic)
+                && part.chars().all(char::is_alphanumeric)
+                && (1..=3).contains(&part.matches(char::is_numeric).count())
+                && part.ends_with(char::is_numeric);
+            if is_numbered { fold(part) } else { family(part).join("-") }
+        };
+        let parts = path.split('/').map(lasting).filter(|part| !part.is_empty());
         format!("/{}", parts.collect::<Vec<_>>().join("/"))
     })
 }

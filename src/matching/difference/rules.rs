@@ -9,18 +9,27 @@ use super::{
 };
 use crate::{
     domain::Difference,
+    lexicon,
     matching::{codes, vocabulary},
 };
 
 type Rule = fn(&Statement, &Statement) -> Option<Difference>;
 
-pub const FIRM: [Rule; 9] =
-    [ports, error_codes, paths, names, opposites, negation, amounts, direction, exchange];
+pub const FIRM: [Rule; 11] = [
+    ports,
+    error_codes,
+    paths,
+    flags,
+    names,
+    opposites,
+    negation,
+    amounts,
+    extent,
+    direction,
+    exchange,
+];
 
-/// With more telling words than this, a text has a synonym for most things somewhere.
-const SHORT_TEXT: usize = 40;
-
-fn difference(what: &str, then: &str, now: &str) -> Difference {
+pub(super) fn difference(what: &str, then: &str, now: &str) -> Difference {
     Difference { what: what.to_owned(), then: then.to_owned(), now: now.to_owned() }
 }
 
@@ -38,7 +47,7 @@ fn of_sets(
 }
 
 fn ports(then: &Statement, now: &Statement) -> Option<Difference> {
-    of_sets("port", &then.ports, &now.ports, str::eq)
+    of_sets("port", &then.ports, &now.ports, super::ports_agree)
 }
 
 fn error_codes(then: &Statement, now: &Statement) -> Option<Difference> {
@@ -49,8 +58,12 @@ fn paths(then: &Statement, now: &Statement) -> Option<Difference> {
     of_sets("", &then.paths, &now.paths, str::eq)
 }
 
+fn flags(then: &Statement, now: &Statement) -> Option<Difference> {
+    of_sets("", &then.flags, &now.flags, str::eq)
+}
+
 /// The words of `ours` that tell, and that `theirs` has nowhere, with their positions.
-fn own_words<'a>(
+pub(super) fn own_words<'a>(
     ours: &'a Statement,
     theirs: &'a Statement,
 ) -> impl Iterator<Item = (usize, &'a Word)> {
@@ -79,8 +92,8 @@ fn longer_name<'a>(ours: &'a Statement, theirs: &'a Statement) -> Option<(&'a Wo
         let first = parts(ours).find(|word| word.shown == extra.shown)?;
         Some((
             extra,
-            parts(theirs)
-                .filter(is_plain)
+            (theirs.words.iter())
+                .filter(|word| is_plain(word) || word.is_labelled)
                 .find(|word| word.root == first.root && word.shown.starts_with(&word.text))?,
         ))
     })
@@ -142,7 +155,7 @@ fn amounts(then: &Statement, now: &Statement) -> Option<Difference> {
         roles
             .filter(|(at, role)| {
                 matches!(role, Role::Number(_) | Role::Percentage(_))
-                    && !is_numbering(statement, *at)
+                    && !follows_one_of_many(statement, *at)
             })
             .collect()
     };
@@ -168,10 +181,29 @@ fn amounts(then: &Statement, now: &Statement) -> Option<Difference> {
     Some(difference("", &shown(then, *was)?, &shown(now, *is)?))
 }
 
-/// `partition 0` is no amount.
-fn is_numbering(statement: &Statement, at: usize) -> bool {
+/// `partition 0` is no amount, and `host zeus` no other thing.
+pub(super) fn follows_one_of_many(statement: &Statement, at: usize) -> bool {
     let before = at.checked_sub(1).and_then(|before| statement.words.get(before));
-    before.is_some_and(|word| english::is_one_of_many(&word.text))
+    before.is_some_and(|word| lexicon::is_one_of_many(&word.text))
+}
+
+/// One of nine is a bad member, and nine of nine is something else.
+fn extent(then: &Statement, now: &Statement) -> Option<Difference> {
+    let share = |statement: &Statement| {
+        statement.words.windows(3).find_map(|words| match words {
+            [Word { role: Role::Number(part), .. }, of, Word { role: Role::Number(all), .. }]
+                if of.text == "of" && *all > 2.0 =>
+            {
+                Some((*part, *all))
+            }
+            _ => None,
+        })
+    };
+    let (was, is) = share(then).zip(share(now))?;
+    let is_one_then_all = |one: (f64, f64), all: (f64, f64)| one.0 * 3.0 <= one.1 && all.0 == all.1;
+    let shown = |(part, all)| format!("{part} of {all}");
+    (is_one_then_all(was, is) || is_one_then_all(is, was))
+        .then(|| difference("", &shown(was), &shown(is)))
 }
 
 /// From one to the other, and the other way round.
@@ -203,7 +235,7 @@ fn exchange(then: &Statement, now: &Statement) -> Option<Difference> {
     };
     let is_exchanged = was.root == now_called.root && is.root == then_called.root;
     (is_exchanged && then.words.get(first + 1..last)?.iter().any(relates))
-        .then(|| difference("from", &was.shown, &is.shown))
+        .then(|| difference("", &was.shown, &is.shown))
 }
 
 /// The nearest word on each side that `other` has too, past any that it lacks.
@@ -217,7 +249,7 @@ fn neighbours<'a>(statement: &'a Statement, at: usize, other: &Statement) -> [Op
     ]
 }
 
-fn shared_neighbours<'a>(
+pub(super) fn shared_neighbours<'a>(
     then: &'a Statement,
     was: usize,
     now: &'a Statement,
@@ -226,27 +258,4 @@ fn shared_neighbours<'a>(
     let theirs = neighbours(now, is, then);
     let ours = neighbours(then, was, now).into_iter().flatten();
     ours.filter(move |word| theirs.iter().flatten().any(|other| other.root == word.root))
-}
-
-/// One word in the place of another, and whether that is surely more than a rewording.
-pub fn substitution(then: &Statement, now: &Statement) -> Option<(Difference, bool)> {
-    const MOST_OWN_WORDS: usize = 60;
-    let is_short = [then, now]
-        .iter()
-        .all(|one| one.words.iter().filter(|word| word.tells()).count() <= SHORT_TEXT);
-    let theirs: Vec<_> = own_words(now, then).take(MOST_OWN_WORDS).collect();
-    let pairs = own_words(then, now)
-        .take(MOST_OWN_WORDS)
-        .flat_map(|was| theirs.iter().map(move |is| (was, *is)));
-    let weighed = pairs.filter_map(|((was_at, was), (is_at, is))| {
-        let shared: Vec<_> = shared_neighbours(then, was_at, now, is_at).collect();
-        let label = shared.iter().find(|word| english::is_kind_of_thing(&word.text));
-        let is_thing = |word: &Word| !english::is_verb(&word.text);
-        let is_firm = is_thing(was) && is_thing(is) && (label.is_some() || shared.len() == 2);
-        let what = label.filter(|_| is_firm).map_or("", |label| &label.text);
-        let rank = (is_firm, shared.len());
-        (is_firm || is_short).then(|| (rank, difference(what, &was.shown, &is.shown)))
-    });
-    let ((is_firm, _), found) = weighed.min_by_key(|(rank, _)| std::cmp::Reverse(*rank))?;
-    Some((found, is_firm))
 }

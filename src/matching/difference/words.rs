@@ -36,6 +36,8 @@ pub struct Word {
     pub root: String,
     pub role: Role,
     pub is_negated: bool,
+    /// It stands beside `topic`, `job` or the like.
+    pub is_labelled: bool,
 }
 
 impl Word {
@@ -50,6 +52,8 @@ pub struct Statement {
     pub ports: BTreeSet<String>,
     pub paths: BTreeSet<String>,
     pub codes: BTreeSet<String>,
+    /// Such as `ready=false`.
+    pub flags: BTreeSet<String>,
     /// Of its words, and of the rest of its story.
     roots: HashSet<String>,
 }
@@ -59,10 +63,11 @@ impl Statement {
         let mut statement = Self::default();
         for text in opening {
             statement.words.extend(words(text));
+            statement.flags.extend(flags(text));
             statement.paths.extend(names::paths(text));
             statement.ports.extend(ports(text).map(|port| port.to_string()));
             let codes = tokens(text).into_iter().filter(|token| token.class == Class::Code);
-            statement.codes.extend(codes.map(|code| code.text));
+            statement.codes.extend(codes.map(|code| code.text).chain(other_codes(text)));
         }
         let rest: HashSet<_> = (opening.iter().chain(story))
             .flat_map(|text| text.split(|c: char| !c.is_alphabetic()))
@@ -88,7 +93,34 @@ fn ports(text: &str) -> impl Iterator<Item = u16> {
     chunks(text).take(MOST_CHUNKS).filter_map(names::port).chain(stated)
 }
 
+fn flags(text: &str) -> Vec<String> {
+    let text = fold(text).replace(": ", "=");
+    let is_flag = |word: &&str| {
+        word.rsplit_once('=')
+            .is_some_and(|(_, value)| matches!(value, "yes" | "no" | "true" | "false"))
+    };
+    text.split([' ', ',', ';', '\n']).filter(is_flag).map(str::to_owned).collect()
+}
+
+/// Those that are too doubtful for a keyword. An address in memory is longer than `0x80070005`.
+fn other_codes(text: &str) -> Vec<String> {
+    let all: Vec<_> =
+        [""].into_iter().chain(chunks(text).take(MOST_CHUNKS)).chain([""]).map(fold).collect();
+    let code = |around: &[String]| {
+        let [before, chunk, after] = around else { return None };
+        let is_announced = english::announces_a_code(before)
+            && chunk.len() <= 5
+            && chunk.bytes().all(|byte| byte.is_ascii_digit())
+            && after != "%"
+            && !vocabulary::is_unit(after);
+        let is_status = chunk.starts_with("0x") && chunk.len() <= 10 && before != "at";
+        (is_announced || is_status).then(|| chunk.clone())
+    };
+    all.windows(3).filter_map(code).collect()
+}
+
 fn words(text: &str) -> Vec<Word> {
+    let text = english::with_signs_spelt(text);
     let mut words = Vec::new();
     let clauses =
         text.split_inclusive(['\n', ';', '(', ')']).flat_map(|part| part.split_inclusive(", "));
@@ -120,12 +152,20 @@ fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
     }
     let is_host = words
         .last()
-        .is_some_and(|last| english::is_one_of_many(&last.text) && last.role != Role::Name);
+        .is_some_and(|last| crate::lexicon::is_one_of_many(&last.text) && last.role != Role::Name);
     let is_version = words.last().is_some_and(|last| english::is_versioned(&last.text))
-        && folded.contains('.')
-        && number(&folded).is_some();
-    if is_version || english::is_name_as_written(chunk) {
+        && (folded.contains('.') || folded.starts_with('v'))
+        && folded.trim_start_matches('v').parse::<f64>().is_ok();
+    let is_lettered = chunk.len() == 1
+        && chunk.starts_with(char::is_uppercase)
+        && words.last().is_some_and(|last| english::is_kind_of_thing(&last.text));
+    if is_version || is_lettered || english::is_name_as_written(chunk) {
         words.push(Word { role: Role::Name, ..plain(&folded) });
+    } else if let Some(Ok(factor)) = folded.strip_suffix('x').map(str::parse::<f64>) {
+        words.push(Word {
+            role: Role::Percentage(factor * 100.0),
+            ..plain(&(factor * 100.0).to_string())
+        });
     } else if let Some(number) = number(&folded) {
         words.push(Word { role: Role::Number(number), ..plain(&folded) });
     } else if chunk.starts_with(is_unspaced) {
@@ -138,13 +178,18 @@ fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
             word => Word { shown: folded.clone(), role: Role::Name, ..word },
         };
         words.extend(names::family(chunk).iter().map(named));
-    } else if is_host && english::is_proper_name(&folded) {
+    } else if vocabulary::is_unit(&folded) || is_host && english::is_proper_name(&folded) {
         words.push(Word { role: Role::Filler, ..plain(&folded) });
     } else {
         let is_identifier = humps(chunk).count() > 1;
         words.extend(humps(chunk).map(|hump| match plain(&fold(hump)) {
-            word if is_identifier && english::is_everyday_noun(&word.text) => {
-                Word { role: Role::Subject, ..word }
+            word if is_identifier => {
+                let role = if word.text == "get" || english::is_everyday_noun(&word.text) {
+                    Role::Subject
+                } else {
+                    word.role
+                };
+                Word { shown: folded.clone(), role, ..word }
             }
             word => word,
         }));
@@ -154,7 +199,14 @@ fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
 fn plain(text: &str) -> Word {
     let root = english::root(text);
     let role = if english::is_filler(text, &root) { Role::Filler } else { Role::Subject };
-    Word { shown: text.to_owned(), text: text.to_owned(), root, role, is_negated: false }
+    Word {
+        shown: text.to_owned(),
+        text: text.to_owned(),
+        root,
+        role,
+        is_negated: false,
+        is_labelled: false,
+    }
 }
 
 /// The amount in `3`, `0.5`, `250ms` or `0/3`.
@@ -183,7 +235,9 @@ fn mark_named(clause: &mut [Word]) {
         let qualifies = clause.get(at + 1).is_some_and(|next| {
             next.text == "service" || next.tells() && !english::is_verb(&next.text)
         });
-        if let Some(word) = clause.get_mut(at).filter(|word| english::is_everyday_noun(&word.text))
+        let Some(word) = clause.get_mut(at) else { continue };
+        word.is_labelled = is_labelled;
+        if english::is_everyday_noun(&word.text)
             && word.role == Role::Filler
             && (is_labelled || qualifies && !word.text.ends_with('s'))
         {
