@@ -196,13 +196,16 @@ pub fn is_place(word: &str) -> bool {
         | "northeast" | "az" | "ip" | "compute" | "www" | "sda" | "sdb" | "sdc" | "xvda" | "vda" | "nvme")
 }
 
-/// An HTTP method or a region, which are other words in lower case or as part of a host's name.
+/// An HTTP method, a region or `v2`, which mean less in lower case or inside a longer name.
 pub fn is_name_as_written(chunk: &str) -> bool {
     let is_cloud_region = match chunk.split('-').collect::<Vec<_>>()[..] {
         [area, side, number] => is_place(area) && is_place(side) && number.parse::<u8>().is_ok(),
         _ => false,
     };
+    let is_major_version =
+        matches!(chunk.as_bytes(), [b'v' | b'V', digit] if digit.is_ascii_digit());
     is_cloud_region
+        || is_major_version
         || matches!(
             chunk,
             "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "EU" | "US" | "UK" | "APAC"
@@ -219,6 +222,10 @@ pub fn is_versioned(word: &str) -> bool {
 pub fn announces_a_code(folded: &str) -> bool {
     ["errno", "code", "status", "error", "sqlstate", "signal"].iter().any(|end| folded.ends_with(end))
         || matches!(folded, "smtp" | "sip" | "ftp" | "ldap" | "grpc" | "event" | "xid" | "rc" | "msg")
+}
+
+pub fn is_replying(folded: &str) -> bool {
+    root(folded) == "respond" || plain_stem(folded) == "return"
 }
 
 /// `> 90` as "above 90", and `-80%` as "fell 80%".

@@ -92,14 +92,15 @@ pub fn ports_agree(one: &str, other: &str) -> bool {
     one == other || is_assigned(one) && is_assigned(other)
 }
 
-/// Absolute paths, without the parts that are ids or dates. `data2`, `sdb1` and `v2` are neither.
+/// Absolute paths and globs, without the parts that are ids or dates. `data2`, `sdb1` and `v2` are neither.
 pub fn paths(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|c: char| c.is_whitespace() || "\"'`=(),;".contains(c));
-    let is_path = |word: &&str| word.starts_with('/') && !word.starts_with("//");
+    let is_path =
+        |word: &&str| word.starts_with('/') && !word.starts_with("//") || word.starts_with("*.");
     words.filter(is_path).map(|path| {
         let path = path.split('?').next().unwrap_or(path);
         let lasting = |part: &str| {
-            let part = part.trim_end_matches([':', '.']);
+            let part = part.trim_matches([':', '.', '*']);
             let is_numbered = part.starts_with(char::is_alphabetic)
                 && part.chars().all(char::is_alphanumeric)
                 && (1..=3).contains(&part.matches(char::is_numeric).count())

@@ -196,6 +196,9 @@ fn extent(then: &Statement, now: &Statement) -> Option<Difference> {
             {
                 Some((*part, *all))
             }
+            [every, Word { role: Role::Number(all), .. }, _] if every.text == "all" => {
+                Some((*all, *all))
+            }
             _ => None,
         })
     };

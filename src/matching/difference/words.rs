@@ -108,7 +108,8 @@ fn other_codes(text: &str) -> Vec<String> {
         [""].into_iter().chain(chunks(text).take(MOST_CHUNKS)).chain([""]).map(fold).collect();
     let code = |around: &[String]| {
         let [before, chunk, after] = around else { return None };
-        let is_announced = english::announces_a_code(before)
+        let is_reply = english::is_replying(before) && chunk.len() == 3 && !after.ends_with('s');
+        let is_announced = (english::announces_a_code(before) || is_reply)
             && chunk.len() <= 5
             && chunk.bytes().all(|byte| byte.is_ascii_digit())
             && after != "%"
