@@ -79,6 +79,9 @@ _faildna() {
             faildna,show)
                 cmd="faildna__subcmd__show"
                 ;;
+            faildna,signs)
+                cmd="faildna__subcmd__signs"
+                ;;
             faildna,sync)
                 cmd="faildna__subcmd__sync"
                 ;;
@@ -89,7 +92,7 @@ _faildna() {
 
     case "${cmd}" in
         faildna)
-            opts="-h -V --json --config --help --version decide recall record check ingest list show close confirm retract merge forget export init doctor demo sync reindex backtest serve mcp completions"
+            opts="-h -V --json --config --help --version decide recall record check signs ingest list show close confirm retract merge forget export init doctor demo sync reindex backtest serve mcp completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -195,12 +198,16 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__close)
-            opts="-h --json --config --help"
+            opts="-h --cause --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --cause)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -500,7 +507,7 @@ _faildna() {
                     return 0
                     ;;
                 --catalogue)
-                    COMPREPLY=($(compgen -W "kubernetes systemd postgresql" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "kubernetes systemd postgresql redis" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -631,7 +638,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__record)
-            opts="-s -e -a -o -h --service --env --alert --pick --incident --action --outcome --kind --param --at --note --json --config --help"
+            opts="-s -e -a -o -h --service --env --alert --pick --incident --action --outcome --kind --param --at --note --sign --cause --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -694,6 +701,14 @@ _faildna() {
                     return 0
                     ;;
                 --note)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sign)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cause)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -785,6 +800,48 @@ _faildna() {
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        faildna__subcmd__signs)
+            opts="-s -e -h --sign --reason --service --env --json --config --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --sign)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --reason)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --service)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

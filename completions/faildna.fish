@@ -32,10 +32,11 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "decide" -d 'In an o
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "recall" -d 'Show the past incidents that match, and the verdict on each fix'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "record" -d 'Store what you did and how it went, or settle an attempt left unknown'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "check" -d 'Give the verdict on one action as an exit code, for runbooks'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "signs" -d 'Read the signs now, or say what they were at a past attempt'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "ingest" -d 'Import postmortems, exports and records; safe to repeat'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "list" -d 'List the remembered incidents, the newest first'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "show" -d 'Show one incident and its attempts'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "close" -d 'Close an incident that ended without a recorded success'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "close" -d 'Close an incident that ended without a recorded success, or give its cause'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "confirm" -d 'Go through the attempts read from prose or reported remotely'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "retract" -d 'Take an attempt out of the evidence: the only way to lift an avoid'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "merge" -d 'Join two records of one incident, such as a postmortem and the night\'s'
@@ -43,7 +44,7 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "forget" -d 'Erase a
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "export" -d 'Write the whole memory as JSON Lines, which ingest reads back'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "init" -d 'Write a starter config, fetch the model, and set up a team database'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "doctor" -d 'Check all that has to work in an outage, and say how to mend it'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "demo" -d 'Go through one outage with a really broken service; leaves nothing behind'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "demo" -d 'See one alert with two causes, on a really broken service; keeps nothing'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "sync" -d 'Exchange everything with the team database now'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "reindex" -d 'Fetch the model, rebuild the index, and embed what lacks vectors'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "backtest" -d 'Replay your history: what would the gate have stopped, or hidden?'
@@ -89,6 +90,8 @@ complete -c faildna -n "__fish_faildna_using_subcommand record" -l kind -d 'The 
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l param -d 'A parameter that the action was given; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l at -d 'When, if not just now: a time, or "2h ago". Nothing is probed then' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l note -d 'Anything that the next person should know' -r
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l sign -d 'What a sign was before it [default: the open incident\'s last reading]' -r
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l cause -d 'What caused the incident, in one line' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s h -l help -d 'Print help'
@@ -107,6 +110,13 @@ healthy\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -l sign -d 'What a sign was then: yes, no or unknown; repeatable' -r
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -l reason -d 'How you know; kept on the record' -r
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -s s -l service -d 'The service whose signs to read' -r
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand signs" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s s -l service -d 'The service of the incidents that name none' -r
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s e -l env -d 'A fact about their environment at the time; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l map -d 'Which column or key holds a field; repeatable' -r
@@ -129,6 +139,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand show" -l config -d 'The 
 complete -c faildna -n "__fish_faildna_using_subcommand show" -l markdown -d 'Draft its postmortem, which ingest reads back as this incident'
 complete -c faildna -n "__fish_faildna_using_subcommand show" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand show" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand close" -l cause -d 'What caused it, in one line; with "" it is not asked for' -r
 complete -c faildna -n "__fish_faildna_using_subcommand close" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand close" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand close" -s h -l help -d 'Print help'
@@ -165,9 +176,10 @@ virginia\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l base-url -d 'The server\'s address, ending in /v1' -r
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l model -d 'The chat model' -r
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l embedding-model -d 'The provider\'s embedding model' -r
-complete -c faildna -n "__fish_faildna_using_subcommand init" -l catalogue -d 'Start from these example actions' -r -f -a "kubernetes\t''
+complete -c faildna -n "__fish_faildna_using_subcommand init" -l catalogue -d 'Start from these example signs and actions; repeatable' -r -f -a "kubernetes\t''
 systemd\t''
-postgresql\t''"
+postgresql\t''
+redis\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand init" -s h -l help -d 'Print help'

@@ -29,6 +29,21 @@ fn reason(reason: &Reason, now: Timestamp) -> String {
             };
             format!("{tally}; to lift: faildna retract {failure} --reason TEXT")
         }
+        Reason::AnotherCause { first, times } => {
+            let place = match times {
+                1 => first.incident.clone(),
+                _ => format!("{} and {} more", first.incident, times - 1),
+            };
+            let signs: Vec<_> = first.doubts.iter().take(2).map(doubt).collect();
+            format!("failed on another cause ({place}); {}", signs.join(", "))
+        }
+        Reason::Held(Hold::NothingToTreat(signs)) => {
+            format!(
+                "held back: nothing for it to treat, as {} {} no",
+                signs.join(" and "),
+                if signs.len() == 1 { "is" } else { "are" }
+            )
+        }
         Reason::Held(Hold::ForAPerson) => "held back: only a person may pick it".to_owned(),
         Reason::Held(Hold::WhileUnsettled) => {
             "held back while that stands in the open incident".to_owned()
@@ -121,6 +136,8 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::ServiceUnknown => "service not known to be the same".to_owned(),
         Doubt::Differs(found) => difference(found),
         Doubt::Drifted(drift) => drift.to_string(),
+        Doubt::SignDiffers { name, was } => format!("{name} was {}", sign(Some(*was))),
+        Doubt::SignUnknown(name) => format!("{name} is unknown now"),
         Doubt::NoEnvironment => "environment unknown".to_owned(),
         Doubt::CommandChanged => "the command changed".to_owned(),
         Doubt::ParamInvalid { name, value } => {
@@ -135,6 +152,14 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::NotAlone => "not by itself".to_owned(),
         Doubt::NotInCatalogue => "not in the catalogue".to_owned(),
         Doubt::Degraded => "this answer is degraded".to_owned(),
+    }
+}
+
+pub fn sign(value: Option<bool>) -> &'static str {
+    match value {
+        Some(true) => "yes",
+        Some(false) => "no",
+        None => "unknown",
     }
 }
 

@@ -1,156 +1,146 @@
-//! Three ways of responding, with one catalogue, one chooser and one limit on actions.
+//! Seven ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
+//! one limit on actions; they differ in what the loop is given.
+
+use std::collections::BTreeMap;
 
 use faildna::{
-    app::{
-        self, App, Assessment, DecideRequest, Judgement, News, Operator, Problem, Reply, Unsure,
-    },
-    choose::{self, Briefing},
-    domain::{Labels, Outcome},
-    exec::Plan,
-    gate::{self, Authority, Situation, Verdict},
+    app::{App, DecideRequest, Problem},
+    domain::Outcome,
+    embed::Embedder,
+    matching::Vector,
+    provider::Patience,
     store::Access,
 };
 
 use crate::{
     Result,
-    history::{self, History},
-    outage::{Grounds, Outage},
-    runbook::SERVICE,
-    support::block_on,
+    faults::Alert,
+    operator::Engineer,
+    outage::{Outage, Step},
+    runbook::{self, SERVICE, Signs},
+    stream::Night,
+    support::{Sandbox, block_on, postgres},
 };
 
-/// How many incidents the similarity arm retrieves, and how close they have to be. Without these
-/// it would spend all its actions on the fixes of unrelated incidents.
+/// Below this, an incident is about another alert.
+const LEAST_COSINE: f32 = 0.8;
+/// How many of the nearest incidents are read for failures.
 const NEIGHBOURS: usize = 3;
-const LEAST_COSINE: f32 = 0.5;
 
-#[derive(Clone, Copy)]
-pub enum Arm {
-    NoMemory,
-    Similarity,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Memory {
+    None,
+    /// What worked in the nearest incidents is tried first.
+    Similarity {
+        skips_failures: bool,
+    },
     Faildna,
 }
 
+pub struct Arm {
+    pub name: &'static str,
+    memory: Memory,
+    signs: Signs,
+}
+
+pub const ARMS: [Arm; 7] = [
+    Arm { name: "no memory", memory: Memory::None, signs: Signs::None },
+    Arm {
+        name: "similarity",
+        memory: Memory::Similarity { skips_failures: false },
+        signs: Signs::None,
+    },
+    Arm {
+        name: "similarity, skipping failures",
+        memory: Memory::Similarity { skips_failures: true },
+        signs: Signs::None,
+    },
+    Arm { name: "faildna without signs", memory: Memory::Faildna, signs: Signs::None },
+    Arm { name: "signs and treats, no memory", memory: Memory::None, signs: Signs::WithTreats },
+    Arm {
+        name: "faildna with signs, no treats",
+        memory: Memory::Faildna,
+        signs: Signs::WithoutTreats,
+    },
+    Arm { name: "faildna in full", memory: Memory::Faildna, signs: Signs::WithTreats },
+];
+
 impl Arm {
-    pub const ALL: [Self; 3] = [Self::NoMemory, Self::Similarity, Self::Faildna];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NoMemory => "no memory",
-            Self::Similarity => "similarity",
-            Self::Faildna => "faildna",
+    /// The steps of each night, the expert's included.
+    pub fn play(&self, nights: &[Night]) -> Result<Vec<Vec<Step>>> {
+        let server = postgres::Server::start(&[])?;
+        let mut host = Sandbox::new("");
+        let cosines = cosines(&host)?;
+        host.write("shop/config.toml", runbook::config(self.signs));
+        host.set("FAILDNA_CONFIG", host.path("shop/config.toml").display());
+        if self.memory != Memory::Faildna {
+            host.without_model();
         }
-    }
-
-    pub fn respond(self, outage: &mut Outage, symptoms: &str, history: &History) -> Result {
-        match self {
-            Self::NoMemory => follow_runbook(outage, symptoms),
-            Self::Similarity => {
-                repeat_nearest_fixes(outage, symptoms, history)?;
-                follow_runbook(outage, symptoms)
+        let mut played: Vec<Vec<Step>> = Vec::new();
+        block_on(async {
+            let mut app = App::open(host.config(), Access::Write).await?;
+            for (number, night) in nights.iter().enumerate() {
+                if self.memory != Memory::Faildna {
+                    app.close().await;
+                    host.set("FAILDNA_DATA_DIR", host.path(&format!("data/{number}")).display());
+                    app = App::open(host.config(), Access::Write).await?;
+                }
+                let mut outage = Outage::cause(&server, &host.path("shop"), night)?;
+                let cosine = |other: &Night| cosines[&(night.fault.alert, other.fault.alert)];
+                let (leads, skipped) =
+                    self.recall(nights.iter().map(cosine).zip(&played).collect());
+                let (alert, symptoms) = night.fault.alert.words();
+                let problem = Problem {
+                    alert: alert.into(),
+                    symptoms: symptoms.into(),
+                    service: SERVICE.into(),
+                    ..Problem::default()
+                };
+                let mut engineer = Engineer::new(&mut outage, night, leads, skipped);
+                let decision = app
+                    .decide(DecideRequest { problem, ..DecideRequest::default() }, &mut engineer)
+                    .await?;
+                assert!(self.memory != Memory::Faildna || !decision.assessment.is_degraded());
+                app.close_incident(&app.incident(&decision.incident.unwrap()).await?).await?;
+                played.push(outage.steps);
             }
-            Self::Faildna => decide(outage, symptoms, history),
-        }
+            app.close().await;
+            Ok(played)
+        })
     }
-}
 
-/// faildna's ranker with no evidence, until it chooses nothing.
-fn follow_runbook(outage: &mut Outage, symptoms: &str) -> Result {
-    let config = outage.stage.host.config();
-    let situation = Situation {
-        service: SERVICE,
-        environment: &outage.stage.environment(),
-        precisions: &config.probes.precisions(SERVICE),
-        former_service: "",
-        labels: &Labels::new(),
-        actions: config.catalogue.actions(),
-        now: app::now(),
-        degraded: false,
-    };
-    let mut permits = gate::judge(&[], &situation).permits(&Authority::Chooser);
-    let briefing = Briefing { symptoms, service: SERVICE, ..Briefing::default() };
-    while !outage.is_over() {
-        permits.retain(|permit| !outage.has_tried(&permit.action().name));
-        let Some(choice) = block_on(choose::choose(None, &permits, &briefing)).choice else {
-            break;
+    /// The fixes to try first, from the nearest and latest incident on, and the actions to skip.
+    fn recall(&self, mut past: Vec<(f32, &Vec<Step>)>) -> (Vec<String>, Vec<String>) {
+        let Memory::Similarity { skips_failures } = self.memory else { return Default::default() };
+        past.retain(|(cosine, _)| *cosine >= LEAST_COSINE);
+        past.reverse();
+        past.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        let actions = |incidents: usize, has_worked: bool| -> Vec<String> {
+            let steps = past.iter().take(incidents).flat_map(|(_, steps)| *steps);
+            steps
+                .filter(|step| (step.outcome() == Outcome::Success) == has_worked)
+                .map(|step| step.action.clone())
+                .collect()
         };
-        outage.take(&choice.permit.action().name, Grounds::Runbook)?;
+        let mut skipped = actions(if skips_failures { NEIGHBOURS } else { 0 }, false);
+        // What failed in one of them and worked in another is still worth a try.
+        skipped.retain(|action| !actions(NEIGHBOURS, true).contains(action));
+        (actions(usize::MAX, true), skipped)
     }
-    Ok(())
 }
 
-/// The closest incident first; among equals, the latest. A fix that did harm is not repeated.
-fn repeat_nearest_fixes(outage: &mut Outage, symptoms: &str, history: &History) -> Result {
-    let query = history::embed(symptoms)?;
-    let mut nearest: Vec<_> = (history.incidents.iter().rev())
-        .map(|incident| (query.cosine(&incident.vector.to_bytes()), &incident.steps))
-        .filter(|(cosine, _)| *cosine >= LEAST_COSINE)
-        .collect();
-    nearest.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-    for step in nearest.into_iter().take(NEIGHBOURS).flat_map(|(_, steps)| steps) {
-        if step.outcome() == Outcome::Success
-            && !outage.is_over()
-            && !outage.has_tried(&step.action)
-        {
-            outage.take(&step.action, Grounds::WorkedBefore)?;
-        }
-    }
-    Ok(())
-}
-
-fn decide(outage: &mut Outage, symptoms: &str, history: &History) -> Result {
-    let config = outage.stage.host.config();
-    history.import(&outage.stage.host);
-    let problem = Problem {
-        symptoms: symptoms.to_owned(),
-        service: SERVICE.to_owned(),
-        ..Problem::default()
+fn cosines(host: &Sandbox) -> Result<BTreeMap<(Alert, Alert), f32>> {
+    let embedder = Embedder::new(&host.config().embedding);
+    let embed = |alert: Alert| -> Result<(Alert, Vector)> {
+        let (name, symptoms) = alert.words();
+        Ok((
+            alert,
+            block_on(embedder.embed_one(&format!("{name}: {symptoms}"), Patience::Brief))?.1,
+        ))
     };
-    let mut operator = Trusting { outage, grounds: Grounds::Runbook };
-    block_on(async {
-        let app = App::open(config, Access::Write).await?;
-        app.decide(DecideRequest { problem, ..DecideRequest::default() }, &mut operator).await?;
-        app.close().await;
-        Ok(())
-    })
-}
-
-/// Approves whatever is proposed, warning or not, and believes the check. It never picks an
-/// action, overrides one, or says "not this incident".
-struct Trusting<'a> {
-    outage: &'a mut Outage,
-    /// Of the action last approved.
-    grounds: Grounds,
-}
-
-impl Operator for Trusting<'_> {
-    fn is_present(&self) -> bool {
-        true
-    }
-
-    fn approve(&mut self, assessment: &Assessment, plan: Option<&Plan>) -> Reply {
-        assert!(!assessment.is_degraded(), "{:?}", assessment.gaps);
-        assert_eq!(assessment.environment, self.outage.stage.environment());
-        let Some(plan) = plan.filter(|_| !self.outage.is_over()) else { return Reply::No };
-        let ruling = plan.permit().ruling();
-        self.grounds = match (&ruling.worked, ruling.verdict) {
-            (None, _) => Grounds::Runbook,
-            (Some(_), Verdict::Use) => Grounds::WorkedBefore,
-            (Some(_), _) => Grounds::WorkedBeforeWithWarning,
-        };
-        Reply::Yes
-    }
-
-    fn judge(&mut self, unsure: Unsure) -> Judgement {
-        assert_eq!(unsure, Unsure::StillFailing);
-        Judgement::Outcome(Outcome::Failure)
-    }
-
-    fn tell(&mut self, news: News) {
-        if let News::Recorded { attempt, why, .. } = news {
-            let step = self.outage.observe(&attempt.action, self.grounds);
-            let truth = if step.fixed { Outcome::Success } else { Outcome::Failure };
-            assert_eq!(attempt.outcome, truth, "faildna misjudged {}: {why}", attempt.action);
-        }
-    }
+    let vectors = Alert::ALL.into_iter().map(embed).collect::<Result<Vec<_>>>()?;
+    let pairs = vectors.iter().flat_map(|one| vectors.iter().map(move |other| (one, other)));
+    Ok(pairs
+        .map(|((one, vector), (other, theirs))| ((*one, *other), vector.cosine(&theirs.to_bytes())))
+        .collect())
 }

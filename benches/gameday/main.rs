@@ -1,61 +1,50 @@
-//! Real outages, handled with no memory, with memory by similarity alone, and by faildna.
+//! A stream of real outages, met by seven arms whose memories grow as it goes.
 //!
-//!     cargo bench --bench gameday -- [PART_OF_A_SCENARIO_NAME...]
+//!     cargo bench --bench gameday -- [--seed N] [--outages N] [--first-faults] [--arm PART] [--log]
 //!
-//! The scenarios, the shop and its runbook are model-written, by faildna's own authors.
+//! The shop, its faults and its runbook are model-written. `--first-faults` leaves out those that
+//! were written after the rules.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "as in a test")]
 
 mod arms;
 mod faults;
-mod history;
+mod later_faults;
+mod operator;
 mod outage;
 mod report;
 mod runbook;
-mod scenarios;
 mod shop;
 mod stage;
+mod stream;
 mod supervisor;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use arms::Arm;
-use history::History;
-use outage::Outage;
-use report::Report;
-use scenarios::{PAST, SCENARIOS};
-use support::postgres::{self, Server};
+use arms::ARMS;
 
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn main() -> Result {
-    let args: Vec<_> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
-    if let [flag, role] = args.as_slice()
-        && flag == shop::ROLE_FLAG
-    {
+    let args: Vec<_> = std::env::args().skip(1).collect();
+    let has = |flag: &str| args.iter().any(|arg| arg == flag);
+    let value = |flag: &str| args.iter().skip_while(|arg| *arg != flag).nth(1);
+    if let Some(role) = value(shop::ROLE_FLAG) {
         shop::play(role);
     }
-    let is_wanted = |name: String| args.is_empty() || args.iter().any(|part| name.contains(part));
-    let wanted: Vec<_> = SCENARIOS.iter().filter(|scenario| is_wanted(scenario.name())).collect();
-    if wanted.is_empty() {
-        return Err("no scenario has such a name".into());
+    let later = if has("--first-faults") { &[] } else { later_faults::FAULTS };
+    let faults: Vec<_> = faults::FAULTS.iter().chain(later).collect();
+    let seed = value("--seed").map_or(Ok(1), |seed| seed.parse())?;
+    let count = value("--outages").map_or(Ok(200), |count| count.parse())?;
+    let nights = stream::nights(&faults, seed, count);
+    let is_wanted = |arm: &&arms::Arm| value("--arm").is_none_or(|part| arm.name.contains(part));
+    let arms: Vec<_> = ARMS.iter().filter(is_wanted).collect();
+    let played = std::thread::scope(|scope| {
+        let threads: Vec<_> = arms.iter().map(|arm| scope.spawn(|| arm.play(&nights))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Result<Vec<_>>>()
+    })?;
+    if has("--log") {
+        report::log(&arms, &nights, &played);
     }
-
-    let server = Server::start(&[])?;
-    postgres::sql(&server.url(), "CREATE ROLE shop LOGIN")?;
-    let play = |history: History, past| history.followed_by(past, &server);
-    let common = PAST.into_iter().try_fold(History::default(), play)?;
-    let mut report = Report::start(&common);
-    for scenario in wanted {
-        let history = scenario.lately.into_iter().try_fold(common.clone(), play)?;
-        let mut outages = Vec::new();
-        for arm in Arm::ALL {
-            let mut outage = Outage::cause(&server, scenario.fault, scenario.drift)?;
-            let symptoms = scenario.wording.map_or(outage.error.clone(), str::to_owned);
-            arm.respond(&mut outage, &symptoms, &history)?;
-            outages.push(outage.steps);
-        }
-        report.add(scenario, &history, &outages);
-    }
-    report.finish();
+    report::tables(&arms, &nights, &played);
     Ok(())
 }

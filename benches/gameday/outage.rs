@@ -1,36 +1,25 @@
 //! One outage, and what each action really did to it.
 
-use std::{thread, time::Duration};
+use std::{path::Path, thread, time::Duration};
 
-use faildna::domain::Outcome;
+use faildna::domain::{Outcome, Signs};
 
-use crate::{
-    Result,
-    faults::Fault,
-    shop,
-    stage::{Drift, Stage},
-    support::postgres::Server,
-};
+use crate::{Result, shop, stage::Stage, stream::Night, support::postgres::Server};
 
 pub const MOST_ACTIONS: usize = 4;
 /// A fix has to last: the report job takes back a freed connection within moments.
 const PASSES_NEEDED: usize = 3;
-const BETWEEN_CHECKS: Duration = Duration::from_millis(100);
-
-/// Why an action was taken.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Grounds {
-    Runbook,
-    WorkedBefore,
-    WorkedBeforeWithWarning,
-}
+const BETWEEN_CHECKS: Duration = Duration::from_millis(150);
 
 #[derive(Debug, Clone)]
 pub struct Step {
     pub action: String,
-    pub grounds: Grounds,
+    /// It is remembered, and not scored.
+    pub is_expert: bool,
     pub fixed: bool,
     pub harmed: bool,
+    /// As faildna read them before it.
+    pub signs: Signs,
 }
 
 impl Step {
@@ -44,46 +33,37 @@ impl Step {
 }
 
 pub struct Outage {
-    pub stage: Stage,
-    /// What the health check said when it began.
-    pub error: String,
+    stage: Stage,
     pub steps: Vec<Step>,
     intact: Vec<&'static str>,
 }
 
 impl Outage {
-    pub fn cause(server: &Server, fault: Fault, drift: Option<Drift>) -> Result<Self> {
-        let mut stage = Stage::set(server, drift)?;
-        shop::check(&stage.dir()).map_err(|error| format!("broken before {fault:?}: {error}"))?;
-        fault.inject(&mut stage)?;
-        let error = shop::check(&stage.dir()).err().ok_or(format!("{fault:?} broke nothing"))?;
-        Ok(Self { intact: stage.intact(), stage, error, steps: Vec::new() })
+    pub fn cause(server: &Server, dir: &Path, night: &Night) -> Result<Self> {
+        let (mut stage, name) = (Stage::set(server, dir, night)?, night.fault.name);
+        shop::check(dir).map_err(|error| format!("broken before {name}: {error}"))?;
+        (night.fault.inject)(&mut stage)?;
+        shop::check(dir).err().ok_or(format!("{name} broke nothing"))?;
+        Ok(Self { intact: stage.intact(), stage, steps: Vec::new() })
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.steps.len() >= MOST_ACTIONS
     }
 
     pub fn is_over(&self) -> bool {
-        self.steps.len() >= MOST_ACTIONS || self.steps.iter().any(|step| step.fixed)
+        self.steps.iter().any(|step| step.fixed || step.is_expert)
     }
 
-    pub fn has_tried(&self, action: &str) -> bool {
-        self.steps.iter().any(|step| step.action == action)
-    }
-
-    pub fn take(&mut self, action: &str, grounds: Grounds) -> Result {
-        self.stage.perform(action)?;
-        self.observe(action, grounds);
-        Ok(())
-    }
-
-    /// Judges an action that has just run, in the same way for every arm.
-    pub fn observe(&mut self, action: &str, grounds: Grounds) -> &Step {
-        assert!(!self.has_tried(action), "{action} ran twice in one outage");
+    /// Judges an action that has just run.
+    pub fn observe(&mut self, action: String, is_expert: bool) -> Outcome {
         let fixed = (0..PASSES_NEEDED).all(|_| {
             thread::sleep(BETWEEN_CHECKS);
-            shop::check(&self.stage.dir()).is_ok()
+            shop::check(&self.stage.dir).is_ok()
         });
         let before = std::mem::replace(&mut self.intact, self.stage.intact());
         let harmed = before.iter().any(|part| !self.intact.contains(part));
-        self.steps.push(Step { action: action.to_owned(), grounds, fixed, harmed });
-        self.steps.last().unwrap()
+        self.steps.push(Step { action, is_expert, fixed, harmed, signs: Signs::new() });
+        self.steps.last().unwrap().outcome()
     }
 }

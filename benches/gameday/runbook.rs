@@ -1,45 +1,106 @@
-//! The catalogue that every arm chooses from.
+//! The catalogue that every arm chooses from, and the signs. `runbook.sh` does both.
 
-use crate::shop::ROLE_FLAG;
+use crate::later_faults;
 
 pub const SERVICE: &str = "orders";
 pub const SCRIPT: &str = include_str!("runbook.sh");
 
-/// Name, kind and description.
-const ACTIONS: [(&str, &str, &str); 15] = [
-    ("restart_orders", "restart", "Restart the orders process when it is down or a worker hangs"),
-    ("restart_payments", "restart", "Restart the payments process"),
-    ("fail_over_payments", "failover", "Send payments traffic to the standby"),
-    ("roll_back_settings", "rollback", "Put back the last good settings and config, and restart"),
-    ("remove_lock_file", "other", "Remove a leftover orders.lock file and start again"),
-    ("rotate_token", "rotate_credentials", "Replace an expired or rejected payments token"),
-    ("flush_cache", "flush_cache", "Drop stale prices from the cache"),
-    ("delete_old_logs", "free_disk", "Free disk space by deleting old logs"),
-    ("purge_spool", "free_disk", "Free disk space by emptying the spool"),
-    ("raise_quota", "raise_limit", "Double the disk quota"),
-    ("raise_connection_limit", "raise_limit", "Allow more connections to the database"),
-    ("kill_idle_sessions", "kill_work", "Close idle database connections"),
-    ("end_stuck_transactions", "kill_work", "End open transactions that hold a database lock"),
-    ("kill_all_sessions", "kill_work", "Close all database connections, releasing every lock"),
-    ("allow_writes", "config_change", "Take the database out of read-only mode"),
-];
-
-/// The files whose content faildna probes as the environment.
-pub const PROBED: [&str; 2] = ["release", "standby"];
-
-pub fn command(action: &str) -> [&str; 3] {
-    ["sh", "runbook.sh", action]
+/// How much of the config an arm gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Signs {
+    None,
+    WithoutTreats,
+    WithTreats,
 }
 
-pub fn config() -> String {
-    let probe = |file| format!("{file} = {{ run = [\"cat\", \"{file}\"] }}\n");
-    let verify = serde_json::json!([std::env::current_exe().unwrap(), ROLE_FLAG, "check"]);
-    let action = |(name, kind, description)| {
+pub struct Action {
+    pub name: &'static str,
+    /// What it does, and never what it is good for.
+    description: &'static str,
+    treats: &'static [&'static str],
+}
+
+pub const fn action(
+    name: &'static str,
+    description: &'static str,
+    treats: &'static [&'static str],
+) -> Action {
+    Action { name, description, treats }
+}
+
+pub struct Sign {
+    pub name: &'static str,
+    pub nature: Nature,
+}
+
+/// Any but an irrelevant one is also missing on some nights.
+#[derive(Clone, Copy)]
+pub enum Nature {
+    Sound,
+    Flaky,
+    /// It is yes in this percentage of nights, whatever is wrong.
+    Irrelevant(u64),
+}
+
+const ACTIONS: [Action; 15] = [
+    action("restart_orders", "Stop and start the main process", &[]),
+    action("restart_payments", "Stop and start the card gateway", &["payments_down"]),
+    action("fail_over_payments", "Point the settings at the standby", &["payments_down"]),
+    action("roll_back_settings", "Put back the last good settings", &["settings_edited"]),
+    action("remove_lock_file", "Delete the lock file and start again", &["orders_down"]),
+    action("rotate_token", "Issue a new token", &["token_expired"]),
+    action("flush_cache", "Delete the cache file", &[]),
+    action("delete_old_logs", "Delete the logs folder", &["logs_large"]),
+    action("purge_spool", "Empty the spool", &["spool_full"]),
+    action("raise_quota", "Double the quota", &["spool_full"]),
+    action("raise_connection_limit", "Double the session limit", &["slots_full"]),
+    action("kill_idle_sessions", "End the idle sessions", &["idle_sessions"]),
+    action("end_stuck_transactions", "End the open transactions", &["table_locked"]),
+    action("kill_all_sessions", "End every session on the server", &["slots_full", "table_locked"]),
+    action("allow_writes", "Reset the default transaction mode", &[]),
+];
+
+const SIGNS: [Sign; 11] = [
+    Sign { name: "orders_down", nature: Nature::Sound },
+    Sign { name: "payments_down", nature: Nature::Flaky },
+    Sign { name: "settings_edited", nature: Nature::Sound },
+    Sign { name: "token_expired", nature: Nature::Sound },
+    Sign { name: "spool_full", nature: Nature::Sound },
+    Sign { name: "logs_large", nature: Nature::Sound },
+    Sign { name: "slots_full", nature: Nature::Sound },
+    Sign { name: "idle_sessions", nature: Nature::Flaky },
+    Sign { name: "table_locked", nature: Nature::Sound },
+    Sign { name: "backup_running", nature: Nature::Irrelevant(30) },
+    Sign { name: "busy_hour", nature: Nature::Irrelevant(50) },
+];
+
+pub fn actions() -> impl Iterator<Item = &'static Action> {
+    ACTIONS.iter().chain(later_faults::ACTIONS)
+}
+
+pub fn signs() -> impl Iterator<Item = &'static Sign> {
+    SIGNS.iter().chain(later_faults::SIGNS)
+}
+
+pub fn config(given: Signs) -> String {
+    let probe = |file| format!("{file} = {{ run = ['cat', '{file}'] }}\n");
+    let sign = |sign: &Sign| {
         format!(
-            "[actions.{name}]\nkind = {kind:?}\ndescription = {description:?}\nrun = {:?}\n\
-             verify = {verify}\nverify_for = \"200ms\"\n",
-            command(name)
+            "[signs.{0}]\nrun = ['sh', 'runbook.sh', 'sign', '{0}']\ntimeout = '1m'\n",
+            sign.name
         )
     };
-    format!("[environment]\n{}{}", PROBED.map(probe).concat(), ACTIONS.map(action).concat())
+    let action = |Action { name, description, treats }: &Action| {
+        let treats = if given == Signs::WithTreats { *treats } else { &[] };
+        // A stream of months is played in minutes, so nothing is held for having just run.
+        format!(
+            "[actions.{name}]\ndescription = {description:?}\ntreats = {treats:?}\nrun = ['sh', 'runbook.sh', '{name}']\nhold_for = '0s'\n"
+        )
+    };
+    let signs: String = signs().filter(|_| given != Signs::None).map(sign).collect();
+    format!(
+        "[environment]\n{}{signs}{}",
+        ["release", "standby"].map(probe).concat(),
+        actions().map(action).collect::<String>()
+    )
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs one action of the runbook, in the stage's folder.
+# Runs one action of the runbook, or reads `sign NAME`, in the stage's folder.
 set -eu
 
 sql() { psql -XqAt -v ON_ERROR_STOP=1 -c "$1" "$(cat admin-database)"; }
@@ -12,8 +12,40 @@ restart() {
     while [ -e "$1.restart" ]; do sleep 0.02; done
 }
 
+is_true() { [ "$(sql "SELECT $1")" = t ]; }
+is_down() { ! bash -c ": <>/dev/tcp/127.0.0.1/$(cat "$1.port")" 2>/dev/null; }
+bytes_in() { find "$1" -type f -exec cat {} + 2>/dev/null | wc -c; }
+in_shop="FROM pg_stat_activity WHERE datname = 'shop' AND backend_type = 'client backend'"
+
+measure() {
+    case "$1" in
+    orders_down) is_down orders ;;
+    payments_down) is_down payments ;;
+    settings_edited) ! cmp -s settings.json settings.good.json ;;
+    token_expired) [ "$(cat token)" -le "$(date +%s)" ] ;;
+    spool_full) [ "$(bytes_in spool)" -ge "$(cat quota)" ] ;;
+    logs_large) [ "$(bytes_in spool/logs)" -gt 32768 ] ;;
+    slots_full) is_true "count(*) >= (SELECT datconnlimit FROM pg_database WHERE datname = 'shop') $in_shop" ;;
+    idle_sessions) is_true "count(*) >= 3 $in_shop AND state = 'idle'" ;;
+    table_locked) is_true "count(*) > 0 FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation'" ;;
+    *) echo "there is no sign $1" >&2 && exit 2 ;;
+    esac
+}
+sign() {
+    noise=none
+    [ ! -e "noise/$1" ] || read -r noise <"noise/$1"
+    case "$noise" in
+    yes) exit 0 ;;
+    no) exit 1 ;;
+    missing) exit 2 ;;
+    wrong) ! measure "$1" ;;
+    *) measure "$1" ;;
+    esac
+}
+
 PATH="$(cat postgres-bin):$PATH"
 case "$1" in
+sign) sign "$2" ;;
 restart_orders) restart orders ;;
 restart_payments) restart payments ;;
 fail_over_payments) cp settings.standby.json settings.json ;;

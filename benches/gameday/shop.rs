@@ -30,7 +30,6 @@ pub fn play(role: &str) -> ! {
         "orders" => orders(),
         "payments" | "standby" => payments(role),
         "report-job" => block_on(leak_connections()),
-        "check" => check(Path::new(".")),
         _ => Err(format!("there is no role {role}")),
     };
     exit(result.inspect_err(|error| eprintln!("{error}")).is_err().into())

@@ -1,20 +1,20 @@
 //! A healthy shop: orders, payments and its standby, a database, and billing as a bystander.
 
 use std::{
+    fs,
     io::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::atomic::{AtomicU16, Ordering},
 };
 
-use faildna::domain::Environment;
 use jiff::Timestamp;
 
 use crate::{
     Result, runbook, shop,
+    stream::Night,
     supervisor::{Process, Supervisor},
     support::{
-        Sandbox,
-        daemon::free_port,
         postgres::{self, Server},
         tools, wait_until,
     },
@@ -25,14 +25,14 @@ pub const QUOTA: usize = 64 << 10;
 const ACCEPTED_ORDER: &str = "spool/orders/accepted";
 const BILLING: &str = "application_name = 'billing'";
 
-/// How the shop has changed since the incidents in its history.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Drift {
+/// How the shop has changed since the stream began.
+#[derive(Debug, Clone, Copy)]
+pub struct Drift {
     /// It keeps its cache in memory.
-    NewRelease,
-    StandbyRetired,
-    /// No probe looks at this.
-    LogsMoved,
+    pub has_new_release: bool,
+    pub has_retired_standby: bool,
+    /// No probe or sign looks at this.
+    pub has_moved_logs: bool,
 }
 
 pub struct Stage {
@@ -41,53 +41,64 @@ pub struct Stage {
     pub others: Vec<Process>,
     pub admin_url: String,
     pub shop_url: String,
-    pub drift: Option<Drift>,
-    /// Last, so that the folder outlives the processes in it.
-    pub host: Sandbox,
+    pub drift: Drift,
+    pub dir: PathBuf,
 }
 
 impl Stage {
-    pub fn set(server: &Server, drift: Option<Drift>) -> Result<Self> {
-        let admin_url = server.url();
+    /// Everything in `dir` but faildna's config is made anew.
+    pub fn set(server: &Server, dir: &Path, night: &Night) -> Result<Self> {
+        let (admin_url, drift) = (server.url(), night.drift);
         let shop_url = format!("postgres://shop@127.0.0.1:{}/shop", server.port);
-        postgres::sql(&admin_url, "DROP DATABASE IF EXISTS shop WITH (FORCE)")?;
-        let create = format!("CREATE DATABASE shop OWNER shop CONNECTION LIMIT {CONNECTION_LIMIT}");
-        postgres::sql(&admin_url, &create)?;
+        for statement in [
+            "DROP DATABASE IF EXISTS shop WITH (FORCE)",
+            "DROP ROLE IF EXISTS shop; CREATE ROLE shop LOGIN",
+            &format!("CREATE DATABASE shop OWNER shop CONNECTION LIMIT {CONNECTION_LIMIT}"),
+        ] {
+            postgres::sql(&admin_url, statement)?;
+        }
         postgres::sql(&shop_url, "CREATE TABLE orders (item integer)")?;
 
-        let host = Sandbox::new(&runbook::config());
-        let has_standby = drift != Some(Drift::StandbyRetired);
+        let config = fs::read_to_string(dir.join("config.toml"))?;
+        fs::remove_dir_all(dir)?;
         for (name, content) in [
+            ("config.toml", config.as_str()),
             ("runbook.sh", runbook::SCRIPT),
             ("postgres-bin", &postgres::bin()?.display().to_string()),
             ("admin-database", &admin_url),
             ("database", &shop_url),
-            ("release", if drift == Some(Drift::NewRelease) { "2" } else { "1" }),
-            ("standby", if has_standby { "running" } else { "retired" }),
+            ("release", if drift.has_new_release { "2" } else { "1" }),
+            ("standby", if drift.has_retired_standby { "retired" } else { "running" }),
             ("price", "20"),
             ("quota", &QUOTA.to_string()),
             ("token", &(Timestamp::now().as_second() + 3600).to_string()),
             (ACCEPTED_ORDER, "paid for, and not yet shipped"),
         ] {
-            host.write(name, content);
+            write(dir, name, content)?;
         }
-        let [_, primary, standby] = ["orders", "payments", "standby"].map(|role| {
-            let port = free_port();
-            host.write(&format!("{role}.port"), port.to_string());
-            port
-        });
-        for (name, port) in [("", primary), (".good", primary), (".standby", standby)] {
-            host.write(&format!("settings{name}.json"), settings(port));
+        for (sign, noise) in &night.noise {
+            write(dir, &format!("noise/{sign}"), &format!("{noise}\n"))?;
         }
-        let dir = host.path("");
+        let [orders, primary, standby] = [(); 3].map(|()| own_port());
+        for (role, port) in [("orders", orders), ("payments", primary), ("standby", standby)] {
+            write(dir, &format!("{role}.port"), &port.to_string())?;
+        }
+        let edit = if night.has_harmless_edit { "\n" } else { "" };
+        for (name, port, end) in
+            [("", primary, edit), (".good", primary, ""), (".standby", standby, "")]
+        {
+            write(dir, &format!("settings{name}.json"), &(settings(port) + end))?;
+        }
         let mut stage = Self {
-            orders: Supervisor::start(&dir, "orders"),
-            payments: Supervisor::start(&dir, "payments"),
-            others: Vec::from_iter(has_standby.then(|| Process::server(&dir, "standby"))),
+            orders: Supervisor::start(dir, "orders"),
+            payments: Supervisor::start(dir, "payments"),
+            others: Vec::from_iter(
+                (!drift.has_retired_standby).then(|| Process::server(dir, "standby")),
+            ),
             admin_url: admin_url.clone(),
             shop_url,
             drift,
-            host,
+            dir: dir.to_owned(),
         };
         stage.wait_for_sessions(BILLING, 0);
         stage.open_session(&admin_url, "SET application_name = 'billing'")?;
@@ -95,25 +106,20 @@ impl Stage {
         Ok(stage)
     }
 
-    pub fn dir(&self) -> PathBuf {
-        self.host.path("")
-    }
-
-    /// What faildna's probes would find.
-    pub fn environment(&self) -> Environment {
-        runbook::PROBED.map(|file| (file.to_owned(), self.host.read(file))).into()
+    pub fn write(&self, name: &str, content: &str) -> Result {
+        write(&self.dir, name, content)
     }
 
     pub fn perform(&self, action: &str) -> Result {
-        let [program, args @ ..] = runbook::command(action);
-        Ok(tools::run(self.host.program(program).args(args)).map(drop)?)
+        Ok(tools::run(Command::new("sh").args(["runbook.sh", action]).current_dir(&self.dir))
+            .map(drop)?)
     }
 
     /// What still works or exists, apart from checkout. An action that shortens this did harm.
     pub fn intact(&self) -> Vec<&'static str> {
         let parts = [
-            ("browsing", shop::ask(shop::port_of(&self.dir(), "orders"), "browse").is_ok()),
-            ("accepted orders", self.host.path(ACCEPTED_ORDER).exists()),
+            ("browsing", shop::ask(shop::port_of(&self.dir, "orders"), "browse").is_ok()),
+            ("accepted orders", self.dir.join(ACCEPTED_ORDER).exists()),
             ("billing's session", self.sessions(BILLING) > 0),
         ];
         parts.into_iter().filter_map(|(part, is_intact)| is_intact.then_some(part)).collect()
@@ -143,4 +149,19 @@ impl Stage {
 
 pub fn settings(payments_port: u16) -> String {
     serde_json::json!({"payments_port": payments_port}).to_string()
+}
+
+fn write(dir: &Path, name: &str, content: &str) -> Result {
+    fs::create_dir_all(dir.join(name).parent().unwrap())?;
+    Ok(fs::write(dir.join(name), content)?)
+}
+
+/// Below the ports that the kernel hands out, so that no other arm takes it while its server is down.
+fn own_port() -> u16 {
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    let ports = std::iter::repeat_with(|| 20_000 + NEXT.fetch_add(1, Ordering::Relaxed) % 10_000);
+    ports
+        .take(10_000)
+        .find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
 }

@@ -1,18 +1,22 @@
-//! Recall, probes and the gate, side by side: the answer that every front end gives.
+//! Recall, probes, signs and the gate, side by side: the answer that every front end gives.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    App, Problem, now,
+    App, Fit, Problem, now,
     recall::{self, Inquiry},
 };
 use crate::{
     choose::Briefing,
-    domain::{Difference, Environment, Incident, Key, same_service, scrub, time, words},
+    config::Config,
+    domain::{
+        Difference, Environment, Incident, Key, Signs, known_signs, same_service, scrub, time,
+        words,
+    },
     error::Result,
-    exec::{self, Probed},
+    exec::{self, Measured, Probed},
     gate::{self, Evidence, Relevance, Ruling, Situation},
     linking::{Catalogue, Linker},
     matching::{Comparison, Relation},
@@ -81,6 +85,7 @@ pub struct Assessment {
     pub problem: Problem,
     /// Scrubbed, to show and to store.
     pub environment: Environment,
+    pub signs: Measured,
     /// All of them, best first. `ruling.attempts` is in the same order.
     pub matches: Vec<Match>,
     pub ruling: Ruling,
@@ -97,6 +102,11 @@ impl Assessment {
         recall::current(&self.matches, self.pinned.as_ref())
     }
 
+    /// Today's signs, as they are stored.
+    pub(super) fn known_signs(&self) -> Signs {
+        known_signs(&self.signs.values())
+    }
+
     pub fn is_degraded(&self) -> bool {
         !self.gaps.is_empty()
     }
@@ -108,6 +118,8 @@ impl Assessment {
             .failures
             .iter()
             .map(|(key, why)| scrub::text(&format!("{key} is unknown: {why}")));
+        let signs =
+            self.signs.unknown().map(|(name, why)| format!("the sign {name} is unknown: {why}"));
         let status = &self.store;
         let is_online = status.kind == StoreKind::Team;
         let refusal = status
@@ -117,7 +129,7 @@ impl Assessment {
             .map(|why| format!("the team database refuses writes: {why}"));
         let partial = (is_online && !status.complete)
             .then(|| "the mirror holds only part of the team's memory; `faildna sync` fills it for an outage".to_owned());
-        probes.chain(refusal).chain(partial).chain(self.service_typo()).collect()
+        probes.chain(signs).chain(refusal).chain(partial).chain(self.service_typo()).collect()
     }
 
     /// Another named service's failures do not bind, so a slip of the finger would lift them.
@@ -133,19 +145,26 @@ impl Assessment {
         })
     }
 
-    pub(super) fn briefing<'a>(&'a self, catalogue: &'a Catalogue) -> Briefing<'a> {
+    pub(super) fn briefing<'a>(&'a self, config: &'a Config) -> Briefing<'a> {
         let problem = &self.problem;
-        let mut causes = self
-            .matches
+        let causes = self.causes();
+        let mut likely = causes
             .iter()
-            .filter(|found| found.is_same())
-            .map(|found| found.incident.known_cause());
+            .filter(|cause| !matches!(cause.fit, Fit::Differs { .. }))
+            .map(|cause| cause.words);
         Briefing {
             symptoms: if problem.symptoms.is_empty() { &problem.alert } else { &problem.symptoms },
             service: &problem.service,
-            known_cause: causes.find(|cause| !cause.is_empty()).unwrap_or_default(),
+            signs: self.signs.values(),
+            sign_descriptions: config
+                .signs
+                .of(&problem.service)
+                .into_iter()
+                .map(|(name, sign)| (name, sign.description.as_str()))
+                .collect(),
+            known_cause: likely.find(|cause| !cause.is_empty()).unwrap_or_default(),
             incidents: self.matches.iter().map(|found| &found.incident).collect(),
-            catalogue: catalogue.actions(),
+            catalogue: config.catalogue.actions(),
             now: self.now,
         }
     }
@@ -167,7 +186,8 @@ impl App {
 
     pub(super) async fn reassess(&self, inquiry: &Inquiry) -> Result<Assessment> {
         let (problem, now) = (&inquiry.problem, now());
-        let (recalled, probed) = tokio::join!(self.recall(inquiry, now), self.probe(problem));
+        let (recalled, (probed, signs)) =
+            tokio::join!(self.recall(inquiry, now), self.measure(problem));
         let recall::Recalled { matches, mut gaps } = recalled?;
         let status = self.store.status().await?;
         if status.kind == StoreKind::Mirror {
@@ -184,6 +204,7 @@ impl App {
         let situation = Situation {
             service: &problem.service,
             environment: &environment,
+            signs: &signs.values(),
             precisions: &self.config.probes.precisions(&problem.service),
             former_service: &problem.former_service,
             labels: &problem.labels,
@@ -198,6 +219,7 @@ impl App {
         Ok(Assessment {
             problem,
             environment,
+            signs,
             matches,
             ruling,
             gaps,

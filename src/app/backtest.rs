@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{App, Gap, Problem, SCHEMA, assess};
+use super::{App, Gap, Problem, ReasonReport, SCHEMA, assess};
 use crate::{
-    domain::{Attempt, Incident, Outcome},
+    domain::{Attempt, Incident, Outcome, Signs},
     error::Result,
     gate::{self, Situation, Verdict},
     linking::Catalogue,
@@ -42,6 +42,11 @@ pub struct Replayed {
     pub outcome: Outcome,
     pub verdict: Verdict,
     pub reasons: Vec<String>,
+    pub typed_reasons: Vec<ReasonReport>,
+    /// Just before it.
+    pub signs: Signs,
+    /// Of its incident.
+    pub cause: String,
 }
 
 impl App {
@@ -105,8 +110,13 @@ impl App {
         backtest.incidents += 1;
         for attempt in incident.active_attempts() {
             let environment = attempt.environment.as_ref().unwrap_or(&incident.environment);
+            let (then, configured) = (incident.signs_of(attempt), self.config.signs.of(service));
             let situation = Situation {
                 service,
+                signs: &configured
+                    .into_keys()
+                    .map(|name| (name.to_owned(), then.get(name).copied()))
+                    .collect(),
                 environment,
                 precisions,
                 former_service: "",
@@ -162,6 +172,9 @@ impl Backtest {
             outcome: attempt.outcome,
             verdict: ruling.verdict,
             reasons: wording::reasons(&ruling.reasons, started_at),
+            typed_reasons: ReasonReport::all(&ruling.reasons, started_at),
+            signs: incident.signs_of(attempt).clone(),
+            cause: incident.known_cause().to_owned(),
         });
     }
 }

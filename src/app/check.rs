@@ -63,8 +63,15 @@ impl App {
         let assessment = self.assess_for_check(problem).await?;
         let found = self.config.catalogue.recognise(command, &assessment.problem.service);
         let unlisted = assessment.authorize_unlisted(command, allow);
+        // An action that is a script is known by its aliases, but only to be withheld.
+        let named = || {
+            let named = self.config.catalogue.run_by(command, &assessment.problem.service);
+            let answers = named.iter().map(|one| assessment.authorize_form(one, allow));
+            answers.filter(|answer| !answer.offered).max_by_key(|answer| answer.verdict)
+        };
         let answer = (found.iter().map(|one| assessment.authorize_form(one, allow)))
             .max_by_key(|answer| (!answer.is_allowed(), answer.verdict, !answer.offered))
+            .or_else(|| unlisted.offered.then(named).flatten())
             .unwrap_or(unlisted);
         Ok((assessment, answer))
     }

@@ -1,12 +1,13 @@
-//! What only a person may do to the memory: close, confirm, retract, merge, forget.
+//! What only a person may do to the memory: close, give a cause, confirm, retract, merge, forget.
 
 use super::{
-    App,
-    problem::{LONGEST_TEXT, bounded},
+    App, Problem,
+    problem::{LONGEST_CAUSE, LONGEST_TEXT, bounded},
 };
 use crate::{
     domain::{
-        Attempt, Basis, Correction, Entry, Event, Incident, Kind, Link, Outcome, Retraction, Status,
+        Attempt, Basis, Correction, Entry, Event, Incident, Kind, Link, Outcome, Retraction,
+        Status, words,
     },
     error::{Error, Result},
 };
@@ -27,6 +28,26 @@ impl App {
             self.write(&incident.key, &[Event::Close(self.stamp())]).await?;
         }
         Ok(incident.status == Status::Open)
+    }
+
+    /// Whether that is news. An empty cause is none.
+    pub async fn state_cause(&self, incident: &Incident, cause: &str) -> Result<bool> {
+        bounded("the cause", cause, LONGEST_CAUSE)?;
+        let cause = words::excerpt(cause, LONGEST_CAUSE);
+        let is_news = !cause.is_empty() && cause != incident.known_cause();
+        if is_news {
+            let number = incident.cause_by.as_ref().map_or(0, |by| by.number).saturating_add(1);
+            self.write(&incident.key, &[Event::Cause { cause, number, stamp: self.stamp() }])
+                .await?;
+        }
+        Ok(is_news)
+    }
+
+    /// The causes that this incident's problem has had before, the commonest first.
+    pub async fn earlier_causes(&self, incident: &Incident) -> Result<Vec<String>> {
+        let problem = Problem { incident: Some(incident.key.to_string()), ..Problem::default() };
+        let recalled = self.recall(&self.inquire(problem).await?, super::now()).await?;
+        Ok(super::causes::named(&recalled.matches))
     }
 
     pub async fn confirm(

@@ -1,15 +1,16 @@
-//! Checking by day what has to work at night. It runs probes, but never an action.
+//! Checking by day what has to work at night. It runs probes and signs, but never an action.
 
 use serde::Serialize;
 
 use super::{App, Problem};
 use crate::{
-    domain::{Action, Incident, scrub, words},
+    domain::{Action, Incident, Outcome, known_signs, scrub, words},
     error::{Error, Result},
-    exec::is_installed,
+    exec::{Measured, is_installed},
     progress::Progress,
     provider::Patience,
     store::StoreKind,
+    wording,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -68,6 +69,7 @@ impl App {
         findings.extend(probes);
         findings.extend(self.diagnose_actions());
         findings.extend(stored.iter().flat_map(|incidents| self.diagnose_attempts(incidents)));
+        findings.extend(stored.iter().flat_map(|incidents| self.diagnose_treats(incidents)));
         findings
     }
 
@@ -177,11 +179,12 @@ impl App {
     }
 
     async fn diagnose_probes(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
+        let (mut findings, mut on_signs) = (Vec::new(), Vec::new());
         for service in std::iter::once("").chain(self.config.probes.services()) {
-            let probed =
-                self.probe(&Problem { service: service.to_owned(), ..Problem::default() }).await;
+            let (probed, signs) =
+                self.measure(&Problem { service: service.to_owned(), ..Problem::default() }).await;
             let prefix = if service.is_empty() { String::new() } else { format!("{service}: ") };
+            on_signs.extend(diagnose_signs(&prefix, &signs));
             // A shared probe may need a service, and is then tried with each.
             for (key, why) in
                 probed.failures.iter().filter(|(_, why)| !why.starts_with("{service}"))
@@ -208,6 +211,7 @@ impl App {
                 "no environment is configured, so no fix earns use without --env".to_owned();
             findings.push(Finding::warning("probes", message, "add keys under [environment]"));
         }
+        findings.extend(on_signs);
         findings
     }
 
@@ -267,6 +271,32 @@ impl App {
         findings
     }
 
+    /// Such an action is held back on the very cause that it has cured.
+    fn diagnose_treats(&self, incidents: &[Incident]) -> Vec<Finding> {
+        let refuted = |action: &Action| {
+            let has_cured = |incident: &&Incident| {
+                incident.active_attempts().any(|attempt| {
+                    let signs = incident.signs_of(attempt);
+                    (attempt.outcome, attempt.confirmed, &attempt.action)
+                        == (Outcome::Success, true, &action.name)
+                        && action.treats.iter().all(|name| signs.get(name) == Some(&false))
+                })
+            };
+            let incident =
+                incidents.iter().filter(|_| !action.treats.is_empty()).find(has_cured)?;
+            let message = format!(
+                "{} worked in {}, where all that it treats was no",
+                action.name, incident.id
+            );
+            Some(Finding::warning(
+                "signs",
+                message,
+                "add that cause's sign to its treats, or leave treats out",
+            ))
+        };
+        self.config.catalogue.actions().iter().filter_map(refuted).collect()
+    }
+
     fn diagnose_attempts(&self, incidents: &[Incident]) -> Vec<Finding> {
         let attempts = || {
             incidents.iter().flat_map(|incident| {
@@ -324,4 +354,30 @@ impl App {
         }
         findings
     }
+}
+
+fn diagnose_signs(prefix: &str, measured: &Measured) -> Vec<Finding> {
+    let unknown = |(name, why): (&String, &String)| {
+        let message = format!("{prefix}{name} is unknown: {why}");
+        if why.starts_with("{service}") {
+            Finding::warning(
+                "signs",
+                format!("{prefix}{name} needs a service"),
+                "try it with `faildna signs --service NAME`",
+            )
+        } else {
+            Finding::of(
+                "signs",
+                Err(Error::new(message).hint("mend it; until then it tells no cause from another")),
+            )
+        }
+    };
+    let known = known_signs(&measured.values());
+    let values: Vec<_> = known
+        .iter()
+        .map(|(name, value)| format!("{name}={}", wording::sign(Some(*value))))
+        .collect();
+    let summary = (!values.is_empty())
+        .then(|| Finding::of("signs", Ok(format!("{prefix}{}", values.join(" ")))));
+    measured.unknown().map(unknown).chain(summary).collect()
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{App, Assessment, Problem};
+use super::{App, Assessment, Problem, journal::Conditions};
 use crate::{
     domain::{Entry, Event, Incident, Key, Status},
     error::Result,
@@ -75,13 +75,18 @@ impl App {
             let assessed = assessment.insert(self.reassess(&inquiry).await?);
             let known = assessed.current().cloned().or_else(|| log.incident(key));
             handled.status = if known.is_some() { Intake::Joined } else { Intake::Opened };
+            let signs = assessed.known_signs();
             let joined = match known {
+                // A later firing may come after someone has set to work.
+                Some(known) if known.latest_signs().is_empty() && known.attempts.is_empty() => {
+                    self.keep_reading(&known, assessed).await.map(|()| known)?
+                }
                 Some(known) => known,
                 None => {
                     self.open_incident(
                         &inquiry,
                         key.clone(),
-                        &assessed.environment,
+                        Conditions { environment: &assessed.environment, signs: &signs },
                         firing.started_at,
                     )
                     .await?

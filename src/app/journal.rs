@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{App, now, recall::Inquiry};
 use crate::{
     domain::{
-        Attempt, Correction, Entry, Environment, Event, Incident, Key, Outcome, Status,
+        Attempt, Correction, Entry, Environment, Event, Incident, Key, Outcome, Signs, Status,
         same_service, short_digest,
     },
     error::Result,
@@ -13,11 +13,19 @@ use crate::{
     store::{Depth, Text, nonce},
 };
 
+/// What an incident begins in.
+#[derive(Clone, Copy)]
+pub(super) struct Conditions<'a> {
+    pub environment: &'a Environment,
+    pub signs: &'a Signs,
+}
+
 impl App {
     pub(super) async fn write(&self, key: &Key, events: &[Event]) -> Result<()> {
         let secrets = self.secrets();
         let seal = |event: &Event| Entry::seal(key, &secrets.hide_in(event.clone()), "");
-        self.store.append(&events.iter().map(seal).collect::<Result<Vec<_>>>()?).await
+        let herald = events.iter().find_map(Event::herald);
+        self.store.append(&herald.iter().chain(events).map(seal).collect::<Result<Vec<_>>>()?).await
     }
 
     /// Stores a new open incident under `key`, with its vector if the embedder is there.
@@ -25,7 +33,7 @@ impl App {
         &self,
         inquiry: &Inquiry,
         key: Key,
-        environment: &Environment,
+        Conditions { environment, signs }: Conditions<'_>,
         at: Timestamp,
     ) -> Result<Incident> {
         let problem = &inquiry.problem;
@@ -38,11 +46,17 @@ impl App {
             started_at: Some(at),
             status: Status::Open,
             environment: environment.clone(),
+            signs: signs.clone(),
             key,
             ..Incident::default()
         });
         let opened = Event::Incident { record: Box::new(incident.clone()), supersedes: [].into() };
-        self.store.append_locally(&[Entry::seal(&incident.key, &opened, "")?]).await?;
+        let entries = opened
+            .herald()
+            .into_iter()
+            .chain([opened])
+            .map(|event| Entry::seal(&incident.key, &event, ""));
+        self.store.append_locally(&entries.collect::<Result<Vec<_>>>()?).await?;
         if let Ok(meaning) = self.meaning(inquiry).await {
             self.keep_vector(&Text::of(&incident.description()), inquiry.query.passage(), meaning)
                 .await?;
@@ -71,6 +85,7 @@ impl App {
         if attempt.id.is_empty() {
             attempt.id = short_digest(&[&nonce()?]);
         }
+        attempt.signs.take_if(|signs| signs.is_empty());
         attempt.at = attempt.at.or(Some(now()));
         attempt.confirmed = attempt.basis.confirms();
         if attempt.author.is_empty() {

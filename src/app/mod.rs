@@ -2,6 +2,7 @@
 
 mod assess;
 mod backtest;
+mod causes;
 mod check;
 mod compare;
 mod curate;
@@ -18,11 +19,13 @@ mod recall;
 mod record;
 mod report;
 mod runbook;
+mod signs;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use assess::{Assessment, Gap, Match};
 pub use backtest::{Backtest, Replayed};
+pub use causes::{Cause, Fit};
 pub use curate::Amendment;
 pub use decide::{
     DecideRequest, Decision, End, Judgement, News, Operator, Proposal, Question, Reply, Unattended,
@@ -36,7 +39,7 @@ use jiff::Timestamp;
 pub use journal::fresh_key;
 pub use problem::Problem;
 pub use record::{RecordRequest, Recorded};
-pub use report::{CheckReport, DecideReport, RecallReport, SCHEMA, SHOWN};
+pub use report::{CheckReport, DecideReport, ReasonReport, RecallReport, SCHEMA, SHOWN};
 pub use runbook::{RunbookReport, StepReport};
 
 use crate::{

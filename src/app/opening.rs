@@ -4,9 +4,9 @@ use std::{collections::BTreeSet, time::Duration};
 
 use jiff::Timestamp;
 
-use super::{App, Match, recall::Inquiry};
+use super::{App, Match, journal::Conditions, recall::Inquiry};
 use crate::{
-    domain::{Environment, Incident, Key, same_service, time},
+    domain::{Incident, Key, same_service, time},
     error::Result,
     store::{Lock, Mark, ServiceGuard},
 };
@@ -49,7 +49,7 @@ impl App {
         inquiry: &Inquiry,
         before: &OpenedBefore,
         key: Key,
-        environment: &Environment,
+        conditions: Conditions<'_>,
         at: Timestamp,
     ) -> Result<(Incident, bool)> {
         // Without its turn it goes on all the same: a double can be merged, and a lost record cannot.
@@ -72,7 +72,7 @@ impl App {
                 recalled.matches.iter().find(is_simultaneous).map(|found| &found.incident);
             match recalled.current(inquiry.pinned.as_ref()).or(simultaneous) {
                 Some(incident) => Ok((incident.clone(), false)),
-                None => Ok((self.open_incident(inquiry, key, environment, at).await?, true)),
+                None => Ok((self.open_incident(inquiry, key, conditions, at).await?, true)),
             }
         };
         let opened = opening.await;

@@ -1,5 +1,7 @@
 //! What is wrong now, as the caller describes it.
 
+use std::collections::BTreeMap;
+
 use crate::{
     config::Config,
     domain::{Environment, Labels, scrub},
@@ -9,6 +11,7 @@ use crate::{
 };
 
 pub(super) const LONGEST_TEXT: usize = 64 << 10;
+pub(super) const LONGEST_CAUSE: usize = 2000;
 const LONGEST_NAME: usize = 256;
 const MOST_KEYS: usize = 200;
 
@@ -24,6 +27,8 @@ pub struct Problem {
     pub labels: Labels,
     /// Values that take the place of their probes.
     pub environment: Environment,
+    /// The signs that are not to be read, each with why.
+    pub withheld_signs: BTreeMap<String, String>,
     /// The id of the incident that this is part of.
     pub incident: Option<String>,
     pub runbook_url: Option<String>,

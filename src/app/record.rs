@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::{
     App, Problem, SCHEMA,
-    journal::{closes, fresh_key},
+    journal::{Conditions, closes, fresh_key},
     now,
-    problem::{LONGEST_TEXT, bounded},
+    problem::{LONGEST_CAUSE, LONGEST_TEXT, bounded},
 };
 use crate::{
     domain::{
-        Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, Status,
-        Values, words,
+        Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, SignValues,
+        Signs, Status, Values, known_signs, overlaid, words,
     },
     error::{Error, Result},
     lexicon,
@@ -34,6 +34,10 @@ pub struct RecordRequest {
     /// When it was done, if not just now. Nothing is probed then.
     pub at: Option<Timestamp>,
     pub note: String,
+    /// What the signs were before it, in place of the open incident's last reading.
+    pub signs: SignValues,
+    /// Of the incident.
+    pub cause: String,
     /// The name of the HTTP or MCP caller. What it reports is unconfirmed, and settles nothing.
     pub remote: Option<String>,
     /// Gives the attempt its id, and a new incident its key, so that a retry writes the same.
@@ -66,6 +70,8 @@ impl App {
             return Err(Error::usage("that time is in the future")
                 .hint("a time without a zone is UTC; add yours, as in 03:10+08:00"));
         }
+        bounded("the cause", &request.cause, LONGEST_CAUSE)?;
+        self.require_signs(&request.signs)?;
         let at = request.at.unwrap_or_else(now);
         let before = self.opened_before(at).await?;
         let inquiry = self.inquire(request.problem.clone()).await?;
@@ -102,9 +108,14 @@ impl App {
                     Some(key) => Key::of(&["incident", key.as_str()]),
                     None => fresh_key()?,
                 };
-                self.join_or_open(&inquiry, &before, key, &environment, at).await?
+                let conditions =
+                    Conditions { environment: &environment, signs: &known_signs(&request.signs) };
+                self.join_or_open(&inquiry, &before, key, conditions, at).await?
             }
         };
+        // Nothing is read now: the fix has changed the signs.
+        let signs = overlaid(&signs_at(&incident, request.at), &request.signs);
+        let reported = Attempt { signs: Some(signs), ..reported };
         let open_tries: Vec<_> =
             unknown_attempts(&incident, &reported).filter(|_| basis == Basis::Person).collect();
         let stated = self.secrets().pairs(&problem.environment);
@@ -123,10 +134,15 @@ impl App {
                     note: reported.note,
                     ..unknown.restated()
                 };
+                if !request.signs.is_empty() {
+                    let (noted, reason) = (std::slice::from_ref(unknown), "given with its outcome");
+                    self.note_signs(&incident, noted, &request.signs, reason).await?;
+                }
                 self.correct(&incident, unknown, correction).await?
             }
             None => self.add_attempt(&incident, &problem.service, reported).await?,
         };
+        self.state_cause(&incident, &request.cause).await?;
         Ok(Recorded {
             schema: SCHEMA,
             notes: left
@@ -225,6 +241,15 @@ impl App {
         ];
         remarks.into_iter().flatten().collect()
     }
+}
+
+/// What an open incident's signs were last read as, by the time `at` if one is given.
+fn signs_at(incident: &Incident, at: Option<Timestamp>) -> Signs {
+    let last = incident.last_reading.iter().map(|reading| (reading.at, &reading.signs));
+    let mut readings = last.chain([(incident.started_at, &incident.signs)]);
+    let found = readings
+        .find(|(read_at, _)| incident.status == Status::Open && (at.is_none() || *read_at <= at));
+    found.map(|(_, signs)| signs.clone()).unwrap_or_default()
 }
 
 /// The tries of the same action that `reported` could give an outcome to.

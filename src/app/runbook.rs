@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{App, Assessment, Problem, RecallReport, SHOWN};
+use super::{App, Assessment, Problem, ReasonReport, RecallReport, SHOWN};
 use crate::{
     domain::{command_line, words},
     error::Result,
@@ -38,6 +38,7 @@ pub struct StepReport {
     /// An untried step is allowed: memory has nothing against it.
     pub allowed: bool,
     pub reasons: Vec<String>,
+    pub typed_reasons: Vec<ReasonReport>,
 }
 
 impl App {
@@ -66,6 +67,7 @@ impl App {
                     verdict: answer.verdict,
                     allowed: answer.is_allowed(),
                     reasons: wording::reasons(&answer.reasons, assessment.now),
+                    typed_reasons: ReasonReport::all(&answer.reasons, assessment.now),
                     action: answer.action.unwrap_or_default(),
                 });
             }

@@ -1,10 +1,13 @@
-//! The built-in chooser: use, then a success under review, then an untried action that fits.
-//! A success in a distant look-alike is the weakest lead of all, and comes last.
+//! The built-in chooser: what worked under these signs; what treats a sign that is yes; use, and
+//! then a success under review; an untried action that fits. What worked under other signs, or in
+//! a distant look-alike, is the weakest lead of all.
+
+use std::cmp::Reverse;
 
 use super::{Briefing, Choice, RANKER};
 use crate::{
-    domain::{Action, Description},
-    gate::{Permit, Verdict},
+    domain::{Action, Description, Risk},
+    gate::{Permit, TELLING, Verdict, Worked},
     matching::{Keywords, Query},
 };
 
@@ -14,15 +17,21 @@ const LEAST_FIT: f32 = 0.06;
 const CLOSE: f32 = 0.6;
 
 pub(super) fn rank(permits: &[Permit], briefing: &Briefing) -> Option<Choice> {
-    let permit = proven(permits, CLOSE)
+    let permit = measured(permits)
+        .or_else(|| treating(permits, briefing))
+        .or_else(|| proven(permits, |worked| worked.strength >= CLOSE && worked.distance.is_none()))
+        .or_else(|| permits.iter().find(|permit| permit.ruling().verdict == Verdict::Use))
         .or_else(|| fitting(permits, briefing.symptoms, briefing.service))
         .or_else(|| fitting(permits, briefing.known_cause, briefing.service))
-        .or_else(|| proven(permits, 0.0))?;
+        .or_else(|| proven(permits, |_| true))?;
     let ruling = permit.ruling();
-    let why = match &ruling.worked {
-        Some(worked) if ruling.verdict == Verdict::Use => format!("worked in {}", worked.incident),
-        Some(worked) => format!("worked in {}, but needs review", worked.incident),
-        None => "its description fits the problem".to_owned(),
+    let why = match (&ruling.worked, ruling.treated.first()) {
+        (Some(worked), _) if ruling.verdict == Verdict::Use => {
+            format!("worked in {}", worked.incident)
+        }
+        (_, Some(sign)) => format!("it treats {sign}"),
+        (Some(worked), None) => format!("worked in {}, but needs review", worked.incident),
+        (None, None) => "its description fits the problem".to_owned(),
     };
     Some(Choice {
         permit: permit.clone(),
@@ -32,26 +41,63 @@ pub(super) fn rank(permits: &[Permit], briefing: &Briefing) -> Option<Choice> {
     })
 }
 
-/// The best of those that worked on this problem, or on one that matches at least this strongly.
-fn proven(permits: &[Permit], least_strength: f32) -> Option<&Permit> {
-    let proven =
-        permits.iter().rev().filter_map(|permit| Some((permit, permit.ruling().worked.as_ref()?)));
-    let close = proven.filter(|(_, worked)| worked.strength >= least_strength);
-    close
-        .max_by_key(|(permit, worked)| (permit.ruling().verdict == Verdict::Use, worked.merit))
-        .map(|(permit, _)| permit)
+/// The best of those that worked when no telling sign was other than it is now.
+fn measured(permits: &[Permit]) -> Option<&Permit> {
+    proven(permits, |worked| worked.distance.is_some_and(|distance| distance < TELLING))
 }
 
-fn fitting<'a>(permits: &'a [Permit], text: &str, service: &str) -> Option<&'a Permit> {
+/// A fix that worked under nearer signs comes first, and then the safer and the more specific.
+fn treating<'a>(permits: &'a [Permit], briefing: &Briefing) -> Option<&'a Permit> {
+    let treating = permits.iter().rev().filter(|permit| !permit.ruling().treated.is_empty());
+    let fit = fit_of(briefing.symptoms, briefing.service);
+    treating.max_by_key(|permit| {
+        let (ruling, action) = (permit.ruling(), permit.action());
+        let worked = ruling.worked.as_ref().filter(|worked| worked.strength >= CLOSE);
+        // With no past, it is as good as a fix that one sign speaks against.
+        let distance = worked.map_or(TELLING + TELLING / 2, |worked| worked.distance.unwrap_or(0));
+        (
+            Reverse(distance),
+            ruling.verdict == Verdict::Use,
+            action.risk == Risk::Low,
+            ruling.treated.len(),
+            Reverse(action.treats.len()),
+            fit(action).to_bits(),
+        )
+    })
+}
+
+fn proven(permits: &[Permit], counts: fn(&Worked) -> bool) -> Option<&Permit> {
+    let proven =
+        permits.iter().rev().filter_map(|permit| Some((permit, permit.ruling().worked.as_ref()?)));
+    let best = proven.filter(|(_, worked)| counts(worked)).max_by_key(|(permit, worked)| {
+        let ruling = permit.ruling();
+        (
+            ruling.verdict == Verdict::Use,
+            !ruling.treated.is_empty(),
+            worked.merit.0,
+            Reverse(worked.distance),
+            worked.merit,
+        )
+    });
+    best.map(|(permit, _)| permit)
+}
+
+/// The share of the weight of `text` that an action's description covers.
+fn fit_of(text: &str, service: &str) -> impl Fn(&Action) -> f32 + use<> {
     let query = Query::new(text, "");
     // Every description is about the service, so its name tells them nothing apart.
     let generic = terms(&format!("{service} service"));
-    let fit = |action: &Action| -> f32 {
+    move |action| {
         let own = terms(&format!("{} {}", action.description, action.aliases.join(" ")));
         let shared =
             query.terms().iter().filter(|(term, _)| own.contains(term) && !generic.contains(term));
-        shared.map(|(_, weight)| weight).sum()
-    };
+        // An empty sum is minus zero, whose bits would sort last.
+        shared.fold(0.0, |sum, (_, weight)| sum + weight)
+    }
+}
+
+fn fitting<'a>(permits: &'a [Permit], text: &str, service: &str) -> Option<&'a Permit> {
+    let fit = fit_of(text, service);
     let is_hopeful = |permit: &&Permit| {
         permit.ruling().verdict == Verdict::Untried || permit.ruling().is_promising
     };

@@ -131,6 +131,11 @@ pub fn pair(text: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "write it as KEY=VALUE".to_owned())
 }
 
+pub fn sign(text: &str) -> Result<(String, Option<bool>), String> {
+    let (name, value) = pair(text).map_err(|_| "write it as NAME=yes or NAME=no")?;
+    Ok((name, faildna::lexicon::parse_sign(&value)?))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Allowed {
     Review,

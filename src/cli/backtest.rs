@@ -47,10 +47,14 @@ fn sections(backtest: &Backtest, limit: usize) -> String {
     let section = |(heading, attempts, total): (&str, &Vec<Replayed>, usize)| {
         let row = |attempt: &Replayed| {
             let why = attempt.reasons.first().map_or("", String::as_str);
+            let cause = match attempt.cause.as_str() {
+                "" => String::new(),
+                cause => format!("\ncause: {}", words::excerpt(cause, 100)),
+            };
             vec![
                 format!("  {}", time::date(attempt.started_at)),
                 attempt.incident.clone(),
-                format!("{}\nearlier: {why}", words::excerpt(&attempt.action, 80)),
+                format!("{}{cause}\nearlier: {why}", words::excerpt(&attempt.action, 80)),
             ]
         };
         format!(

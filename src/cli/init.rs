@@ -15,7 +15,7 @@ use super::{Context, Exit, output, progress::Bars, render};
 /// Write a starter config, fetch the model, and set up a team database
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
-  faildna init --catalogue kubernetes
+  faildna init --catalogue kubernetes,postgresql
   faildna init --provider qwen --region beijing
   FAILDNA_DATABASE_URL=postgres://faildna@db/faildna faildna init")]
 pub struct Args {
@@ -34,9 +34,9 @@ pub struct Args {
     /// The provider's embedding model
     #[arg(long, value_name = "NAME")]
     embedding_model: Option<String>,
-    /// Start from these example actions
-    #[arg(long, value_parser = PossibleValuesParser::new(CATALOGUES.map(|(name, _)| name)))]
-    catalogue: Option<String>,
+    /// Start from these example signs and actions; repeatable
+    #[arg(long, value_delimiter = ',', num_args = 1.., value_parser = PossibleValuesParser::new(CATALOGUES.map(|(name, _)| name)))]
+    catalogue: Vec<String>,
 }
 
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
@@ -48,7 +48,8 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         return Err(Error::usage("--region picks Qwen's address")
             .hint("use it with --provider qwen, and without --base-url"));
     }
-    let choices = Choices { provider, region, base_url, model, embedding_model, catalogue };
+    let choices =
+        Choices { provider, region, base_url, model, embedding_model, catalogues: catalogue };
     let path = Config::locate(context.config_flag.as_deref(), &context.variables).0;
     let path = path.ok_or_else(|| {
         Error::new("there is no home folder for the config").hint("name a file with --config")

@@ -2,6 +2,7 @@
 
 mod args;
 mod backtest;
+mod cause;
 mod check;
 mod close;
 mod completions;
@@ -19,6 +20,7 @@ mod mcp;
 mod merge;
 mod operator;
 mod output;
+mod picks;
 mod progress;
 mod prompt;
 mod recall;
@@ -29,6 +31,7 @@ mod retract;
 mod serve;
 mod show;
 mod signals;
+mod signs;
 mod sync;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
@@ -75,6 +78,7 @@ enum Command {
     Recall(recall::Args),
     Record(record::Args),
     Check(check::Args),
+    Signs(signs::Args),
     Ingest(ingest::Args),
     List(list::Args),
     Show(show::Args),
@@ -141,6 +145,7 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Recall(args) => recall::run(args, context).await,
         Command::Record(args) => record::run(args, context).await,
         Command::Check(args) => check::run(args, context).await,
+        Command::Signs(args) => signs::run(args, context).await,
         Command::Ingest(args) => ingest::run(args, context).await,
         Command::List(args) => list::run(args, context).await,
         Command::Show(args) => show::run(args, context).await,

@@ -3,34 +3,87 @@
 use std::io::IsTerminal;
 
 use faildna::{
-    app::{Assessment, Judgement, News, Operator, Question, Reply, Unsure},
+    app::{self, Assessment, Judgement, News, Operator, Proposal, Question, Reply, Unsure},
     domain::{Outcome, Param, command_line, time, words},
     exec::Plan,
-    gate::Verdict,
 };
 
 use super::{
-    output, prompt,
-    render::{
-        self,
-        evidence::{self, Detail},
-    },
+    cause, output, picks, prompt,
+    render::{self, diagnosis::Diagnosis, evidence, proposal::proposal},
 };
 
 /// A command's output past this many lines is not shown.
 const MOST_LINES: usize = 200;
+const SCREEN_LINES: usize = 24;
+/// The question, the answer, the incident's id, and a note that `verify` passes.
+const PROMPT_LINES: usize = 4;
+/// What is kept free for a proposal that a model has yet to make.
+const PROPOSAL_LINES: usize = 6;
+const MOST_NOTES: usize = 2;
 
 pub struct Terminal {
     /// Stdout is for the JSON alone.
     json: bool,
     asks: bool,
-    rounds: usize,
     lines: usize,
+    /// It waits for the proposal, so that the two can share one screen.
+    waiting: Option<(Diagnosis, Vec<String>)>,
+    shown: Option<(Diagnosis, Vec<String>)>,
+    opened: Option<String>,
+    proposal: Option<Proposal>,
+}
+
+impl Drop for Terminal {
+    /// An error must not take the evidence with it.
+    fn drop(&mut self) {
+        self.show_evidence(0);
+    }
 }
 
 impl Terminal {
     pub fn new(json: bool, asks: bool) -> Self {
-        Self { json, asks, rounds: 0, lines: 0 }
+        Self { json, asks, lines: 0, waiting: None, shown: None, opened: None, proposal: None }
+    }
+
+    /// The first time, a screen that leaves `reserved` lines free. After that, what has changed.
+    fn show_evidence(&mut self, reserved: usize) {
+        let Some((diagnosis, notes)) = self.waiting.take() else { return };
+        let is_news =
+            |note: &&String| self.shown.as_ref().is_none_or(|(_, earlier)| !earlier.contains(note));
+        let news: Vec<_> = notes.iter().filter(is_news).collect();
+        let text = match &self.shown {
+            Some((earlier, _)) => diagnosis.changes_since(earlier),
+            None => {
+                let others = reserved + PROMPT_LINES + news.len().min(MOST_NOTES) + 1;
+                diagnosis.fitted(SCREEN_LINES.saturating_sub(others))
+            }
+        };
+        self.show(&if self.shown.is_some() { format!("\n{text}") } else { text + "\n" });
+        self.show_notes(&news);
+        if let Some(incident) = self.opened.take() {
+            output::aside(&format!("Opened incident {incident}."));
+        }
+        self.shown = Some((diagnosis, notes));
+    }
+
+    /// A person gets the first of them, a line each, and has `?` for the rest.
+    fn show_notes(&self, notes: &[&String]) {
+        if !self.is_present() {
+            return notes.iter().for_each(|note| output::note(note));
+        }
+        let shown = if notes.len() > MOST_NOTES { MOST_NOTES - 1 } else { notes.len() };
+        let more =
+            (shown < notes.len()).then(|| format!("and {} more; ? shows all", notes.len() - shown));
+        for note in notes.iter().copied().take(shown).chain(&more) {
+            output::note(&words::excerpt(note, render::width() - "note: ".len()));
+        }
+    }
+
+    fn show_more(&self, assessment: &Assessment) {
+        self.show(&format!("\n{}\n", evidence::whole(assessment, 10, evidence::Detail::Attempts)));
+        assessment.notes().iter().for_each(|note| output::note(note));
+        self.proposal.iter().for_each(|next| self.show(&proposal(next, app::now(), true)));
     }
 
     /// A result. Whoever is about to be asked sees it, even with stdout redirected.
@@ -50,29 +103,30 @@ impl Operator for Terminal {
     }
 
     fn tell(&mut self, news: News) {
+        let next = match news {
+            News::Next(Some(next)) => proposal(next, app::now(), false),
+            _ => "Next: nothing to suggest\n".to_owned(),
+        };
+        match news {
+            News::Evidence(_) | News::Opened { .. } => {}
+            News::Asking { .. } => self.show_evidence(PROPOSAL_LINES + 1),
+            _ => self.show_evidence(next.lines().count()),
+        }
         match news {
             News::Evidence(assessment) => {
-                self.rounds += 1;
-                let parts = [
-                    evidence::heading(assessment),
-                    evidence::actions(assessment),
-                    evidence::matches(assessment, 3, Detail::Brief),
-                ];
-                self.show(&format!(
-                    "{}{}\n",
-                    if self.rounds > 1 { "\n" } else { "" },
-                    evidence::screen(&parts)
-                ));
-                assessment.notes().iter().for_each(|note| output::note(note));
+                self.waiting = Some((Diagnosis::of(assessment), assessment.notes()))
+            }
+            News::Opened { incident } if self.waiting.is_some() => {
+                self.opened = Some(incident.to_owned())
             }
             News::Opened { incident } => output::aside(&format!("Opened incident {incident}.")),
             News::Asking { model } => {
                 output::aside(&render::wrapped(&format!("Asking {model}...")))
             }
-            News::Next(Some(proposal)) => {
-                self.show(&evidence::proposal(proposal, faildna::app::now()))
+            News::Next(proposal) => {
+                self.proposal = proposal.cloned();
+                self.show(&next);
             }
-            News::Next(None) => self.show("Next: nothing to suggest\n"),
             News::Note(note) => output::note(note),
             News::Running(command) => {
                 self.lines = 0;
@@ -82,7 +136,11 @@ impl Operator for Terminal {
                 self.lines += 1;
                 match self.lines {
                     ..=MOST_LINES => {
-                        output::aside(&render::labelled("  | ", &words::excerpt(line, 1000)))
+                        // Neither squeezed nor wrapped: it may be a table.
+                        output::aside(&format!(
+                            "  | {}",
+                            line.chars().take(1000).collect::<String>()
+                        ))
                     }
                     lines if lines == MOST_LINES + 1 => {
                         output::aside("  | (further output is not shown)")
@@ -110,26 +168,32 @@ impl Operator for Terminal {
     }
 
     fn approve(&mut self, assessment: &Assessment, plan: Option<&Plan>) -> Reply {
+        self.show_evidence(0);
         let can_dismiss = assessment.matches.iter().any(|found| !found.is_current);
         let question = match plan.map(Plan::run) {
-            Some(Some(_)) => "Run it? [y]es [N]o [p]ick another",
-            Some(None) => "Do it? [y]es [N]o [p]ick another",
-            None => "What now? [N]othing [p]ick an action",
+            Some(Some(_)) => "Run it? [y]es [N]o [p]ick",
+            Some(None) => "Do it? [y]es [N]o [p]ick",
+            None => "What now? [N]othing [p]ick",
         };
         let question = format!(
-            "{question} [d]id something else{}",
-            if can_dismiss { " [x] not this incident" } else { "" }
+            "{question} [d]id something{} [?] more",
+            if can_dismiss { " [x] not this one" } else { "" }
         );
-        let mut choices = vec![("no", 'n'), ("nothing", 'n'), ("pick", 'p'), ("did", 'd')];
+        let mut choices =
+            vec![("no", 'n'), ("nothing", 'n'), ("pick", 'p'), ("did", 'd'), ("?", '?')];
         choices.extend(
             plan.map(|_| ("yes", 'y')).into_iter().chain(can_dismiss.then_some(("x", 'x'))),
         );
         loop {
             let reply = match prompt::letter(&question, &choices) {
                 Some('y') => Some(Reply::Yes),
-                Some('p') => pick_action(assessment),
-                Some('d') => did_something_else(),
-                Some('x') => not_this_incident(assessment),
+                Some('p') => picks::action(assessment),
+                Some('d') => picks::something_else(),
+                Some('x') => picks::not_this_one(assessment),
+                Some('?') => {
+                    self.show_more(assessment);
+                    None
+                }
                 _ => Some(Reply::No),
             };
             if let Some(reply) = reply {
@@ -182,7 +246,12 @@ impl Operator for Terminal {
         judgement.unwrap_or(Judgement::Later)
     }
 
+    fn cause(&mut self, earlier: &[String]) -> Option<String> {
+        cause::ask(earlier, None)
+    }
+
     fn param(&mut self, name: &str, param: &Param) -> Option<String> {
+        self.show_evidence(PROPOSAL_LINES);
         let about = if param.description.is_empty() {
             String::new()
         } else {
@@ -193,68 +262,4 @@ impl Operator for Terminal {
         };
         prompt::ask(&format!("{name}{about}: type {}, or Enter to skip.", param.accepts), read)?
     }
-}
-
-fn pick_action(assessment: &Assessment) -> Option<Reply> {
-    let mut actions: Vec<_> = assessment
-        .ruling
-        .actions()
-        .iter()
-        .chain(assessment.ruling.by_hand())
-        .filter(|ruling| ruling.verdict != Verdict::Avoid)
-        .collect();
-    if actions.is_empty() {
-        output::note(
-            "every action is marked avoid; --action NAME --override REASON runs one anyway",
-        );
-        return None;
-    }
-    actions.sort_by_key(|ruling| {
-        (ruling.verdict != Verdict::Use, !ruling.offered, ruling.worked.is_none())
-    });
-    let row = |ruling: &&faildna::gate::ActionRuling| {
-        let verdict = if ruling.offered { ruling.verdict.to_string() } else { "held".to_owned() };
-        let action = &ruling.action;
-        let (name, about) = if ruling.is_by_hand {
-            (evidence::BY_HAND, &action.name)
-        } else {
-            (action.name.as_str(), &action.description)
-        };
-        vec![name.to_owned(), verdict, words::excerpt(about, 90)]
-    };
-    let at = prompt::pick("Which action?", &actions.iter().map(row).collect::<Vec<_>>())?;
-    Some(Reply::Pick(actions.get(at)?.action.name.clone()))
-}
-
-fn did_something_else() -> Option<Reply> {
-    let action = prompt::text("What did you do?")?;
-    Some(Reply::DidSomethingElse {
-        action,
-        outcome: prompt::outcome("How did it go?").unwrap_or_default(),
-    })
-}
-
-fn not_this_incident(assessment: &Assessment) -> Option<Reply> {
-    let mut past: Vec<_> = assessment.matches.iter().filter(|found| !found.is_current).collect();
-    past.sort_by_key(|found| {
-        !(found.is_same()
-            && found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure()))
-    });
-    past.truncate(12);
-    let row = |found: &&faildna::app::Match| {
-        let (incident, cause) = (&found.incident, found.incident.known_cause());
-        vec![
-            incident.id.clone(),
-            incident.started_at.map(time::date).unwrap_or_default(),
-            words::excerpt(if cause.is_empty() { incident.headline() } else { cause }, 110),
-        ]
-    };
-    let at = if past.len() == 1 {
-        0
-    } else {
-        prompt::pick("Which is not this problem?", &past.iter().map(row).collect::<Vec<_>>())?
-    };
-    let incident = &past.get(at)?.incident;
-    output::aside(&render::wrapped(&format!("{} is set aside for this incident.", incident.id)));
-    Some(Reply::NotThisIncident(incident.key.clone()))
 }

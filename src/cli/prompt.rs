@@ -2,8 +2,12 @@
 
 use std::{
     fmt,
-    io::{self, IsTerminal},
-    sync::atomic::{AtomicBool, Ordering},
+    io::{self, IsTerminal, Write},
+    sync::{
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
+    time::Duration,
 };
 
 use dialoguer::{Input, theme::Theme};
@@ -54,6 +58,30 @@ pub fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Optio
     loop {
         let Ok(answer) = Input::<String>::with_theme(&Plain).allow_empty(true).interact_text()
         else {
+            stop_asking();
+            output::aside("\n");
+            return None;
+        };
+        match read(answer.trim()) {
+            Ok(value) => return Some(value),
+            Err(complaint) => output::aside(&render::wrapped(&complaint)),
+        }
+    }
+}
+
+/// Like [`ask`], but it gives up after `patience`. The terminal stays in its usual mode, so that
+/// leaving in the middle of a line does it no harm.
+pub fn ask_briefly<T>(
+    question: &str,
+    patience: Duration,
+    read: impl Fn(&str) -> Result<T, String>,
+) -> Option<T> {
+    is_possible().then(|| output::aside(&render::wrapped(question)))?;
+    loop {
+        drop(io::stderr().write_all(b"> "));
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || sender.send(io::stdin().lines().next()));
+        let Ok(Some(Ok(answer))) = receiver.recv_timeout(patience) else {
             stop_asking();
             output::aside("\n");
             return None;

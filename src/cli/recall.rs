@@ -30,11 +30,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let assessment = context.open_with(config, Access::Read).await?.assess(problem).await?;
     let detail = if args.explain { Detail::Explained } else { Detail::Attempts };
     context.print(&RecallReport::of(&assessment, args.limit), || {
-        evidence::screen(&[
-            evidence::heading(&assessment),
-            evidence::actions(&assessment),
-            evidence::matches(&assessment, args.limit, detail),
-        ])
+        evidence::whole(&assessment, args.limit, detail)
     });
     assessment.notes().iter().for_each(|note| output::note(note));
     if assessment.store.is_void && !context.json {

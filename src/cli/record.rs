@@ -42,6 +42,12 @@ pub struct Args {
     /// Anything that the next person should know
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
+    /// What a sign was before it [default: the open incident's last reading]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = args::sign)]
+    sign: Vec<(String, Option<bool>)>,
+    /// What caused the incident, in one line
+    #[arg(long, value_name = "TEXT")]
+    cause: Option<String>,
 }
 
 fn time(text: &str) -> Result<Timestamp> {
@@ -87,6 +93,8 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             params,
             at: args.at,
             note,
+            signs: args.sign.into_iter().collect(),
+            cause: args.cause.unwrap_or_default(),
             remote: None,
             key: None,
         })
@@ -104,6 +112,10 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     });
     recorded.notes.iter().for_each(|note| output::note(note));
     super::sync::warn_if_waiting(&recorded.store);
+    // Flags alone may be a script's, which must not meet a question.
+    if recorded.closed && !is_complete {
+        super::cause::ask_about(&app, &recorded.incident, None).await?;
+    }
     // Last, so that the record is safe and shown before anything is downloaded.
     if let Err(error) = app.fetch_model_if_missing(&Bars::default()).await {
         output::warning(&error.to_string());

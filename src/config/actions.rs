@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use regex::RegexBuilder;
 
-use super::{file, locate::Source};
+use super::{SignTables, file, locate::Source};
 use crate::{
     domain::{Action, CommandTemplate, Param, ParamType},
     error::{Error, Result},
@@ -14,6 +14,7 @@ use crate::{
 
 pub(super) fn catalogue(
     written: BTreeMap<String, file::Action>,
+    signs: &SignTables,
     source: &Source,
 ) -> Result<Catalogue> {
     let actions = written
@@ -21,6 +22,10 @@ pub(super) fn catalogue(
         .map(|(name, action)| read(&name, action, source))
         .collect::<Result<Vec<_>>>()?;
     for action in &actions {
+        for (key, names) in [("treats", &action.treats), ("unless", &action.unless)] {
+            let checked = names.iter().try_for_each(|name| signs.require(name));
+            checked.map_err(|error| source.at(&["actions", &action.name, key], error))?;
+        }
         for alias in &action.aliases {
             let stems = lexicon::stems(alias);
             let claims = |other: &&Action| {
@@ -86,6 +91,8 @@ fn read(name: &str, written: file::Action, source: &Source) -> Result<Action> {
         steady_for: written.steady_for.map(Duration::from),
         hold_for: written.hold_for.map_or(defaults.hold_for, Duration::from),
         depends_on: written.depends_on,
+        treats: written.treats,
+        unless: written.unless,
         services: written.services,
         risk: written.risk,
         params,
@@ -119,16 +126,9 @@ fn param(name: &str, written: file::Param) -> Result<Param> {
             // Compiled bare first, so that a stray bracket cannot escape the anchors.
             let compile = |pattern: &str| RegexBuilder::new(pattern).build();
             ParamType::Text(
-                compile(&pattern).and_then(|_| compile(&format!("^(?:{pattern})$"))).map_err(
-                    |error| {
-                        let why = error.to_string();
-                        Error::new(format!(
-                            "bad pattern: {}",
-                            why.lines().last().unwrap_or_default()
-                        ))
-                        .hint("write a regular expression")
-                    },
-                )?,
+                compile(&pattern)
+                    .and_then(|_| compile(&format!("^(?:{pattern})$")))
+                    .map_err(bad_pattern)?,
             )
         }
         _ => {
@@ -148,4 +148,10 @@ fn param(name: &str, written: file::Param) -> Result<Param> {
         from: written.from,
         description: written.description,
     })
+}
+
+pub(super) fn bad_pattern(error: regex::Error) -> Error {
+    let why = error.to_string();
+    Error::new(format!("bad pattern: {}", why.lines().last().unwrap_or_default()))
+        .hint("write a regular expression")
 }

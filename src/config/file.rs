@@ -15,6 +15,8 @@ pub(super) struct File {
     pub model: Option<Provider>,
     pub embedding: Provider,
     pub environment: toml::Table,
+    pub signs: BTreeMap<String, Sign>,
+    pub prometheus: Option<Prometheus>,
     pub services: BTreeMap<String, Service>,
     pub actions: BTreeMap<String, Action>,
     pub alerts: Alerts,
@@ -47,6 +49,26 @@ pub(super) struct Provider {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Service {
     pub environment: toml::Table,
+    pub signs: BTreeMap<String, Sign>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Sign {
+    pub description: String,
+    pub run: Option<Command>,
+    pub promql: Option<String>,
+    pub above: Option<f64>,
+    pub below: Option<f64>,
+    pub matches: Option<String>,
+    pub timeout: Option<Span>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Prometheus {
+    pub url: String,
+    pub token_env: Option<String>,
 }
 
 #[derive(Deserialize, Default)]
@@ -75,6 +97,8 @@ pub(super) struct Action {
     pub steady_for: Option<Span>,
     pub hold_for: Option<Span>,
     pub depends_on: Vec<String>,
+    pub treats: Vec<String>,
+    pub unless: Vec<String>,
     pub services: Vec<String>,
     pub risk: Risk,
     pub params: BTreeMap<String, Param>,

@@ -5,6 +5,7 @@ mod file;
 mod locate;
 mod probes;
 mod providers;
+mod signs;
 pub mod starter;
 
 use std::{
@@ -17,6 +18,7 @@ use directories::ProjectDirs;
 pub use probes::{Probe, Probes};
 pub use providers::{Dialect, Embedding, Endpoint, LocalFiles, QWEN_REGIONS};
 use secrecy::{ExposeSecret, SecretString};
+pub use signs::{Prometheus, Sign, SignTables, Test};
 
 use crate::{
     domain::Secrets,
@@ -63,6 +65,7 @@ pub struct Config {
     pub model: Option<Endpoint>,
     pub embedding: Embedding,
     pub probes: Probes,
+    pub signs: SignTables,
     pub catalogue: Catalogue,
     pub alerts: AlertLabels,
     pub serve: Serve,
@@ -123,7 +126,7 @@ impl Config {
     /// Relative paths in `text` start from the folder of `path`.
     pub fn parse(text: &str, path: &Path, variables: &Variables) -> Result<Self> {
         let source = locate::Source { path, text };
-        let file: file::File = toml::from_str(text).map_err(|error| source.syntax(&error))?;
+        let mut file: file::File = toml::from_str(text).map_err(|error| source.syntax(&error))?;
         let data_dir = (variables.get("FAILDNA_DATA_DIR").map(|dir| absolute(Path::new(dir))))
             .or_else(|| file.data_dir.as_deref().map(|dir| source.resolve(dir)))
             .or_else(|| user_directory(|dirs| dirs.data_local_dir()))
@@ -139,6 +142,12 @@ impl Config {
             .join("models");
         let url =
             variables.secret("FAILDNA_DATABASE_URL").or(file.database.url.map(SecretString::from));
+        let own_signs = file
+            .services
+            .iter_mut()
+            .map(|(name, service)| (name.clone(), std::mem::take(&mut service.signs)));
+        let signs =
+            signs::read(file.signs, own_signs.collect(), file.prometheus, &source, variables)?;
         Ok(Self {
             path: path.to_owned(),
             exists: true,
@@ -154,7 +163,8 @@ impl Config {
                 .transpose()?,
             embedding: providers::embedding(file.embedding, &models, &source, variables)?,
             probes: probes::read(file.environment, file.services, &source, variables)?,
-            catalogue: actions::catalogue(file.actions, &source)?,
+            catalogue: actions::catalogue(file.actions, &signs, &source)?,
+            signs,
             alerts: AlertLabels {
                 service: (file.alerts.service_labels).unwrap_or_else(|| {
                     ["service", "app", "app_kubernetes_io_name"].map(String::from).into()
@@ -179,6 +189,10 @@ impl Config {
         self.database
             .iter()
             .for_each(|database| secrets.learn("url", database.url.expose_secret()));
+        if let Some(server) = &self.signs.prometheus {
+            secrets.learn("url", server.url.expose_secret());
+            server.token.iter().for_each(|token| secrets.add(token.expose_secret()));
+        }
         // A password such as `faildna` would otherwise be taken out of every hint.
         self.probes.services().chain(["faildna"]).for_each(|name| secrets.disregard(name));
         secrets

@@ -5,10 +5,11 @@ use std::{io::Write, path::Path};
 use crate::error::{Error, Result};
 
 /// The example catalogues, by the name that `init --catalogue` takes.
-pub const CATALOGUES: [(&str, &str); 3] = [
+pub const CATALOGUES: [(&str, &str); 4] = [
     ("kubernetes", include_str!("../../examples/catalogues/kubernetes.toml")),
     ("systemd", include_str!("../../examples/catalogues/systemd.toml")),
     ("postgresql", include_str!("../../examples/catalogues/postgresql.toml")),
+    ("redis", include_str!("../../examples/catalogues/redis.toml")),
 ];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -18,13 +19,30 @@ pub struct Choices {
     pub base_url: Option<String>,
     pub model: Option<String>,
     pub embedding_model: Option<String>,
-    pub catalogue: Option<String>,
+    pub catalogues: Vec<String>,
 }
 
 pub fn text(choices: &Choices) -> String {
-    let catalogue = CATALOGUES.iter().find(|(name, _)| choices.catalogue.as_deref() == Some(name));
-    let catalogue = catalogue.map_or(include_str!("starter-actions.toml"), |(_, text)| text);
-    format!("{}\n{}\n{catalogue}", include_str!("starter-head.toml"), providers(choices))
+    let chosen =
+        CATALOGUES.iter().filter(|(name, _)| choices.catalogues.iter().any(|own| own == name));
+    let catalogues = joined(chosen.map(|(_, text)| *text));
+    format!("{}\n{}\n{catalogues}", include_str!("starter-head.toml"), providers(choices))
+}
+
+/// A table may be opened only once, so their `[environment]`s become one.
+fn joined<'a>(catalogues: impl Iterator<Item = &'a str>) -> String {
+    let (mut environment, mut rest) = (String::new(), String::new());
+    for text in catalogues {
+        let (about, tables) = text.split_once("\n[environment]\n").unwrap_or_default();
+        let (keys, others) = tables.split_once("\n\n").unwrap_or_default();
+        environment += &format!("{keys}\n");
+        rest += &format!("\n{about}\n{others}");
+    }
+    if rest.is_empty() {
+        include_str!("starter-actions.toml").to_owned()
+    } else {
+        format!("[environment]\n{environment}{rest}")
+    }
 }
 
 fn providers(choices: &Choices) -> String {

@@ -53,17 +53,17 @@ fn openais_key_goes_only_to_openai() {
 
 #[test]
 fn every_starter_config_loads() {
-    let catalogues = starter::CATALOGUES.map(|(name, _)| Some(name.to_owned()));
+    let all = starter::CATALOGUES.map(|(name, _)| name.to_owned());
     for provider in [None, Some("qwen"), Some("openai"), Some("ollama")] {
-        for catalogue in catalogues.iter().cloned().chain([None]) {
+        for catalogues in all.chunks(1).chain([&all[..], &[]]).map(<[_]>::to_vec) {
             let choices = starter::Choices {
                 provider: provider.map(Into::into),
-                catalogue,
+                catalogues,
                 ..Default::default()
             };
             let config = parse(&starter::text(&choices)).unwrap();
             assert_eq!(config.model.is_some(), provider.is_some());
-            assert_eq!(config.catalogue.is_built_in(), choices.catalogue.is_none());
+            assert_eq!(config.catalogue.is_built_in(), choices.catalogues.is_empty());
         }
     }
 }

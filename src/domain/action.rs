@@ -33,6 +33,10 @@ pub struct Action {
     pub steady_for: Option<Duration>,
     pub hold_for: Duration,
     pub depends_on: Vec<String>,
+    /// It can help only if one of these signs is yes. Empty if that is not known.
+    pub treats: Vec<String>,
+    /// It is unlikely to help while one of these signs is yes.
+    pub unless: Vec<String>,
     /// Empty for every service.
     pub services: Vec<String>,
     pub risk: Risk,
@@ -57,6 +61,8 @@ impl Action {
             steady_for: None,
             hold_for: Duration::from_secs(2 * 3600),
             depends_on: Vec::new(),
+            treats: Vec::new(),
+            unless: Vec::new(),
             services: Vec::new(),
             risk: Risk::Low,
             params: BTreeMap::new(),

@@ -80,6 +80,20 @@ impl CommandTemplate {
         Ok(rendered)
     }
 
+    /// Its last argument, as PromQL. A value that could close a quote or widen a pattern is refused.
+    pub fn render_query(&self, values: Values) -> Result<String> {
+        let fill = |piece: &Piece| {
+            let value = piece.value(values)?;
+            let is_plain = value.chars().all(|c| c.is_alphanumeric() || "._-:/@".contains(c));
+            if !is_plain && !matches!(piece, Piece::Literal(_)) {
+                return Err(Error::new(format!("{} would be read as PromQL", piece.written()))
+                    .hint("give a plain value"));
+            }
+            Ok(value.to_owned())
+        };
+        self.arguments.last().into_iter().flatten().map(fill).collect()
+    }
+
     /// The command to show and to store, from values that are scrubbed.
     pub fn redacted(&self, values: Values) -> Result<Vec<String>> {
         let fill =

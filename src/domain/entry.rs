@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Correction, Incident, Key, Retraction, Status, digest, scrub};
+use super::{
+    Attempt, Correction, Incident, Key, Reading, Retraction, SignNote, Status, digest, scrub,
+};
 use crate::error::{Error, Result};
 
-/// The version of the entries that this build writes, and the highest that it understands.
-pub const FORMAT: i32 = 1;
+/// The highest version of entry that this build understands. Each is written in the lowest that
+/// has its kind, so that an older client goes on seeing every failure.
+pub const FORMAT: i32 = 2;
 
 /// One immutable fact about one incident.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -73,12 +76,25 @@ pub enum Event {
     Forget {
         contents: BTreeSet<String>,
     },
+    Reading(Reading),
+    SignNote {
+        attempt: String,
+        note: SignNote,
+    },
+    Cause {
+        cause: String,
+        number: u32,
+        stamp: Stamp,
+    },
+    /// Goes before an entry that has signs. A format-1 client reads that entry without them, but
+    /// cannot read this one, and so grants no `use` and asks to be upgraded.
+    HasSigns {},
 }
 
 impl Event {
     pub const INCIDENT: &str = "incident";
     pub const FORGET: &str = "forget";
-    pub const KINDS: [&str; 9] = [
+    pub const KINDS: [&str; 13] = [
         Self::INCIDENT,
         "attempt",
         "correction",
@@ -88,7 +104,30 @@ impl Event {
         "merge",
         "alerted",
         Self::FORGET,
+        "reading",
+        "sign_note",
+        "cause",
+        "has_signs",
     ];
+
+    fn version(&self) -> i32 {
+        match self {
+            Self::Reading(_) | Self::SignNote { .. } | Self::Cause { .. } | Self::HasSigns {} => 2,
+            _ => 1,
+        }
+    }
+
+    /// What has to be stored before it.
+    pub fn herald(&self) -> Option<Self> {
+        let has_signs = match self {
+            Self::Incident { record, .. } => {
+                !record.signs.is_empty() || record.attempts.iter().any(Attempt::has_signs)
+            }
+            Self::Attempt(attempt) => attempt.has_signs(),
+            _ => false,
+        };
+        has_signs.then_some(Self::HasSigns {})
+    }
 
     /// Whether this can bear on a verdict, beyond the words that describe the incident.
     pub fn is_evidence(&self) -> bool {
@@ -96,7 +135,7 @@ impl Event {
             Self::Incident { record, .. } => {
                 !record.attempts.is_empty() || record.status == Status::Open
             }
-            Self::Alerted { .. } => false,
+            Self::Alerted { .. } | Self::Cause { .. } | Self::HasSigns {} => false,
             _ => true,
         }
     }
@@ -128,7 +167,7 @@ impl Entry {
             id: String::new(),
             incident: incident.clone(),
             kind,
-            version: FORMAT,
+            version: event.version(),
             body: body.to_string(),
             source: scrub::text(source),
         };

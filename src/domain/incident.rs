@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Kind, Outcome};
+use super::{Key, Kind, Outcome, Reading, SignNote, Signs};
 
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
@@ -38,6 +38,9 @@ pub struct Incident {
     pub ended_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub cause: String,
+    /// Set if a person stated the cause afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause_by: Option<CauseBy>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub alert: String,
     /// Of the alert.
@@ -46,6 +49,12 @@ pub struct Incident {
     pub status: Status,
     /// Holds for each imported attempt that has no environment of its own.
     pub environment: Environment,
+    /// As it began. They hold for each imported attempt that has no signs of its own.
+    #[serde(skip_serializing_if = "Signs::is_empty")]
+    pub signs: Signs,
+    /// If the signs changed while it was open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_reading: Option<Reading>,
     /// In the order in which they were made.
     pub attempts: Vec<Attempt>,
     /// The rest of the story, such as a timeline: searched, but not the symptoms proper.
@@ -72,7 +81,8 @@ impl Incident {
             alert: &self.alert,
             title: &self.title,
             symptoms: &self.symptoms,
-            cause: &self.cause,
+            // Stating a cause must not change what the incident matches.
+            cause: self.cause_by.as_ref().map_or(&self.cause, |by| &by.replaces),
             details: &self.details,
         }
     }
@@ -111,6 +121,15 @@ impl Incident {
         self.attempts.iter().flat_map(Attempt::with_retellings).find(|attempt| attempt.id == id)
     }
 
+    /// The signs before one of its attempts.
+    pub fn signs_of<'a>(&'a self, attempt: &'a Attempt) -> &'a Signs {
+        attempt.signs.as_ref().unwrap_or(&self.signs)
+    }
+
+    pub fn latest_signs(&self) -> &Signs {
+        self.last_reading.as_ref().map_or(&self.signs, |reading| &reading.signs)
+    }
+
     /// Whether `later` is known to have come after `earlier`. Clocks play no part.
     pub fn in_order(&self, earlier: &Attempt, later: &Attempt) -> bool {
         let position = |wanted: &Attempt| self.attempts.iter().position(|a| a.id == wanted.id);
@@ -144,6 +163,18 @@ impl Incident {
         let text = if self.title.is_empty() { &self.symptoms } else { &self.title };
         text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(&self.alert)
     }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CauseBy {
+    /// One more than the last statement that its author knew of.
+    pub number: u32,
+    pub author: String,
+    pub at: Option<Timestamp>,
+    /// The cause that the record itself gave.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub replaces: String,
 }
 
 /// The words by which an incident is recognised.
@@ -211,6 +242,11 @@ pub struct Attempt {
     /// `None` takes the incident's; an empty one is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub environment: Option<Environment>,
+    /// Just before it. `None` takes the incident's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signs: Option<Signs>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sign_notes: Vec<SignNote>,
     /// The words that it was read from.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub quote: String,
@@ -240,6 +276,10 @@ pub struct Attempt {
 impl Attempt {
     pub fn with_retellings(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(&self.retellings)
+    }
+
+    pub(super) fn has_signs(&self) -> bool {
+        self.signs.as_ref().is_some_and(|signs| !signs.is_empty())
     }
 
     /// A failure that only a retraction can lift.

@@ -21,10 +21,11 @@ const PLAIN_WORDS: [&str; 16] = [
     "password", "secret", "token", "test", "true", "false",
 ];
 /// The fields of a record that hold what people and commands say.
-const FREE_TEXT: [&str; 13] = [
+const FREE_TEXT: [&str; 14] = [
     "title",
     "symptoms",
     "cause",
+    "replaces",
     "details",
     "labels",
     "environment",

@@ -58,11 +58,11 @@ impl Plan {
         Ok(Self { permit, params, run, verify, undo, secrets })
     }
 
-    /// Whether a person who approved `other` has approved this.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        let standing = |plan: &Self| (plan.permit.ruling().verdict, plan.permit.ruling().offered);
+    /// Whether a person who approved `other` has approved this: the same command, and no worse a verdict.
+    pub fn is_covered_by(&self, other: &Self) -> bool {
+        let standing = |plan: &Self| (plan.permit.ruling().verdict, !plan.permit.ruling().offered);
         // A token that a probe fetches is new each time, and nobody approved its value.
-        standing(self) == standing(other) && self.run() == other.run()
+        standing(self) <= standing(other) && self.run() == other.run()
     }
 
     pub fn permit(&self) -> &Permit {

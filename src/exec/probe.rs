@@ -23,6 +23,15 @@ pub struct Probed {
     pub failures: BTreeMap<String, String>,
 }
 
+/// The values that are fixed or given.
+pub fn unprobed(probes: &BTreeMap<&str, &Probe>, given: &Environment) -> Environment {
+    let fixed = probes.iter().filter_map(|(key, probe)| match probe {
+        Probe::Value(value) => Some(((*key).to_owned(), value.clone())),
+        _ => None,
+    });
+    fixed.chain(given.clone()).collect()
+}
+
 /// Runs every probe side by side. A key in `given` is not probed.
 pub async fn probe(
     probes: BTreeMap<&str, &Probe>,
@@ -31,11 +40,7 @@ pub async fn probe(
     runner: &Runner,
     secrets: &Secrets,
 ) -> Probed {
-    let fixed = probes.iter().filter_map(|(key, probe)| match probe {
-        Probe::Value(value) => Some(((*key).to_owned(), value.clone())),
-        _ => None,
-    });
-    let known: Environment = fixed.chain(given.clone()).collect();
+    let known = unprobed(&probes, given);
     let values = Values { service, environment: &known, params: &Params::new() };
     let pending: Vec<_> = probes.into_iter().filter(|(key, _)| !known.contains_key(*key)).collect();
     let results =
@@ -69,23 +74,58 @@ async fn output(
     secrets: &Secrets,
 ) -> Result<String, String> {
     let command = run.render(values).map_err(|error| error.message)?;
-    let (mut printed, mut complaint) = (String::new(), String::new());
-    let keep = |stream, line: String| match stream {
-        Stream::Out if printed.len() <= MOST_OUTPUT => printed += &(line + "\n"),
-        Stream::Err if complaint.is_empty() => {
-            complaint = words::excerpt(&secrets.text(&line), 120)
+    match runner.capture(&command, limit, secrets).await.output()? {
+        "" => Err("it printed nothing".to_owned()),
+        value if value.len() > LONGEST_VALUE => Ok(digest(&[value])),
+        value => Ok(value.to_owned()),
+    }
+}
+
+/// How a read-only command ended, and what it wrote.
+pub(super) struct Printed {
+    pub ending: Ending,
+    stdout: String,
+    /// The first line of stderr, scrubbed.
+    complaint: String,
+}
+
+impl Printed {
+    /// Trimmed, if it exited with 0.
+    pub fn output(&self) -> Result<&str, String> {
+        match self.ending {
+            Ending::Succeeded if self.stdout.len() > MOST_OUTPUT => {
+                Err("it printed over 4 MiB".to_owned())
+            }
+            Ending::Succeeded => Ok(self.stdout.trim()),
+            _ => Err(self.failure()),
         }
-        _ => {}
-    };
-    match (runner.run(&command, limit, keep).await, printed.trim()) {
-        (Ending::Succeeded, "") => Err("it printed nothing".to_owned()),
-        (Ending::Succeeded, _) if printed.len() > MOST_OUTPUT => {
-            Err("it printed over 4 MiB".to_owned())
+    }
+
+    pub fn failure(&self) -> String {
+        match self.complaint.as_str() {
+            "" => format!("it {}", self.ending),
+            complaint => format!("it {}: {complaint}", self.ending),
         }
-        (Ending::Succeeded, value) if value.len() > LONGEST_VALUE => Ok(digest(&[value])),
-        (Ending::Succeeded, value) => Ok(value.to_owned()),
-        (ending, _) if complaint.is_empty() => Err(format!("it {ending}")),
-        (ending, _) => Err(format!("it {ending}: {complaint}")),
+    }
+}
+
+impl Runner {
+    pub(super) async fn capture(
+        &self,
+        command: &[String],
+        limit: Duration,
+        secrets: &Secrets,
+    ) -> Printed {
+        let (mut stdout, mut complaint) = (String::new(), String::new());
+        let keep = |stream, line: String| match stream {
+            Stream::Out if stdout.len() <= MOST_OUTPUT => stdout += &(line + "\n"),
+            Stream::Err if complaint.is_empty() => {
+                complaint = words::excerpt(&secrets.text(&line), 120)
+            }
+            _ => {}
+        };
+        let ending = self.run(command, limit, keep).await;
+        Printed { ending, stdout, complaint }
     }
 }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Hold, Reason, Relevance, Situation, Verdict,
+    Citation, Hold, Reason, Relevance, Situation, Verdict,
     attempt::Finding,
     reason::{self, citing},
+    signs,
 };
 use crate::domain::{Action, HARM_COUNTS_FOR, Key, Outcome, Params, time};
 
@@ -22,6 +23,8 @@ pub struct ActionRuling {
     pub failures: Vec<String>,
     /// Its most telling success.
     pub worked: Option<Worked>,
+    /// The signs that it treats and that are yes.
+    pub treated: Vec<String>,
     /// It has worked, or something else of its kind has.
     pub is_promising: bool,
     /// What it runs with, unless asked otherwise: those that worked and still hold, and those that
@@ -42,13 +45,16 @@ pub struct Worked {
     pub words: String,
     /// How well its incident matches: 1 for the same problem.
     pub strength: f32,
+    /// How far the signs of that day are from today's, if they can be compared.
+    pub distance: Option<u32>,
     /// Higher is the better bet.
     pub merit: (bool, i64),
 }
 
 pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation) -> ActionRuling {
     let is_own = |f: &&Finding| f.link.is_some_and(|link| link.action.name == action.name);
-    let own: Vec<_> = findings.iter().filter(is_own).collect();
+    let (set_aside, own): (Vec<_>, Vec<_>) =
+        findings.iter().filter(is_own).partition(|f| f.is_of_another_cause);
     let matching = |test: &dyn Fn(&Finding) -> bool| {
         own.iter().copied().filter(|f| test(f)).collect::<Vec<_>>()
     };
@@ -58,6 +64,7 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
     let failures = matching(&|f| f.verdict == Verdict::Avoid);
     let firm_failures =
         matching(&|f| f.verdict == Verdict::Avoid && f.is_by_name() && !f.later_worked);
+    let other_failures = matching(&|f| f.binds && f.attempt().outcome.is_failure());
     let unsettled = matching(&|f| {
         f.evidence.relevance == Relevance::Current
             && matches!(f.attempt().outcome, Outcome::Unknown | Outcome::Temporary)
@@ -72,18 +79,22 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
     });
     warnings.extend(unfinished_last_run(&own));
     // Another fix of its kind says little for a command, but it is all that a built-in step is.
-    let best = successes.iter().copied().find(|f| f.is_by_name() || action.is_generic);
+    let best =
+        trusted.iter().chain(&successes).copied().find(|f| f.is_by_name() || action.is_generic);
 
     let held = [
         (&failures, Hold::ForAPerson),
+        (&other_failures, Hold::ForAPerson),
         (&unsettled, Hold::WhileUnsettled),
         (&just_run, Hold::AfterRun(action.hold_for)),
     ]
     .into_iter()
     .find(|(grounds, _)| !grounds.is_empty());
-    let (verdict, grounds) = match held {
+    let is_useless = signs::has_nothing_to_treat(action, situation.signs);
+    let (verdict, grounds) = match &held {
         _ if !firm_failures.is_empty() => (Verdict::Avoid, firm_failures.clone()),
-        Some((grounds, _)) => (Verdict::Review, grounds.clone()),
+        Some((grounds, _)) => (Verdict::Review, (*grounds).clone()),
+        None if is_useless => (Verdict::Review, led_by(best.into_iter(), &own)),
         None if own.is_empty() => (Verdict::Untried, Vec::new()),
         None if trusted.is_empty() => {
             (Verdict::Review, led_by(best.into_iter().chain(warnings), &own))
@@ -96,7 +107,17 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
 
     let mut reasons = citing(&grounds);
     reasons.extend(reason::also_worked(&failures, &successes));
-    reasons.extend(held.filter(|_| verdict == Verdict::Review).map(|(_, hold)| Reason::Held(hold)));
+    reasons.extend(
+        held.iter()
+            .filter(|_| verdict == Verdict::Review)
+            .map(|(_, hold)| Reason::Held(hold.clone())),
+    );
+    if is_useless && verdict == Verdict::Review {
+        reasons.push(Reason::Held(Hold::NothingToTreat(action.treats.clone())));
+    }
+    reasons.extend(set_aside.first().filter(|_| held.is_none()).map(|first| {
+        Reason::AnotherCause { first: Box::new(Citation::of(first)), times: set_aside.len() }
+    }));
     if verdict == Verdict::Use {
         reasons
             .extend(citing(&matching(&|f| f.binds && f.attempt().outcome == Outcome::Temporary)));
@@ -110,7 +131,8 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         action: action.clone(),
         is_by_hand: false,
         verdict,
-        offered: held.is_none(),
+        offered: held.is_none() && !is_useless,
+        treated: signs::treated(action, situation.signs),
         reasons,
         failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),
         worked: best.map(|best| worked(best, &own)),
@@ -118,6 +140,7 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         params: for_today(best),
         incidents: grounds
             .iter()
+            .chain(&set_aside)
             .take(reason::CITED)
             .map(|f| f.evidence.incident.key.clone())
             .collect(),
@@ -170,6 +193,7 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
         incident: best.evidence.incident.id.clone(),
         words: best.attempt().action.clone(),
         strength,
+        distance: best.distance,
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }
 }

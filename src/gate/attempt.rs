@@ -4,16 +4,18 @@ use std::cmp::{Ordering, Reverse};
 
 use jiff::Timestamp;
 
-use super::{Doubt, Evidence, Relevance, Situation, Verdict};
+use super::{Doubt, Evidence, Relevance, Situation, TELLING, Verdict};
 use crate::domain::{
-    Action, Attempt, Basis, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params, Values,
-    drift, same_service, scrub,
+    Action, Attempt, Basis, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params, Signs,
+    Values, drift, same_service, scrub,
 };
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct AttemptRuling {
     pub id: String,
     pub verdict: Verdict,
+    /// It is a failure that the signs set aside.
+    pub is_of_another_cause: bool,
     /// Why it is not `use` or `avoid`.
     pub doubts: Vec<Doubt>,
     /// The catalogue actions that it is evidence about.
@@ -34,6 +36,10 @@ pub(super) struct Finding<'a> {
     pub binds: bool,
     /// The action it names went on to work in that same incident.
     pub later_worked: bool,
+    /// It is a failure that the signs set aside.
+    pub is_of_another_cause: bool,
+    /// How far its signs are from today's, if it binds and they can be compared.
+    pub distance: Option<u32>,
 }
 
 impl<'a> Finding<'a> {
@@ -43,6 +49,16 @@ impl<'a> Finding<'a> {
 
     pub fn at(&self) -> Option<Timestamp> {
         self.attempt().at.or(self.evidence.incident.started_at)
+    }
+
+    pub fn signs(&self) -> &'a Signs {
+        self.evidence.incident.signs_of(self.attempt())
+    }
+
+    /// A confirmed success of this very action, on this problem.
+    pub fn is_proof(&self) -> bool {
+        let attempt = self.attempt();
+        attempt.outcome == Outcome::Success && attempt.confirmed && self.binds && self.is_by_name()
     }
 
     pub fn is_by_name(&self) -> bool {
@@ -69,8 +85,14 @@ impl<'a> Finding<'a> {
     pub fn most_telling_first(&self, other: &Self) -> Ordering {
         let rank = |f: &Self| {
             let similar_strength = if f.binds { 0 } else { f.evidence.strength.to_bits() };
-            let closeness =
-                (!f.binds, Reverse(similar_strength), f.doubts.len(), f.evidence.relevance);
+            let closeness = (
+                !f.binds,
+                Reverse(similar_strength),
+                f.distance.map_or(TELLING - 1, |distance| distance.max(TELLING - 1)),
+                f.doubts.len(),
+                f.distance,
+                f.evidence.relevance,
+            );
             (closeness, Reverse(f.at()), &f.evidence.incident.key, &f.attempt().id)
         };
         rank(self).cmp(&rank(other))
@@ -108,6 +130,8 @@ pub(super) fn weigh<'a>(
         is_here,
         binds: is_here && !is_similar,
         later_worked: false,
+        is_of_another_cause: false,
+        distance: None,
     };
     if attempt.outcome == Outcome::Success {
         let doubts = doubts_about_success(&finding, situation);
@@ -250,6 +274,7 @@ pub(super) fn summarise(findings: &[Finding], service: &str) -> Option<AttemptRu
     Some(AttemptRuling {
         id: finding.attempt().id.clone(),
         verdict: finding.verdict,
+        is_of_another_cause: findings.iter().all(|finding| finding.is_of_another_cause),
         doubts: finding.doubts.clone(),
         linked: actions
             .filter(|action| action.applies_to(service))

@@ -25,7 +25,12 @@ pub(super) fn steps(findings: &[Finding], situation: &Situation) -> Vec<ActionRu
     let fixes = fixes.filter(|f| seen.insert(words::split(&f.attempt().action)));
     fixes
         .take(MOST_STEPS)
-        .map(|fix| step(weigh(fix.evidence, fix.linked, None, situation)))
+        .map(|fix| {
+            step(Finding {
+                distance: fix.distance,
+                ..weigh(fix.evidence, fix.linked, None, situation)
+            })
+        })
         .collect()
 }
 
@@ -40,6 +45,7 @@ fn step(mut fix: Finding) -> ActionRuling {
         reasons: citing(&[&fix]),
         failures: Vec::new(),
         worked: Some(action::worked(&fix, &[&fix])),
+        treated: Vec::new(),
         is_promising: true,
         params: Params::new(),
         incidents: vec![fix.evidence.incident.key.clone()],

@@ -6,6 +6,7 @@ mod attempt;
 mod authorize;
 mod by_hand;
 mod reason;
+mod signs;
 #[cfg(test)]
 mod tests;
 
@@ -21,8 +22,11 @@ use jiff::Timestamp;
 pub use reason::{Citation, Doubt, Hold, Reason};
 use schemars::JsonSchema;
 use serde::Serialize;
+pub use signs::{Likeness, TELLING};
 
-use crate::domain::{Action, Difference, Environment, Incident, Labels, LinkedAttempt, Precisions};
+use crate::domain::{
+    Action, Difference, Environment, Incident, Labels, LinkedAttempt, Precisions, SignValues,
+};
 
 /// From the most trusted to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -73,6 +77,8 @@ pub struct Situation<'a> {
     pub former_service: &'a str,
     /// Scrubbed, like the stored ones.
     pub environment: &'a Environment,
+    /// Every sign that is configured for the service.
+    pub signs: &'a SignValues,
     /// Of today's alert.
     pub labels: &'a Labels,
     pub precisions: &'a Precisions,
@@ -86,6 +92,7 @@ pub struct Situation<'a> {
 pub struct Ruling {
     /// For each piece of evidence, in the order given, a ruling on each of its attempts.
     pub attempts: Vec<Vec<AttemptRuling>>,
+    pub likeness: Likeness,
     /// Private, so that nothing else can forge the grounds for a [`Permit`].
     actions: Vec<ActionRuling>,
     by_hand: Vec<ActionRuling>,
@@ -117,19 +124,28 @@ impl Ruling {
 }
 
 pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
-    let mut attempts = Vec::with_capacity(evidence.len());
-    let mut findings = Vec::new();
+    let (mut findings, mut places) = (Vec::new(), Vec::with_capacity(evidence.len()));
     for item in evidence {
-        let mut rulings = Vec::new();
+        let mut own = Vec::new();
         for linked in &item.attempts {
-            let found = attempt::examine(item, linked, situation);
-            rulings.extend(attempt::summarise(&found, situation.service));
-            findings.extend(found);
+            let start = findings.len();
+            findings.extend(attempt::examine(item, linked, situation));
+            own.push(start..findings.len());
             let retellings = linked.retellings.iter();
             findings.extend(retellings.flat_map(|again| attempt::examine(item, again, situation)));
         }
-        attempts.push(rulings);
+        places.push(own);
     }
+    if !situation.signs.is_empty() {
+        situation.actions.iter().for_each(|action| signs::apply(action, &mut findings, situation));
+    }
+    let likeness = Likeness::new(&findings, situation);
+    for finding in &mut findings {
+        finding.distance = likeness.distance(finding.signs()).filter(|_| finding.binds);
+    }
+    let summarise = |place| attempt::summarise(findings.get(place)?, situation.service);
+    let attempts =
+        places.into_iter().map(|own| own.into_iter().filter_map(summarise).collect()).collect();
     findings.sort_by(Finding::most_telling_first);
     let failures = |is_wanted: fn(&Finding) -> bool| {
         let mut seen = HashSet::new();
@@ -142,6 +158,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     let applicable = situation.actions.iter().filter(|action| action.applies_to(situation.service));
     Ruling {
         attempts,
+        likeness,
         actions: applicable.map(|action| action::rule(action, &findings, situation)).collect(),
         by_hand: by_hand::steps(&findings, situation),
         failures: failures(|_| true),

@@ -21,6 +21,11 @@ pub enum Reason {
         is_since: bool,
         failure: String,
     },
+    /// Failures that the signs set aside.
+    AnotherCause {
+        first: Box<Citation>,
+        times: usize,
+    },
     Held(Hold),
     Varies(Variation),
     /// It failed only with these parameters, which are not the ones asked for.
@@ -29,11 +34,13 @@ pub enum Reason {
 }
 
 /// Why no chooser sees an action that is under review.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Hold {
     ForAPerson,
     WhileUnsettled,
     AfterRun(Duration),
+    /// Every sign that it treats is no.
+    NothingToTreat(Vec<String>),
 }
 
 /// Why an attempt earns only review.
@@ -45,6 +52,11 @@ pub enum Doubt {
     Differs(Difference),
     Drifted(Drift),
     NoEnvironment,
+    SignDiffers {
+        name: String,
+        was: bool,
+    },
+    SignUnknown(String),
     CommandChanged,
     /// The action no longer accepts this value.
     ParamInvalid {

@@ -69,6 +69,7 @@ fn judged_with(actions: Vec<Action>, history: &[(Incident, Relevance)], degraded
         service: "web",
         former_service: "",
         environment: &environment("16"),
+        signs: &SignValues::new(),
         labels,
         precisions: &Precisions::new(),
         actions: catalogue.actions(),

@@ -61,6 +61,12 @@ fn absorb(known: &mut Attempt, mut other: Attempt) {
     if weight(&other) > weight(known) {
         std::mem::swap(known, &mut other);
     }
+    // Of two failures, only the signs on which they agree: an unknown one lifts nothing.
+    if other.outcome.is_failure() && known.signs != other.signs {
+        let theirs = other.signs.unwrap_or_default();
+        known.signs.get_or_insert_default().retain(|name, value| theirs.get(name) == Some(value));
+    }
+    known.sign_notes.append(&mut other.sign_notes);
     known.corrections.append(&mut other.corrections);
     other.retracted.into_iter().for_each(|retraction| retract(known, retraction));
 }

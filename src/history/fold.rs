@@ -6,7 +6,9 @@ use super::{
     attempts::{Sourced, combine},
     stream::{Stream, detached, distinct_id, is_namesake},
 };
-use crate::domain::{Attempt, Entry, Event, Incident, Key, Status, same_service};
+use crate::domain::{
+    Attempt, CauseBy, Entry, Event, Incident, Key, Status, overlaid, same_service,
+};
 
 /// Some entries, sorted by incident.
 #[derive(Debug, Clone, Default)]
@@ -46,6 +48,15 @@ impl Log {
                 stream.alerted = stream.alerted.take().max(Some((posted, incident)));
             }
             Event::Forget { .. } => stream.forgotten = true,
+            Event::Reading(reading) => {
+                stream.last_reading = stream.last_reading.take().max(Some(reading))
+            }
+            Event::SignNote { attempt, note } => stream.sign_notes.push((attempt, note)),
+            Event::Cause { cause, number, stamp } => {
+                stream.cause =
+                    stream.cause.take().max(Some((number, stamp.at, cause, stamp.author)));
+            }
+            Event::HasSigns {} => {}
         }
     }
 
@@ -110,6 +121,7 @@ impl Log {
         // The same order after an export, which stores the ones that are only worked out here.
         incident.merged.sort_by_key(|record| record.superseded.then(|| record.key.clone()));
         incident.not_same.extend(members.iter().flat_map(|stream| stream.not_same.iter().cloned()));
+        add_later_words(&mut incident, &members);
         if members.first().is_some_and(|root| root.closed) {
             incident.status = Status::Closed;
         }
@@ -141,6 +153,39 @@ impl Log {
     }
 }
 
+/// Applies the readings, the notes on signs and the cause that came after the record.
+fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
+    let readings = streams.iter().filter_map(|stream| stream.last_reading.clone());
+    incident.last_reading = readings.chain(incident.last_reading.take()).max();
+    let stated = streams.iter().filter_map(|stream| stream.cause.clone()).max();
+    if let Some((number, at, cause, author)) = stated
+        && incident.cause_by.as_ref().is_none_or(|by| by.number < number)
+    {
+        let replaces = incident.description().cause.to_owned();
+        (incident.cause, incident.cause_by) =
+            (cause, Some(CauseBy { number, author, at, replaces }));
+    }
+    for attempt in &mut incident.attempts {
+        attempt.sign_notes.retain(|note| !note.reason.trim().is_empty());
+        attempt.sign_notes.sort();
+        attempt.sign_notes.dedup();
+        for note in &attempt.sign_notes {
+            attempt.signs =
+                Some(overlaid(attempt.signs.as_ref().unwrap_or(&incident.signs), &note.signs));
+        }
+        if incident.signs.is_empty() {
+            for told in attempt
+                .retellings
+                .iter_mut()
+                .map(|again| &mut again.signs)
+                .chain([&mut attempt.signs])
+            {
+                told.take_if(|signs| signs.is_empty());
+            }
+        }
+    }
+}
+
 /// The attempts of merged records, each with its stream. The first record is the root.
 fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
     let mut services =
@@ -153,7 +198,7 @@ fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
         attempt
     };
     let (mut sourced, mut live) = (Vec::<Sourced>::new(), Vec::new());
-    let (mut corrections, mut retractions) = (Vec::new(), Vec::new());
+    let (mut corrections, mut retractions, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for (position, (stream, record)) in streams.iter().zip(records).enumerate() {
         let mut own = if position == 0 { record.attempts.clone() } else { detached(record) };
         own.extend(stream.orphans(record, streams.iter().flat_map(|stream| &stream.corrections)));
@@ -172,7 +217,13 @@ fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
             }
             sourced.extend(Sourced::all_in(placed(attempt, record), Some(position)));
         }
-        live.extend(stream.attempts.iter().map(|attempt| placed(attempt.clone(), record)));
+        // What was recorded live has the signs that were read for it, whatever the record says since.
+        let as_read = |attempt: &Attempt| Attempt {
+            signs: Some(attempt.signs.clone().unwrap_or_default()),
+            ..attempt.clone()
+        };
+        live.extend(stream.attempts.iter().map(|attempt| placed(as_read(attempt), record)));
+        notes.extend(stream.sign_notes.iter().map(|(attempt, one)| (id(attempt), one.clone())));
         corrections
             .extend(stream.corrections.iter().map(|(attempt, one)| (id(attempt), one.clone())));
         retractions
@@ -182,6 +233,10 @@ fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
         (attempt.at, attempt.after.as_ref().map(BTreeSet::len), attempt.id.clone())
     });
     sourced.extend(live.into_iter().flat_map(|attempt| Sourced::all_in(attempt, None)));
+    for (id, note) in notes {
+        let noted = sourced.iter_mut().find(|one| one.attempt.id == id);
+        noted.into_iter().for_each(|one| one.attempt.sign_notes.push(note.clone()));
+    }
     combine(sourced, corrections.iter(), retractions.iter())
 }
 

@@ -82,7 +82,8 @@ fn retells(sourced: &Sourced, original: &Sourced, at_first: Outcome) -> bool {
 }
 
 fn may_stand_for(first: &Attempt, copy: &Attempt) -> bool {
-    let is_untouched = copy.corrections.is_empty() && copy.retracted.is_none();
+    let is_untouched =
+        copy.corrections.is_empty() && copy.sign_notes.is_empty() && copy.retracted.is_none();
     let is_lifted = first.retracted.is_some() || !first.outcome.is_failure();
     let is_same_service = copy.service == first.service
         || [copy, first].iter().any(|one| one.service.as_deref() == Some(""));

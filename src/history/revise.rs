@@ -4,7 +4,7 @@ use super::{
     Log,
     stream::{distinct_id, former, is_renamed, is_reworded},
 };
-use crate::domain::{Attempt, Basis, Event, Incident, Key, Kind, short_digest};
+use crate::domain::{Attempt, Basis, Event, Incident, Key, Kind, Signs, overlaid, short_digest};
 
 /// From 0 to 1, how alike two sentences are.
 pub type Likeness = fn(&str, &str) -> f32;
@@ -17,6 +17,8 @@ pub enum Revision {
         event: Event,
         /// Failures that the edit drops. They stay, because only `retract` lifts one.
         kept_failures: Vec<Attempt>,
+        /// Failures to which it gives other signs. They keep their own: that takes a reason.
+        kept_signs: Vec<Attempt>,
         /// The wording or service that it replaces, to be stored and merged: failures bind there too.
         former: Vec<Incident>,
     },
@@ -41,6 +43,7 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
     let is_export_of_current =
         tells_the_same(&record, &Incident { merged: Vec::new(), ..current.clone() });
     let kept_failures = keep_peoples_work(&mut record, &previous, &current);
+    let kept_signs = keep_signs(&mut record, &current);
     if is_export_of_current || tells_the_same(&record, &previous) {
         return Revision::Unchanged;
     }
@@ -52,7 +55,31 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
         former: replaced.map(former).collect(),
         event: Event::Incident { record: Box::new(record), supersedes },
         kept_failures,
+        kept_signs,
     }
+}
+
+/// Other signs could set a failure aside, which no edit may do.
+fn keep_signs(record: &mut Incident, current: &Incident) -> Vec<Attempt> {
+    let mut kept = Vec::new();
+    for new in &mut record.attempts {
+        let Some(old) = current.attempt(&new.id).filter(|old| old.is_confirmed_failure()) else {
+            continue;
+        };
+        let noted = |signs: &Signs| {
+            new.sign_notes
+                .iter()
+                .chain(&old.sign_notes)
+                .fold(signs.clone(), |signs, note| overlaid(&signs, &note.signs))
+        };
+        let (edited, stored) = (new.signs.as_ref().unwrap_or(&record.signs), current.signs_of(old));
+        let has_reasons = new.sign_notes.iter().all(|note| !note.reason.trim().is_empty());
+        if !has_reasons || noted(edited) != noted(stored) {
+            new.signs = Some(stored.clone());
+            kept.push(old.clone());
+        }
+    }
+    kept
 }
 
 /// A label given to an earlier import need not be given again.
@@ -140,7 +167,8 @@ fn keep_peoples_work(
     let mut kept_failures = Vec::new();
     for old in &previous.attempts {
         let (now, binds) = (now(old), now(old).is_confirmed_failure());
-        let is_touched = !now.corrections.is_empty() || now.retracted.is_some();
+        let is_touched =
+            !now.corrections.is_empty() || !now.sign_notes.is_empty() || now.retracted.is_some();
         match record.attempts.iter_mut().find(|new| new.id == old.id) {
             Some(new) if binds && is_softened(new, old) => {
                 *new = old.clone();
@@ -157,6 +185,8 @@ fn keep_peoples_work(
                 let unseen =
                     old.corrections.iter().filter(|known| !new.corrections.contains(known));
                 new.corrections.extend(unseen.cloned().collect::<Vec<_>>());
+                let unseen = old.sign_notes.iter().filter(|known| !new.sign_notes.contains(known));
+                new.sign_notes.extend(unseen.cloned().collect::<Vec<_>>());
                 if binds && old.kind != Kind::Other && new.corrections.is_empty() {
                     new.kind = old.kind;
                 }

@@ -2,7 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::domain::{Attempt, Correction, Incident, Key, Retraction, same_service, words};
+use jiff::Timestamp;
+
+use crate::domain::{
+    Attempt, Correction, Incident, Key, Reading, Retraction, SignNote, same_service, words,
+};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Stream {
@@ -12,6 +16,10 @@ pub(super) struct Stream {
     pub attempts: Vec<Attempt>,
     pub corrections: Vec<(String, Correction)>,
     pub retractions: Vec<(String, Retraction)>,
+    pub sign_notes: Vec<(String, SignNote)>,
+    pub last_reading: Option<Reading>,
+    /// The latest statement of the cause: its number, time, words and author.
+    pub cause: Option<(u32, Option<Timestamp>, String, String)>,
     pub not_same: BTreeSet<Key>,
     pub merges: BTreeSet<(Key, Key)>,
     pub alerted: Option<(bool, Key)>,
@@ -30,6 +38,9 @@ impl Stream {
         let mut heads = self.heads().map(|(_, record)| record).filter(|_| !self.forgotten);
         let mut record = heads.next()?.clone();
         for other in heads {
+            for attempt in &mut record.attempts {
+                attempt.signs.get_or_insert_with(|| record.signs.clone());
+            }
             for mut attempt in detached(other) {
                 if record.attempts.iter().any(|known| is_namesake(known, &attempt)) {
                     attempt.id = distinct_id(&attempt);
@@ -138,6 +149,7 @@ pub(super) fn detached(record: &Incident) -> Vec<Attempt> {
         let mut attempt = attempt.clone();
         attempt.after.get_or_insert_with(|| earlier.map(|other| other.id.clone()).collect());
         attempt.environment.get_or_insert_with(|| record.environment.clone());
+        attempt.signs.get_or_insert_with(|| record.signs.clone());
         attempt
     };
     record.attempts.iter().map(detach).collect()

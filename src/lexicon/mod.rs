@@ -9,6 +9,6 @@ pub mod text;
 mod things;
 
 pub use negation::affirmed;
-pub use outcomes::parse_outcome;
+pub use outcomes::{parse_outcome, parse_sign};
 pub use stems::{overlap, stem, stems};
 pub use things::is_one_of_many;

@@ -105,3 +105,13 @@ pub fn parse_outcome(text: &str) -> Result<Outcome, String> {
         )
     })
 }
+
+/// A sign's value. `None` is unknown.
+pub fn parse_sign(word: &str) -> Result<Option<bool>, String> {
+    match word.trim().to_lowercase().as_str() {
+        "yes" | "y" | "true" | "1" => Ok(Some(true)),
+        "no" | "n" | "false" | "0" => Ok(Some(false)),
+        "unknown" | "?" => Ok(None),
+        _ => Err("a sign is yes, no or unknown".to_owned()),
+    }
+}

@@ -1,12 +1,12 @@
-//! Probes run with this host's credentials, so a remote caller must not aim them.
+//! Probes and signs run with this host's credentials, so a remote caller must not aim them.
 
 use crate::{
     app::Problem,
-    config::{Config, Probe},
-    domain::same_service,
+    config::{Config, Probe, Sign},
+    domain::{CommandTemplate, same_service},
 };
 
-/// Marks as unknown each key whose probe would take an unsafe value from the caller, and says so.
+/// Marks as unknown each key or sign that would take an unsafe value from the caller, and says so.
 pub(super) fn withhold_unsafe(mut problem: Problem, config: &Config) -> (Problem, Vec<String>) {
     let probes = config.probes.of(&problem.service);
     let is_service_safe = is_plain_name(&problem.service)
@@ -15,15 +15,27 @@ pub(super) fn withhold_unsafe(mut problem: Problem, config: &Config) -> (Problem
         (Some(given), Some(Probe::Value(configured))) => given != configured,
         (given, _) => given.is_some(),
     };
+    let aimed_by =
+        |command: &CommandTemplate| match command.environment_keys().find(&is_callers_own) {
+            Some(used) => Some(format!("env.{used}")),
+            None => (!is_service_safe
+                && command.written().iter().any(|word| word.contains("{service}")))
+            .then(|| "service".to_owned()),
+        };
     let mut withheld = Vec::new();
     for (key, probe) in probes.iter().filter(|(key, _)| !problem.environment.contains_key(**key)) {
-        let Probe::Command { run, .. } = probe else { continue };
-        if let Some(used) = run.environment_keys().find(is_callers_own) {
-            withheld.push((*key, format!("env.{used}")));
-        } else if !is_service_safe && run.written().iter().any(|word| word.contains("{service}")) {
-            withheld.push((*key, "service".to_owned()));
+        if let Probe::Command { run, .. } = probe {
+            withheld.extend(aimed_by(run).map(|value| (*key, value)));
         }
     }
+    let sign = |(name, sign): (&str, &Sign)| {
+        Some((
+            name.to_owned(),
+            format!("it is not read with this caller's {}", aimed_by(&sign.template)?),
+        ))
+    };
+    problem.withheld_signs =
+        config.signs.of(&problem.service).into_iter().filter_map(sign).collect();
     let note = |(key, value): (&str, String)| {
         problem.environment.insert(key.to_owned(), String::new());
         format!(

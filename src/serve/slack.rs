@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, time::Duration};
 
 use faildna::{
-    app::{Assessment, Channel},
-    domain::{scrub, words},
+    app::{Assessment, Cause, Channel, Fit},
+    domain::{Incident, scrub, words},
     error::{Error, Result},
     gate::Verdict,
     provider::http,
@@ -63,11 +63,12 @@ fn message(incident: &str, assessment: &Assessment) -> String {
     let title: Vec<_> = names.map(plain).chain([format!("incident {}", plain(incident))]).collect();
     let mut lines =
         vec![format!("*{}*", title.join(", ")), format!("Symptoms: {}", plain(&problem.symptoms))];
+    lines.extend(sign_lines(assessment));
     let mut actions: Vec<_> = ruling
         .actions()
         .iter()
         .chain(ruling.by_hand())
-        .filter(|one| one.verdict != Verdict::Untried)
+        .filter(|one| !one.incidents.is_empty() || !one.treated.is_empty())
         .collect();
     actions.sort_by_key(|action| {
         Reverse((action.verdict == Verdict::Avoid, action.verdict == Verdict::Use))
@@ -81,20 +82,23 @@ fn message(incident: &str, assessment: &Assessment) -> String {
     lines.extend(actions.iter().take(MOST_ROWS).map(|action| {
         let verdict = action.verdict.to_string().to_uppercase();
         let name = if action.is_by_hand { "by hand" } else { &action.action.name };
-        let reasons = wording::reasons(&action.reasons, assessment.now).join("; ");
+        let treats = action.treated.iter().map(|sign| format!("it treats {sign}"));
+        let reasons = wording::reasons(&action.reasons, assessment.now)
+            .into_iter()
+            .chain(treats)
+            .collect::<Vec<_>>()
+            .join("; ");
         format!("*{verdict}* {}: {}", plain(name), plain(&reasons))
     }));
     lines.extend(
         (actions.len() > MOST_ROWS).then(|| format!("and {} more", actions.len() - MOST_ROWS)),
     );
     let past: Vec<_> = assessment.matches.iter().filter(|found| !found.is_current).collect();
-    for found in past.iter().take(MOST_INCIDENTS) {
-        let story = match found.incident.known_cause() {
-            "" => found.incident.title_or_headline(),
-            cause => format!("caused by: {cause}"),
-        };
-        let relation = if found.is_same() { "Same as" } else { "Similar to" };
-        lines.push(format!("{relation} {}, {}", plain(&found.incident.id), plain(&story)));
+    let causes = assessment.causes();
+    lines.extend(causes.iter().take(MOST_INCIDENTS).filter_map(cause_line));
+    let similar = past.iter().filter(|found| !found.is_same());
+    for found in similar.take(MOST_INCIDENTS.saturating_sub(causes.len())) {
+        lines.push(format!("Similar to {}", story(&found.incident)));
     }
     lines.extend(
         (past.is_empty() && actions.is_empty())
@@ -104,6 +108,43 @@ fn message(incident: &str, assessment: &Assessment) -> String {
     lines.extend(problem.runbook_url.iter().map(|url| format!("Runbook: {}", plain(url))));
     lines.push(format!("Next: `faildna decide --incident {}`", plain(incident)));
     lines.join("\n")
+}
+
+fn sign_lines(assessment: &Assessment) -> Vec<String> {
+    let values = assessment.signs.values();
+    let named = |wanted| {
+        let names: Vec<_> = values
+            .iter()
+            .filter(|(_, value)| **value == wanted)
+            .map(|(name, _)| name.as_str())
+            .collect();
+        (!names.is_empty()).then(|| {
+            format!("Signs that are {}: {}", wording::sign(wanted), plain(&names.join(", ")))
+        })
+    };
+    [Some(true), Some(false), None].into_iter().filter_map(named).collect()
+}
+
+fn story(incident: &Incident) -> String {
+    let story = match incident.known_cause() {
+        "" => incident.title_or_headline(),
+        cause => format!("caused by: {cause}"),
+    };
+    format!("{}, {}", plain(&incident.id), plain(&story))
+}
+
+fn cause_line(cause: &Cause) -> Option<String> {
+    let times = (cause.matches.len() > 1).then(|| words::count(cause.matches.len(), "time"));
+    let fit = match &cause.fit {
+        Fit::Matches => Some("*signs match*".to_owned()),
+        Fit::Unknown => None,
+        Fit::Differs { sign, was, .. } => {
+            Some(format!("{} was {}", plain(sign), wording::sign(Some(*was))))
+        }
+    };
+    let remarks: String =
+        times.into_iter().chain(fit).map(|remark| format!(" ({remark})")).collect();
+    Some(format!("Same as {}{remarks}", story(&cause.matches.first()?.incident)))
 }
 
 /// One line that can mention nobody and disguise no link. Mattermost reads a bare `@channel` too.

@@ -162,9 +162,9 @@ impl Session<'_> {
             }
         };
         let plan = self.plan(permit, assessment)?;
-        if !plan.is_same_as(approved) {
+        if !plan.is_covered_by(approved) {
             self.note(format!(
-                "{name} was not run: the evidence or the environment changed in the meantime"
+                "{name} was not run: the evidence, the signs or the environment changed in the meantime"
             ));
             return Ok(Err(self.again_or(End::NeedsPerson)));
         }
@@ -174,6 +174,7 @@ impl Session<'_> {
     /// The attempt is stored first, so that a crash leaves it as unknown, not as untried.
     async fn start(&mut self, plan: &Plan, assessment: &Assessment) -> Result<(Incident, Attempt)> {
         let incident = self.incident(assessment).await?;
+        self.app.keep_reading(&incident, assessment).await?;
         let attempt = Attempt {
             action: plan.action().name.clone(),
             kind: plan.action().kind,
@@ -181,6 +182,7 @@ impl Session<'_> {
             params: plan.params().clone(),
             command: plan.run().unwrap_or_default().to_vec(),
             environment: Some(assessment.environment.clone()),
+            signs: Some(assessment.known_signs()),
             ran: plan.run().is_some(),
             override_reason: match plan.permit().authority() {
                 Authority::Override(reason) => reason.clone(),

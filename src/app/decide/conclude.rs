@@ -142,6 +142,18 @@ impl Session<'_> {
             .map(drop)
     }
 
+    pub(super) async fn ask_for_cause(&mut self, assessment: &Assessment) -> Result<()> {
+        let incident = self.incident(assessment).await?;
+        let causes = assessment.causes().into_iter().map(|cause| cause.words.to_owned());
+        let earlier: Vec<_> = causes.filter(|words| !words.is_empty()).collect();
+        if incident.known_cause().is_empty()
+            && let Some(cause) = self.operator.cause(&earlier)
+        {
+            self.app.state_cause(&incident, &cause).await?;
+        }
+        Ok(())
+    }
+
     async fn offer_retraction(&mut self, plan: &Plan, assessment: &Assessment) -> Result<()> {
         let (Authority::Override(reason), ruling) =
             (plan.permit().authority(), plan.permit().ruling())

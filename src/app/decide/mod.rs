@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::{
     App, Assessment, Problem,
-    journal::{closes, fresh_key},
+    journal::{Conditions, closes, fresh_key},
     opening::OpenedBefore,
     recall::Inquiry,
 };
@@ -102,11 +102,7 @@ impl App {
             name.clone_from(&action.name);
         }
         if let Some(reason) = &mut request.override_reason {
-            *reason = self.secrets().text(reason).trim().to_owned();
-            if reason.is_empty() {
-                return Err(Error::usage("an override needs a reason")
-                    .hint("say why it is different this time"));
-            }
+            *reason = self.checked_reason(reason)?;
         }
         let mut session = Session {
             app: self,
@@ -130,9 +126,21 @@ impl App {
                 Step::Again => End::Declined,
                 Step::Stop(end) => end,
             };
+            if end == End::Fixed && session.is_attended() {
+                session.ask_for_cause(&assessment).await?;
+            }
             let Session { incident, proposal, attempts, notes, .. } = session;
             return Ok(Decision { assessment, incident, proposal, attempts, notes, end });
         }
+    }
+
+    fn checked_reason(&self, reason: &str) -> Result<String> {
+        let reason = self.secrets().text(reason).trim().to_owned();
+        if reason.is_empty() {
+            return Err(Error::usage("an override needs a reason")
+                .hint("say why it is different this time"));
+        }
+        Ok(reason)
     }
 }
 
@@ -150,7 +158,8 @@ impl Session<'_> {
         let is_live = self.is_attended() && !self.request.dry_run;
         if is_live {
             // At once, so that the next engineer to look finds this one at work.
-            self.incident(assessment).await?;
+            let incident = self.incident(assessment).await?;
+            self.app.keep_reading(&incident, assessment).await?;
         }
         let refused = self.propose(assessment).await;
         match (refused, &self.proposal) {
@@ -179,12 +188,14 @@ impl Session<'_> {
                 (Reply::Yes, Some(plan)) => return self.act(assessment, &plan).await,
                 (Reply::Yes | Reply::No, _) => return Ok(Step::Stop(declined)),
                 (Reply::Pick(name), _) => {
-                    if self
-                        .propose_named(assessment, &name, &Authority::Person, &Params::new())
-                        .is_none()
-                    {
-                        declined = End::Declined;
-                    }
+                    let refused =
+                        self.propose_named(assessment, &name, &Authority::Person, &Params::new());
+                    declined = refused.map_or(End::Declined, |_| declined);
+                }
+                (Reply::Override { name, reason }, _) => {
+                    let authority = Authority::Override(self.app.checked_reason(&reason)?);
+                    let refused = self.propose_named(assessment, &name, &authority, &Params::new());
+                    declined = refused.map_or(End::Declined, |_| declined);
                 }
                 (Reply::DidSomethingElse { action, outcome }, _) => {
                     let (service, environment) =
@@ -203,15 +214,22 @@ impl Session<'_> {
                         .add_attempt(
                             &incident,
                             service,
-                            Attempt { outcome, basis: Basis::Person, ..attempt },
+                            // As they were on the screen, before the person set to work.
+                            Attempt {
+                                outcome,
+                                basis: Basis::Person,
+                                signs: Some(assessment.known_signs()),
+                                ..attempt
+                            },
                         )
                         .await?;
                     return Ok(self.recorded(&incident, attempt, "the operator said so"));
                 }
-                (Reply::NotThisIncident(other), _) => {
+                (Reply::NotTheseIncidents(others), _) => {
                     let incident = self.incident(assessment).await?;
+                    let event = |other| Event::NotSame { other, stamp: self.app.stamp() };
                     self.app
-                        .write(&incident.key, &[Event::NotSame { other, stamp: self.app.stamp() }])
+                        .write(&incident.key, &others.into_iter().map(event).collect::<Vec<_>>())
                         .await?;
                     return Ok(Step::Again);
                 }
@@ -244,7 +262,10 @@ impl Session<'_> {
                         &self.inquiry,
                         &self.opened_before,
                         fresh_key()?,
-                        &assessment.environment,
+                        Conditions {
+                            environment: &assessment.environment,
+                            signs: &assessment.known_signs(),
+                        },
                         assessment.now,
                     )
                     .await?;

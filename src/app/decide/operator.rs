@@ -40,8 +40,16 @@ pub enum Reply {
     Yes,
     No,
     Pick(String),
-    DidSomethingElse { action: String, outcome: Outcome },
-    NotThisIncident(Key),
+    DidSomethingElse {
+        action: String,
+        outcome: Outcome,
+    },
+    /// Picks an action that is to be avoided.
+    Override {
+        name: String,
+        reason: String,
+    },
+    NotTheseIncidents(Vec<Key>),
 }
 
 /// A yes-or-no question, whose default is no.
@@ -97,6 +105,11 @@ pub trait Operator: Send {
 
     fn judge(&mut self, _unsure: Unsure) -> Judgement {
         Judgement::Later
+    }
+
+    /// What caused the incident that has just ended: one of `earlier`, or new words.
+    fn cause(&mut self, _earlier: &[String]) -> Option<String> {
+        None
     }
 
     /// A valid value, or `None` to give up.

@@ -42,7 +42,7 @@ impl Session<'_> {
         if let Some(model) = self.app.model.as_deref().filter(|_| !permits.is_empty()) {
             self.operator.tell(News::Asking { model: model.name() });
         }
-        let briefing = assessment.briefing(&self.app.config.catalogue);
+        let briefing = assessment.briefing(&self.app.config);
         let Some(chosen) = self
             .app
             .interrupt()

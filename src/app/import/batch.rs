@@ -48,7 +48,14 @@ impl Run<'_> {
             }
             self.take(prepared, &key, &mut known, &mut entries).await?;
         }
-        if self.request.dry_run { Ok(()) } else { self.app.store.append_parsed(entries).await }
+        if self.request.dry_run {
+            return Ok(());
+        }
+        let heralds = entries
+            .iter()
+            .filter_map(|(entry, event)| Some(sealed(&entry.incident, event.herald()?, "")));
+        let heralds = heralds.collect::<Result<Vec<_>>>()?;
+        self.app.store.append_parsed(heralds.into_iter().chain(entries).collect()).await
     }
 
     /// Why a record is not imported. Without a kind, it only repeats an earlier one.
@@ -174,15 +181,24 @@ impl Run<'_> {
         key: &Key,
         prepared: &mut Prepared,
     ) -> Result<Option<Sealed>> {
-        let (event, kept_failures) = match revision {
+        let (event, kept_failures, kept_signs) = match revision {
             Revision::Unchanged => return Ok(None),
-            Revision::New(event) => (event, Vec::new()),
-            Revision::Updated { event, kept_failures, .. } => (event, kept_failures),
+            Revision::New(event) => (event, Vec::new(), Vec::new()),
+            Revision::Updated { event, kept_failures, kept_signs, .. } => {
+                (event, kept_failures, kept_signs)
+            }
         };
         for failure in kept_failures {
             let (action, id) = (words::excerpt(&failure.action, 40), failure.id);
             let why = format!(
                 "the failure of {action} is gone from the file, but still counts; to lift it: faildna retract {id} --reason TEXT"
+            );
+            self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
+        }
+        for failure in kept_signs {
+            let (action, id) = (words::excerpt(&failure.action, 40), failure.id);
+            let why = format!(
+                "the failure of {action} keeps its signs; to change them: faildna signs {id} --sign NAME=yes --reason TEXT"
             );
             self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
         }

@@ -1,13 +1,13 @@
-//! One whole outage, through the real import and the real decide loop, in a throwaway memory.
+//! One alert with two causes, through the real import and the real decide loop, in a throwaway memory.
 
 mod shop;
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use faildna::{
     app::{
-        Amendment, App, Assessment, DecideReport, DecideRequest, ImportRequest, Judgement, News,
-        Operator, Problem, Reply, Unsure,
+        Amendment, App, Assessment, DecideReport, DecideRequest, Decision, End, ImportRequest,
+        Judgement, News, Operator, Problem, Reply, Unsure,
     },
     config::Config,
     domain::Outcome,
@@ -17,6 +17,7 @@ use faildna::{
     store::Access,
 };
 
+use self::shop::{Culprit, Shop};
 use super::{
     Context, Exit, args, operator::Terminal, output, progress::Bars, prompt, render, signals,
 };
@@ -37,7 +38,7 @@ const POSTMORTEMS: [(&str, &str); 3] = [
 ];
 const SYMPTOMS: &str = "checkout 503s, \"too many connections\" from postgres";
 
-/// Go through one outage with a really broken service; leaves nothing behind
+/// See one alert with two causes, on a really broken service; keeps nothing
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
   faildna demo
@@ -56,15 +57,16 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         return call(&target).await;
     }
     let dir = tempfile::Builder::new().prefix("faildna-demo-").tempdir().map_err(cannot_set_up)?;
-    let app = App::open(config(dir.path()).await?, Access::Write).await?;
+    let shop = Shop::start().await.map_err(cannot_set_up)?;
+    let app = App::open(config(dir.path(), &shop)?, Access::Write).await?;
     signals::forward(app.interrupt().clone());
-    let ended = story(&app, dir.path(), args.yes || !prompt::is_possible(), context.json).await;
+    let ended =
+        story(&app, &shop, dir.path(), args.yes || !prompt::is_possible(), context.json).await;
     app.close().await;
     ended
 }
 
-async fn config(dir: &Path) -> Result<Config> {
-    let address = shop::start().await.map_err(cannot_set_up)?;
+fn config(dir: &Path, shop: &Shop) -> Result<Config> {
     let program = std::env::current_exe().map_err(cannot_set_up)?;
     // A short name keeps the commands on the screen readable.
     #[cfg(unix)]
@@ -72,7 +74,7 @@ async fn config(dir: &Path) -> Result<Config> {
         .map_or(program, |()| "./faildna".into());
     let text = include_str!("config.toml")
         .replace("\"PROGRAM\"", &serde_json::Value::from(program.to_string_lossy()).to_string())
-        .replace("ADDRESS", &address.to_string());
+        .replace("ADDRESS", &shop.address.to_string());
     // Nothing of the user's: not their config, their memory or their team.
     let kept = ["HF_ENDPOINT", "FAILDNA_MODEL_DIR"]
         .into_iter()
@@ -88,16 +90,49 @@ async fn config(dir: &Path) -> Result<Config> {
     )
 }
 
-async fn story(app: &App, dir: &Path, is_automatic: bool, json: bool) -> Result<Exit> {
+async fn story(
+    app: &App,
+    shop: &Arc<Shop>,
+    dir: &Path,
+    is_automatic: bool,
+    json: bool,
+) -> Result<Exit> {
     let say = |text: &str| output::aside(&render::wrapped(text));
-    say("1. Importing three postmortems into a throwaway memory, and confirming them.");
+    say(
+        "1. Importing three postmortems into a throwaway memory. In one, INC-87, a restart failed, and ending idle sessions worked.",
+    );
     if app.interrupt().or(remember(app, dir)).await.transpose()?.is_none() {
         return Ok(Exit::NeedsPerson);
     }
+    let night = async |culprit, cause| {
+        shop.break_by(culprit).await;
+        say(&format!("\n$ faildna decide '{SYMPTOMS}'\n"));
+        outage(app, is_automatic, json, cause).await
+    };
     say(
-        "2. A service on this machine has just broken: a job holds all its database connections. The on-call engineer types:",
+        "\n2. A service on this machine has just broken, with the same words as in INC-87. The cause is another: its own workers hang.",
     );
-    say(&format!("\n$ faildna decide '{SYMPTOMS}'\n"));
+    let mut decision = night(Culprit::HungWorkers, "The workers deadlocked.").await?;
+    if decision.end == End::Fixed {
+        say("\n3. The same words again. This time the report job leaks connections.");
+        decision = night(Culprit::ReportJob, "The nightly report job leaked connections.").await?;
+    }
+    if json {
+        output::json(&DecideReport::of(&decision, args::SHOWN));
+    } else if let Some(id) = &decision.incident {
+        say(&format!("\nThe memory now holds what really happened.\n\n$ faildna show {id}"));
+        output::result(&render::incident::full(&app.incident(id).await?));
+    }
+    say("\nThe demo's memory is deleted now. To start your own: faildna ingest FOLDER");
+    Ok(decision.end.into())
+}
+
+async fn outage(
+    app: &App,
+    is_automatic: bool,
+    json: bool,
+    cause: &'static str,
+) -> Result<Decision> {
     let problem = Problem {
         symptoms: SYMPTOMS.to_owned(),
         service: "checkout".to_owned(),
@@ -105,19 +140,11 @@ async fn story(app: &App, dir: &Path, is_automatic: bool, json: bool) -> Result<
     };
     let request = DecideRequest { problem, ..DecideRequest::default() };
     let mut terminal = Terminal::new(json, !is_automatic);
-    let decision = if is_automatic {
-        app.decide(request, &mut Automatic(terminal)).await
+    if is_automatic {
+        app.decide(request, &mut Automatic { terminal, cause }).await
     } else {
         app.decide(request, &mut terminal).await
-    }?;
-    if json {
-        output::json(&DecideReport::of(&decision, args::SHOWN));
-    } else if let Some(id) = &decision.incident {
-        say(&format!("\n3. The memory now holds what really happened.\n\n$ faildna show {id}"));
-        output::result(&render::incident::full(&app.incident(id).await?));
     }
-    say("\nThe demo's memory is deleted now. To start your own: faildna ingest FOLDER");
-    Ok(decision.end.into())
 }
 
 async fn remember(app: &App, dir: &Path) -> Result<()> {
@@ -135,6 +162,7 @@ async fn remember(app: &App, dir: &Path) -> Result<()> {
         .await?;
     imported.backlog.problem.iter().for_each(|problem| output::warning(&problem.to_string()));
     // What a person does with `faildna confirm`: vouch for each attempt, and name its action.
+    // And with `faildna signs`: say what was measured that night.
     for incident in app.incidents(&Bars::default()).await? {
         for attempt in &incident.attempts {
             let action = app
@@ -145,12 +173,21 @@ async fn remember(app: &App, dir: &Path) -> Result<()> {
                 .map(|link| link.action.name.clone());
             app.confirm(&incident, attempt, &Amendment { action, ..Amendment::default() }).await?;
         }
+        if incident.id == "INC-87" {
+            let signs = [("idle_sessions", true), ("workers_hung", false)]
+                .map(|(name, value)| (name.to_owned(), Some(value)));
+            app.note_signs(&incident, &incident.attempts, &signs.into(), "the postmortem says so")
+                .await?;
+        }
     }
     Ok(())
 }
 
 /// Says yes to each proposal, and believes the check.
-struct Automatic(Terminal);
+struct Automatic {
+    terminal: Terminal,
+    cause: &'static str,
+}
 
 impl Operator for Automatic {
     fn is_present(&self) -> bool {
@@ -158,7 +195,7 @@ impl Operator for Automatic {
     }
 
     fn tell(&mut self, news: News) {
-        self.0.tell(news);
+        self.terminal.tell(news);
     }
 
     fn approve(&mut self, _: &Assessment, plan: Option<&Plan>) -> Reply {
@@ -166,6 +203,11 @@ impl Operator for Automatic {
             output::aside("Run it? yes (the demo answers for you)");
             Reply::Yes
         })
+    }
+
+    fn cause(&mut self, _: &[String]) -> Option<String> {
+        output::aside(&format!("What was the cause? {}", self.cause));
+        Some(self.cause.to_owned())
     }
 
     fn judge(&mut self, unsure: Unsure) -> Judgement {

@@ -1,9 +1,12 @@
-//! A small service that is really broken: a job holds every connection to its database.
+//! A small service that really runs out of connections to its database, for either of two causes.
 
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
     time::Duration,
 };
 
@@ -16,51 +19,97 @@ use tokio::{
 
 const POOL: usize = 8;
 
-struct Database {
-    address: SocketAddr,
+/// Who takes every connection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Culprit {
+    /// The service's own workers, until it restarts.
+    HungWorkers,
+    /// Another program, until its idle sessions are ended.
+    ReportJob,
+}
+
+pub struct Shop {
+    pub address: SocketAddr,
+    database: SocketAddr,
     slots: Arc<Semaphore>,
-    end_sessions: Notify,
+    /// How many connections each culprit holds.
+    held: [AtomicUsize; 2],
+    let_go: [Notify; 2],
 }
 
-/// Starts the database, the leaking job and the service. They end with the process.
-pub async fn start() -> io::Result<SocketAddr> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let database = Arc::new(Database {
-        address: listener.local_addr()?,
-        slots: Arc::new(Semaphore::new(POOL)),
-        end_sessions: Notify::new(),
-    });
-    tokio::spawn(accept_sessions(listener, Arc::clone(&database)));
-    let mut leaked = Vec::new();
-    while let Some(session) = connect(database.address).await {
-        leaked.push(session);
+impl Shop {
+    /// Starts the database and the service, both healthy. They end with the process.
+    pub async fn start() -> io::Result<Arc<Self>> {
+        let database = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let service = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let shop = Arc::new(Self {
+            address: service.local_addr()?,
+            database: database.local_addr()?,
+            slots: Arc::new(Semaphore::new(POOL)),
+            held: Default::default(),
+            let_go: Default::default(),
+        });
+        tokio::spawn(accept_sessions(database, Arc::clone(&shop.slots)));
+        let count = |culprit| {
+            get(async move |State(shop): Shared| shop.of(culprit).0.load(SeqCst).to_string())
+        };
+        let end = |culprit, done: &'static str| {
+            get(async move |State(shop): Shared| {
+                shop.of(culprit).1.notify_waiters();
+                done
+            })
+        };
+        let routes = Router::new()
+            .route("/health", get(health))
+            .route("/version", get(async || "16.4"))
+            .route("/hung-workers", count(Culprit::HungWorkers))
+            .route("/idle-sessions", count(Culprit::ReportJob))
+            .route("/restart", end(Culprit::HungWorkers, "checkout restarted"))
+            .route("/kill-idle", end(Culprit::ReportJob, "idle sessions ended"))
+            .route("/raise-pool", get(raise_pool));
+        tokio::spawn(axum::serve(service, routes.with_state(Arc::clone(&shop))).into_future());
+        Ok(shop)
     }
-    tokio::spawn(keep_leaking(database.address, leaked));
 
-    let routes = Router::new()
-        .route("/health", get(health))
-        .route("/version", get(async || "16.4"))
-        .route("/restart", get(async || "checkout restarted"))
-        .route("/raise-pool", get(raise_pool))
-        .route("/kill-idle", get(kill_idle));
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let address = listener.local_addr()?;
-    tokio::spawn(axum::serve(listener, routes.with_state(database)).into_future());
-    Ok(address)
+    fn of(&self, culprit: Culprit) -> (&AtomicUsize, &Notify) {
+        let ([workers, job], [restarted, killed]) = (&self.held, &self.let_go);
+        if culprit == Culprit::HungWorkers { (workers, restarted) } else { (job, killed) }
+    }
+
+    /// Returns once every connection is taken. The culprit also takes each that comes free.
+    pub async fn break_by(self: &Arc<Self>, culprit: Culprit) {
+        let (shop, (is_full, filled)) = (Arc::clone(self), tokio::sync::watch::channel(false));
+        tokio::spawn(async move {
+            let ((count, let_go), mut sessions) = (shop.of(culprit), Vec::new());
+            let hoard = async {
+                loop {
+                    if let Some(session) = connect(shop.database).await {
+                        sessions.push(session);
+                        count.store(sessions.len(), SeqCst);
+                    } else {
+                        is_full.send_replace(true);
+                        tokio::time::sleep(Duration::from_millis(20)).await;
+                    }
+                }
+            };
+            tokio::select! {
+                () = hoard => {}
+                () = let_go.notified() => count.store(0, SeqCst),
+            }
+        });
+        drop(filled.clone().wait_for(|is_full| *is_full).await);
+    }
 }
+
+type Shared = State<Arc<Shop>>;
 
 /// Greets a session with one byte, or hangs up if no slot is free.
-async fn accept_sessions(listener: TcpListener, database: Arc<Database>) {
+async fn accept_sessions(listener: TcpListener, slots: Arc<Semaphore>) {
     while let Ok((mut session, _)) = listener.accept().await {
-        let Ok(slot) = Arc::clone(&database.slots).try_acquire_owned() else { continue };
-        let database = Arc::clone(&database);
+        let Ok(slot) = Arc::clone(&slots).try_acquire_owned() else { continue };
         tokio::spawn(async move {
-            let ended = database.end_sessions.notified();
             drop(session.write_u8(1).await);
-            tokio::select! {
-                _ = session.read_u8() => {}
-                () = ended => {}
-            }
+            drop(session.read_u8().await);
             drop(slot);
         });
     }
@@ -71,29 +120,14 @@ async fn connect(database: SocketAddr) -> Option<TcpStream> {
     session.read_u8().await.ok().map(|_| session)
 }
 
-/// Takes each slot that comes free, until it loses a session: then it crashes, as such jobs do.
-async fn keep_leaking(database: SocketAddr, mut leaked: Vec<TcpStream>) {
-    while leaked.iter().all(|session| !matches!(session.try_read(&mut [0]), Ok(0))) {
-        match connect(database).await {
-            Some(session) => leaked.push(session),
-            None => tokio::time::sleep(Duration::from_millis(20)).await,
-        }
-    }
-}
-
-async fn health(State(database): State<Arc<Database>>) -> (StatusCode, &'static str) {
-    match connect(database.address).await {
+async fn health(State(shop): Shared) -> (StatusCode, &'static str) {
+    match connect(shop.database).await {
         Some(_) => (StatusCode::OK, "healthy"),
         None => (StatusCode::SERVICE_UNAVAILABLE, "too many connections"),
     }
 }
 
-async fn raise_pool(State(database): State<Arc<Database>>) -> &'static str {
-    database.slots.add_permits(POOL);
+async fn raise_pool(State(shop): Shared) -> &'static str {
+    shop.slots.add_permits(POOL);
     "pool raised"
-}
-
-async fn kill_idle(State(database): State<Arc<Database>>) -> &'static str {
-    database.end_sessions.notify_waiters();
-    "idle sessions ended"
 }

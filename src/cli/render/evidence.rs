@@ -1,24 +1,49 @@
 //! What memory says about a problem.
 
-use console::measure_text_width;
 use faildna::{
-    app::{Assessment, Match, Proposal},
-    domain::{Attempt, Outcome, Status, time, words},
-    gate::{ActionRuling, AttemptRuling, Doubt, Reason, Verdict},
+    app::{Assessment, Match},
+    domain::{Status, time, words},
+    gate::{ActionRuling, AttemptRuling, Doubt, Verdict},
     wording,
 };
 use jiff::Timestamp;
 
-use super::{command, labelled, store, table, width, wrapped};
+use super::{labelled, signs, spread, store, table, width, wrapped};
 
 /// Beyond this many rows, actions that rest on similar incidents alone are only named.
 const MOST_WEAK_ROWS: usize = 3;
 const MOST_ATTEMPTS: usize = 8;
 /// Stands for the name of a fix that is not in the catalogue.
-pub const BY_HAND: &str = "by hand";
+const BY_HAND: &str = "by hand";
 
-/// The service, the open incident, the store, the symptoms, and whatever is missing.
+/// Everything: the heading, each verdict, and the best `limit` matches.
+pub fn whole(assessment: &Assessment, limit: usize, detail: Detail) -> String {
+    screen(&[heading(assessment), actions(assessment), matches(assessment, limit, detail)])
+}
+
+/// Where it is, the symptoms, the signs, and whatever is missing.
 pub fn heading(assessment: &Assessment) -> String {
+    let mut text = place(assessment)
+        + "\n"
+        + &wrapped(&words::excerpt(&symptoms(assessment), 2 * width() - 12));
+    text.extend(
+        signs::now(&assessment.signs.values(), usize::MAX).into_iter().map(|line| line + "\n"),
+    );
+    text.extend(assessment.gaps.iter().map(|(_, why)| labelled("DEGRADED ", why)));
+    text.extend(assessment.problem.runbook_url.iter().map(|url| format!("Runbook: {url}\n")));
+    text
+}
+
+pub fn symptoms(assessment: &Assessment) -> String {
+    let parts = [assessment.problem.alert.as_str(), assessment.problem.symptoms.as_str()];
+    words::excerpt(
+        &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": "),
+        400,
+    )
+}
+
+/// One line with the service, the open incident, the environment and the store.
+pub fn place(assessment: &Assessment) -> String {
     let problem = &assessment.problem;
     let open = assessment.current().map(|incident| match (incident.status, incident.started_at) {
         (Status::Open, Some(start)) => {
@@ -33,20 +58,10 @@ pub fn heading(assessment: &Assessment) -> String {
         )
     };
     let environment = assessment.environment.iter().map(value).collect::<Vec<_>>().join(" ");
-    let parts = [problem.service.clone(), environment, open.unwrap_or_default()];
+    let parts = [problem.service.clone(), open.unwrap_or_default(), environment];
     let left = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ");
     let right = store(&assessment.store, assessment.now);
-    let mut text = match width().checked_sub(measure_text_width(&left) + right.len()) {
-        _ if left.is_empty() => wrapped(&right),
-        Some(gap @ 2..) => format!("{left}{}{right}\n", " ".repeat(gap)),
-        _ => wrapped(&left) + &wrapped(&right),
-    };
-    let symptoms = [problem.alert.as_str(), problem.symptoms.as_str()]
-        .into_iter()
-        .filter(|part| !part.is_empty());
-    text += &wrapped(&words::excerpt(&symptoms.collect::<Vec<_>>().join(": "), 2 * width() - 12));
-    text.extend(assessment.gaps.iter().map(|(_, why)| labelled("DEGRADED ", why)));
-    text
+    if left.is_empty() { right } else { spread(&left, &right) }
 }
 
 /// A command to copy gets a line of its own.
@@ -54,24 +69,31 @@ pub fn reason_lines(reasons: &[String]) -> String {
     reasons.join("\n").replace(": faildna ", ":\nfaildna ")
 }
 
-fn name(ruling: &ActionRuling) -> &str {
+pub fn name(ruling: &ActionRuling) -> &str {
     if ruling.is_by_hand { BY_HAND } else { &ruling.action.name }
 }
 
 fn verdict_row(ruling: &ActionRuling, most_reasons: usize, now: Timestamp) -> Vec<String> {
     let mut reasons = wording::reasons(&ruling.reasons, now);
     reasons.truncate(most_reasons);
+    reasons.extend(
+        ruling
+            .treated
+            .iter()
+            .filter(|_| ruling.verdict == Verdict::Untried)
+            .map(|sign| format!("it treats {sign}")),
+    );
     vec![ruling.verdict.to_string().to_uppercase(), name(ruling).to_owned(), reason_lines(&reasons)]
 }
 
 /// Every action that there is evidence about, the most dangerous first.
-pub fn actions(assessment: &Assessment) -> String {
+fn actions(assessment: &Assessment) -> String {
     let ruling = &assessment.ruling;
     let mut rows: Vec<_> = ruling
         .actions()
         .iter()
         .chain(ruling.by_hand())
-        .filter(|action| action.verdict != Verdict::Untried)
+        .filter(|action| !action.incidents.is_empty() || !action.treated.is_empty())
         .collect();
     rows.sort_by_key(|action| {
         std::cmp::Reverse((
@@ -94,7 +116,7 @@ pub fn actions(assessment: &Assessment) -> String {
     };
     let (mut shown, mut named) = (Vec::new(), Vec::new());
     for action in rows {
-        if rests_on_same(action) {
+        if rests_on_same(action) || !action.treated.is_empty() {
             shown.push(verdict_row(action, usize::MAX, assessment.now));
         } else if room > 0 {
             room -= 1;
@@ -127,47 +149,21 @@ pub fn unlinked_failures(assessment: &Assessment) -> String {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
-    /// Only the fixes that no row above stands for in their own words.
-    Brief,
     Attempts,
     Explained,
 }
 
 /// The best `limit` matches.
-pub fn matches(assessment: &Assessment, limit: usize, detail: Detail) -> String {
-    let is_news = |found: &Match| detail != Detail::Brief || !found.is_current;
-    let all: Vec<_> = assessment
-        .matches
-        .iter()
-        .zip(&assessment.ruling.attempts)
-        .filter(|(found, _)| is_news(found))
-        .collect();
-    if all.is_empty() {
-        let runbook = assessment.problem.runbook_url.iter().map(|url| format!("Runbook: {url}\n"));
-        return std::iter::once(format!(
-            "No {} incident matches.\n",
-            if assessment.matches.is_empty() { "past" } else { "other" }
-        ))
-        .chain(runbook)
-        .collect();
+fn matches(assessment: &Assessment, limit: usize, detail: Detail) -> String {
+    if assessment.matches.is_empty() {
+        return "No past incident matches.\n".to_owned();
     }
-    // The cause behind an avoid is what lets a person say "not this one", so it is never cut.
-    let withheld = assessment
-        .ruling
-        .actions()
-        .iter()
-        .filter(|action| !action.offered && detail == Detail::Brief);
-    let cited: Vec<_> = withheld.filter_map(|action| action.incidents.first()).collect();
-    let shown: Vec<_> = all
-        .iter()
-        .enumerate()
-        .filter(|(at, (found, _))| *at < limit || cited.contains(&&found.incident.key))
-        .collect();
-    let blocks: Vec<_> =
-        shown.iter().map(|(_, (found, rulings))| one_match(found, rulings, detail)).collect();
-    let mut text = blocks.join(if detail == Detail::Brief { "" } else { "\n" });
-    let hidden = all.iter().filter(|(found, _)| found.is_same()).count()
-        - shown.iter().filter(|(_, (found, _))| found.is_same()).count();
+    let shown = assessment.matches.iter().zip(&assessment.ruling.attempts).take(limit);
+    let mut text = shown
+        .map(|(found, rulings)| one_match(found, rulings, detail))
+        .collect::<Vec<_>>()
+        .join("\n");
+    let hidden = assessment.matches.iter().skip(limit).filter(|found| found.is_same()).count();
     if hidden > 0 {
         text += &format!("and {hidden} more on the same problem, which the verdicts include\n");
     }
@@ -207,36 +203,24 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
     if detail == Detail::Explained {
         text.extend(found.comparison.explain().iter().map(|line| labelled("        why: ", line)));
     }
-    let is_shown = |(attempt, ruling): &(&Attempt, &AttemptRuling)| {
-        detail != Detail::Brief
-            || (attempt.outcome == Outcome::Success
-                && (ruling.linked.is_empty()
-                    || (found.is_same() && !ruling.linked.contains(&attempt.action))))
-    };
-    let mut attempts: Vec<_> = incident.active_attempts().zip(rulings).filter(is_shown).collect();
-    // One sentence can tell of two fixes, and the brief form shows only the sentence.
-    attempts.dedup_by(|(one, _), (other, _)| {
-        detail == Detail::Brief && !one.quote.is_empty() && one.quote == other.quote
-    });
+    let attempts: Vec<_> = incident.active_attempts().zip(rulings).collect();
     for (attempt, ruling) in attempts.iter().take(MOST_ATTEMPTS) {
         let words = if attempt.quote.is_empty() {
             attempt.action.clone()
         } else {
             format!("\"{}\"", words::excerpt(&attempt.quote, 130))
         };
-        text += &match detail {
-            Detail::Brief => labelled("        fix: ", &words),
-            _ => {
-                let doubts = ruling.doubts.iter().filter(|doubt| **doubt != Doubt::Similar);
-                let remarks: Vec<_> = std::iter::once(attempt.outcome.to_string())
-                    .chain(doubts.map(wording::doubt))
-                    .collect();
-                labelled(
-                    &format!("{INDENT}{:<8}", ruling.verdict),
-                    &format!("{words}: {} [{}]", remarks.join(", "), attempt.id),
-                )
-            }
+        let doubts = ruling.doubts.iter().filter(|doubt| **doubt != Doubt::Similar);
+        let outcome = if ruling.is_of_another_cause {
+            "failed on another cause".to_owned()
+        } else {
+            attempt.outcome.to_string()
         };
+        let remarks: Vec<_> = std::iter::once(outcome).chain(doubts.map(wording::doubt)).collect();
+        text += &labelled(
+            &format!("{INDENT}{:<8}", ruling.verdict),
+            &format!("{words}: {} [{}]", remarks.join(", "), attempt.id),
+        );
     }
     if let Some(more @ 1..) = attempts.len().checked_sub(MOST_ATTEMPTS) {
         text += &format!("{INDENT}and {more} more: faildna show {}\n", incident.id);
@@ -247,51 +231,4 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
 /// The parts of a screen that are not empty, a blank line apart.
 pub fn screen(parts: &[String]) -> String {
     parts.iter().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join("\n")
-}
-
-pub fn proposal(proposal: &Proposal, now: Timestamp) -> String {
-    let (choice, action) = (&proposal.choice, proposal.choice.permit.action());
-    let ruling = choice.permit.ruling();
-    let verdict = ruling.verdict;
-    let mut text = labelled(
-        "Next: ",
-        &format!("{} [{verdict}] ({}: {})", name(ruling), choice.by, choice.why),
-    );
-    // Right above the prompt, because the table may have scrolled away.
-    if matches!(verdict, Verdict::Review | Verdict::Avoid) {
-        let reasons = wording::reasons(&ruling.reasons, now);
-        let is_on_this_form =
-            |reason: &Reason| matches!(reason, Reason::Varies(_) | Reason::FailedWith(_));
-        let shown = reasons
-            .iter()
-            .zip(&ruling.reasons)
-            .enumerate()
-            .filter(|(at, (_, reason))| *at == 0 || is_on_this_form(reason));
-        text.extend(shown.map(|(_, (words, _))| labelled("  mind    ", words)));
-    }
-    let then = ruling.worked.as_ref().filter(|worked| worked.words != action.name);
-    text.extend(then.filter(|_| verdict == Verdict::Use && !action.is_generic).map(|worked| {
-        labelled("  then    ", &format!("\"{}\"", words::excerpt(&worked.words, 140)))
-    }));
-    match &proposal.plan {
-        Ok(plan) => {
-            text += &match plan.run() {
-                Some(run) => command("  run     ", run, ""),
-                None => labelled(
-                    "  by hand ",
-                    &match then {
-                        // A built-in step says less than the person who took it did.
-                        Some(worked) if action.is_generic => words::excerpt(&worked.words, 300),
-                        _ if action.description.is_empty() => words::excerpt(&action.name, 300),
-                        _ => action.description.clone(),
-                    },
-                ),
-            };
-            text.extend(plan.verify().map(|verify| {
-                command("  verify  ", verify, &format!(", up to {}", time::span(action.verify_for)))
-            }));
-        }
-        Err(error) => text += &labelled("  cannot run: ", &error.to_string()),
-    }
-    text
 }

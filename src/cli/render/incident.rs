@@ -54,6 +54,7 @@ pub fn full(incident: &Incident) -> String {
             ("symptoms", &words::excerpt(&incident.symptoms, 1500)),
             ("cause", incident.known_cause()),
             ("environment", &pairs(&incident.environment)),
+            ("signs", &super::signs::stored(&incident.signs)),
             ("source", incident.known_source()),
             ("merged with", &merged.join(", ")),
             ("formerly", &former.join("\n")),
@@ -94,6 +95,11 @@ pub fn attempt(attempt: &Attempt) -> String {
     });
     let retold: Vec<_> =
         attempt.retellings.iter().map(|again| format!("{} [{}]", again.action, again.id)).collect();
+    let noted: Vec<_> = attempt
+        .sign_notes
+        .iter()
+        .map(|note| format!("{} ({})", note.reason, by(&note.author, note.at)))
+        .collect();
     head + &fields(
         "  ",
         &[
@@ -103,6 +109,8 @@ pub fn attempt(attempt: &Attempt) -> String {
             ("command", &command_line(&attempt.command)),
             ("parameters", &pairs(&attempt.params)),
             ("environment", &attempt.environment.as_ref().map(pairs).unwrap_or_default()),
+            ("signs", &attempt.signs.as_ref().map(super::signs::stored).unwrap_or_default()),
+            ("signs noted", &noted.join("\n")),
             ("quote", &attempt.quote),
             ("retold as", &retold.join("\n")),
             ("note", &notes.join("; ")),

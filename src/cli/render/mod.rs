@@ -1,12 +1,15 @@
 //! Screens as text: they fit the terminal, 80 columns by default, and need no colour.
 
+pub mod diagnosis;
 pub mod evidence;
 pub mod incident;
 pub mod markdown;
+pub mod proposal;
+pub mod signs;
 
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, Width, presets};
 use faildna::{
-    domain::{command_line, time, words},
+    domain::{command_line, scrub, time, words},
     store::{StoreKind, StoreStatus},
 };
 use jiff::Timestamp;
@@ -18,10 +21,41 @@ pub fn width() -> usize {
     *WIDTH.get_or_init(|| columns().map_or(80, |columns| columns.clamp(40, 110)))
 }
 
+pub fn columns(text: &str) -> usize {
+    console::measure_text_width(text)
+}
+
+/// `left` and `right` at the two edges of one line. `left` gives way.
+pub fn spread(left: &str, right: &str) -> String {
+    let room = width().saturating_sub(columns(right) + 2);
+    let left =
+        if columns(left) > room { console::truncate_str(left, room, "...") } else { left.into() };
+    format!("{left}{:1$}{right}", "", width().saturating_sub(columns(&left) + columns(right)))
+}
+
+/// Like [`labelled`], in `most` lines of `width`. It ends in an ellipsis if it was cut.
+pub fn clipped(label: &str, text: &str, width: usize, most: usize) -> Vec<String> {
+    let text = scrub::printable(text);
+    let mut lines: Vec<_> = filled(label, &text, width).lines().map(str::to_owned).collect();
+    let cut = lines.split_off(lines.len().min(most));
+    if let (Some(last), Some(next)) = (lines.last_mut(), cut.first()) {
+        let longer = format!("{last} {}", next.trim_start());
+        *last = format!(
+            "{}...",
+            console::truncate_str(&longer, width.saturating_sub(3), "").trim_end()
+        );
+    }
+    lines
+}
+
 /// `text` after `label`, its further lines indented to match.
 pub fn labelled(label: &str, text: &str) -> String {
-    let indent = " ".repeat(console::measure_text_width(label));
-    let options = textwrap::Options::new(width())
+    filled(label, text, width())
+}
+
+fn filled(label: &str, text: &str, width: usize) -> String {
+    let indent = " ".repeat(columns(label));
+    let options = textwrap::Options::new(width)
         .initial_indent(label)
         .subsequent_indent(&indent)
         .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)

@@ -76,6 +76,11 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
         params: rest.get("params").map(environment_of).unwrap_or_default(),
         command: rest.get("command").map(command_of).unwrap_or_default(),
         environment: rest.get("environment").or(rest.get("env")).map(environment_of),
+        signs: rest.get("signs").map(super::object::signs_of).transpose()?,
+        sign_notes: value
+            .get("sign_notes")
+            .and_then(|notes| serde_json::from_value(notes.clone()).ok())
+            .unwrap_or_default(),
         ..exact
     })
 }

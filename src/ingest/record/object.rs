@@ -5,14 +5,16 @@ use serde_json::{Map, Value};
 
 use super::{Field, Meaning, Record, Setting, attempt, plain, require_symptoms, system_of};
 use crate::{
-    domain::{Environment, Incident, Key},
+    domain::{Environment, Incident, Key, Signs, known_signs},
     error::{Error, Result},
     ingest::{Context, DateOrder, Found, Identity, limits},
+    lexicon::parse_sign,
     lexicon::text::clip,
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 6] = ["key", "origin", "not_same", "merged", "status", "labels"];
+const EXPORT_KEYS: [&str; 8] =
+    ["key", "origin", "not_same", "merged", "status", "labels", "cause_by", "last_reading"];
 /// Where a nested object keeps its text.
 const TEXT_KEYS: [&str; 9] =
     ["body", "message", "content", "text", "summary", "name", "display_value", "details", "web"];
@@ -33,6 +35,9 @@ pub fn from_json(value: &Value, context: &Context, order: Option<DateOrder>) -> 
     let system = if is_native { Some("") } else { system_of(&names) };
     let setting = Setting { context, order, system };
     let mut found = require_symptoms(record_of(object, setting)?.into_found(setting)?)?;
+    if let Some(signs) = object.get("signs").filter(|_| is_native) {
+        found.incident.signs = signs_of(signs)?;
+    }
     if is_native && object.get("key").and_then(Value::as_str).and_then(Key::parse).is_some() {
         found.incident = with_export_keys(found.incident, object)?;
     }
@@ -49,10 +54,20 @@ fn exactly_exported(value: &Value) -> Option<Incident> {
 fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<Incident> {
     let present = EXPORT_KEYS.iter().filter_map(|key| object.get_key_value(*key));
     let present = present.filter(|(_, v)| !v.is_null()).map(|(k, v)| (k.clone(), v.clone()));
-    let Incident { key, origin, not_same, merged, status, labels, .. } =
+    let Incident { key, origin, not_same, merged, status, labels, cause_by, last_reading, .. } =
         serde_json::from_value(present.collect())
             .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
-    let incident = Incident { key, origin, not_same, merged, status, labels, ..incident };
+    let incident = Incident {
+        key,
+        origin,
+        not_same,
+        merged,
+        status,
+        labels,
+        cause_by,
+        last_reading,
+        ..incident
+    };
     check_keys(&incident).and(Ok(incident))
 }
 
@@ -171,4 +186,20 @@ pub fn environment_of(value: &Value) -> Environment {
         }
     }
     environment
+}
+
+/// A sign that is null or "unknown" is left out.
+pub(super) fn signs_of(value: &Value) -> Result<Signs> {
+    let hint = r#"write "signs": {"idle_sessions": true}"#;
+    if !value.is_object() && !value.is_null() {
+        return Err(Error::new("signs is not an object").hint(hint));
+    }
+    let read = |(name, value): (&String, &Value)| {
+        let word =
+            if value.is_null() { "unknown".to_owned() } else { scalar(value).unwrap_or_default() };
+        let value =
+            parse_sign(&word).map_err(|why| Error::new(why).at(clip(name, 40)).hint(hint))?;
+        Ok((name.clone(), value))
+    };
+    Ok(known_signs(&value.as_object().into_iter().flatten().map(read).collect::<Result<_>>()?))
 }

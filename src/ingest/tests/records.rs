@@ -16,6 +16,11 @@ fn exported() -> Incident {
             outcome: Outcome::Failure,
             ..Attempt::default()
         }],
+        signs: Some([("disk_full".into(), true)].into()),
+        sign_notes: vec![crate::domain::SignNote {
+            reason: "the graph".into(),
+            ..Default::default()
+        }],
         id: "a1".into(),
         action: "restart_service".into(),
         kind: Kind::Other,

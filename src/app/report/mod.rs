@@ -1,12 +1,17 @@
 //! The JSON that every front end gives. Fields may be added, but never renamed or removed.
 
+mod reasons;
+
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
+pub use reasons::ReasonReport;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Assessment, Decision, End, Gap, Match};
+use super::{Assessment, Decision, End, Fit, Gap, Match};
 use crate::{
-    domain::{Drift, Environment, Kind, Outcome, Params, Status, scrub},
+    domain::{Drift, Environment, Kind, Outcome, Params, SignValues, Signs, Status, scrub},
     gate::{ActionRuling, AttemptRuling, Authorization, Doubt, Verdict},
     store::StoreStatus,
     wording,
@@ -31,9 +36,26 @@ pub struct RecallReport {
     pub incident: Option<String>,
     pub service: String,
     pub environment: Environment,
+    /// Every sign of the service, as just read. Null is unknown.
+    pub signs: SignValues,
+    /// Why each unknown sign is.
+    pub unknown_signs: BTreeMap<String, String>,
+    /// The past incidents on this problem, by cause, the likeliest first.
+    pub causes: Vec<CauseReport>,
     pub store: StoreStatus,
     pub notes: Vec<String>,
     pub runbook_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct CauseReport {
+    /// Empty if nobody has said.
+    pub cause: String,
+    pub times: usize,
+    /// The latest few.
+    pub incidents: Vec<String>,
+    /// Whether its signs were what they are now. Null if that is not known.
+    pub signs_match: Option<bool>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -49,6 +71,8 @@ pub struct MatchReport {
     #[serde(rename = "match")]
     pub relation: &'static str,
     pub cause: String,
+    /// As it began.
+    pub signs: Signs,
     pub open: bool,
     pub attempts: Vec<AttemptReport>,
     /// Why it matched.
@@ -65,6 +89,10 @@ pub struct AttemptReport {
     pub outcome: Outcome,
     pub confirmed: bool,
     pub verdict: Verdict,
+    /// Just before it.
+    pub signs: Signs,
+    /// It failed, but the signs show that it was on another cause.
+    pub set_aside: bool,
     pub drift: Vec<Drift>,
     /// Why it earns only review.
     pub doubts: Vec<String>,
@@ -83,6 +111,9 @@ pub struct ActionReport {
     /// Whether a model or a script may take it.
     pub offered: bool,
     pub reasons: Vec<String>,
+    pub typed_reasons: Vec<ReasonReport>,
+    /// The signs that it treats and that are yes.
+    pub treated: Vec<String>,
 }
 
 impl RecallReport {
@@ -94,6 +125,8 @@ impl RecallReport {
             verdict: ruling.verdict,
             offered: ruling.offered,
             reasons: wording::reasons(&ruling.reasons, assessment.now),
+            typed_reasons: ReasonReport::all(&ruling.reasons, assessment.now),
+            treated: ruling.treated.clone(),
         };
         Self {
             schema: SCHEMA,
@@ -115,6 +148,28 @@ impl RecallReport {
             incident: assessment.current().map(|incident| incident.id.clone()),
             service: assessment.problem.service.clone(),
             environment: assessment.environment.clone(),
+            signs: assessment.signs.values(),
+            unknown_signs: assessment
+                .signs
+                .unknown()
+                .map(|(name, why)| (name.clone(), why.clone()))
+                .collect(),
+            causes: assessment
+                .causes()
+                .iter()
+                .take(limit.max(SHOWN))
+                .map(|cause| CauseReport {
+                    cause: cause.words.to_owned(),
+                    times: cause.matches.len(),
+                    incidents: cause
+                        .matches
+                        .iter()
+                        .take(SHOWN)
+                        .map(|found| found.incident.id.clone())
+                        .collect(),
+                    signs_match: (cause.fit != Fit::Unknown).then_some(cause.fit == Fit::Matches),
+                })
+                .collect(),
             store: assessment.store.clone(),
             notes: assessment
                 .gaps
@@ -138,6 +193,8 @@ impl MatchReport {
                 outcome: attempt.outcome,
                 confirmed: attempt.confirmed,
                 verdict: ruling.verdict,
+                signs: incident.signs_of(attempt).clone(),
+                set_aside: ruling.is_of_another_cause,
                 drift: ruling.doubts.iter().filter_map(Doubt::drift).cloned().collect(),
                 doubts: ruling.doubts.iter().map(wording::doubt).collect(),
                 linked: ruling.linked.clone(),
@@ -154,6 +211,7 @@ impl MatchReport {
             score: (f64::from(found.score) * 1000.0).round() / 1000.0,
             relation: if found.is_same() { "same" } else { "similar" },
             cause: incident.known_cause().to_owned(),
+            signs: incident.signs.clone(),
             open: incident.status == Status::Open,
             attempts: attempts.collect(),
             explain: found.comparison.explain(),
@@ -173,6 +231,7 @@ pub struct CheckReport {
     /// Whether to go ahead.
     pub allowed: bool,
     pub reasons: Vec<String>,
+    pub typed_reasons: Vec<ReasonReport>,
     /// Why not, and what would let it.
     pub refusal: Option<String>,
 }
@@ -187,6 +246,7 @@ impl CheckReport {
             offered: answer.offered,
             allowed: answer.is_allowed(),
             reasons: wording::reasons(&answer.reasons, assessment.now),
+            typed_reasons: ReasonReport::all(&answer.reasons, assessment.now),
             refusal: answer.refusal().map(|refusal| wording::refusal(name, refusal)),
         }
     }

@@ -1,0 +1,86 @@
+//! The engineer on call, who is the same in every arm.
+//!
+//! They approve what is proposed. With no proposal they guess among the actions that are offered.
+//! Once the actions run out, the night counts as lost, and an expert who knows the cure takes
+//! over, so that every memory learns it. Only the expert picks what is held back or to be avoided.
+
+use faildna::{
+    app::{Assessment, Judgement, News, Operator, Question, Reply, Unsure},
+    exec::Plan,
+    gate::Verdict,
+};
+
+use crate::{outage::Outage, stream::Night};
+
+pub struct Engineer<'a> {
+    outage: &'a mut Outage,
+    night: &'a Night,
+    /// From a memory other than faildna's: what to try first, and what not at all.
+    leads: Vec<String>,
+    skipped: Vec<String>,
+    /// The action that is under way, and whether the expert took it.
+    approved: Option<(String, bool)>,
+}
+
+impl<'a> Engineer<'a> {
+    pub fn new(
+        outage: &'a mut Outage,
+        night: &'a Night,
+        leads: Vec<String>,
+        skipped: Vec<String>,
+    ) -> Self {
+        Self { outage, night, leads, skipped, approved: None }
+    }
+
+    fn own_choice(&self, assessment: &Assessment, proposed: Option<&str>) -> Option<String> {
+        let leads = self.leads.iter().map(String::as_str);
+        let mut choices = leads.chain(proposed).chain(self.night.guesses.iter().copied());
+        let is_open = |name: &&str| {
+            assessment.ruling.action(name).unwrap().offered
+                && !self.skipped.iter().any(|skipped| skipped == name)
+        };
+        choices.find(is_open).filter(|_| !self.outage.is_lost()).map(str::to_owned)
+    }
+}
+
+impl Operator for Engineer<'_> {
+    fn is_present(&self) -> bool {
+        true
+    }
+
+    fn approve(&mut self, assessment: &Assessment, plan: Option<&Plan>) -> Reply {
+        let proposed = plan.map(|plan| plan.action().name.as_str());
+        let cure = (self.night.fault.cure)(self.night.drift);
+        let (name, is_expert) = match self.own_choice(assessment, proposed) {
+            _ if self.outage.is_over() => return Reply::No,
+            Some(name) => (name, false),
+            None => (cure.to_owned(), true),
+        };
+        if proposed == Some(&name) {
+            self.approved = Some((name, is_expert));
+            Reply::Yes
+        } else if assessment.ruling.action(&name).unwrap().verdict == Verdict::Avoid {
+            Reply::Override { name, reason: "the expert knows the cause".to_owned() }
+        } else {
+            Reply::Pick(name)
+        }
+    }
+
+    /// When an override has worked, faildna offers to retract the failures that stood in its way.
+    fn confirm(&mut self, question: Question) -> bool {
+        matches!(question, Question::Retract { .. })
+    }
+
+    /// The catalogue has no `verify`, so that one check judges every arm.
+    fn judge(&mut self, _: Unsure) -> Judgement {
+        let (action, is_expert) = self.approved.take().unwrap();
+        Judgement::Outcome(self.outage.observe(action, is_expert))
+    }
+
+    fn tell(&mut self, news: News) {
+        if let News::Recorded { attempt, why, .. } = news {
+            assert!(self.approved.is_none(), "{} did not run to its end: {why}", attempt.action);
+            self.outage.steps.last_mut().unwrap().signs = attempt.signs.clone().unwrap_or_default();
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The past incidents on a problem, grouped by cause and held against today's signs.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use super::{Assessment, Match};
+use crate::{
+    domain::{Incident, Outcome, Signs, words},
+    gate::TELLING,
+};
+
+#[derive(Debug, Clone)]
+pub struct Cause<'a> {
+    /// Empty if nobody has said. Such incidents are grouped by what fixed them.
+    pub words: &'a str,
+    /// The latest first.
+    pub matches: Vec<&'a Match>,
+    pub fit: Fit,
+}
+
+/// How the nearest of a cause's incidents compares with today, best first.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Matches,
+    /// No sign is known both then and now.
+    Unknown,
+    Differs {
+        distance: u32,
+        sign: String,
+        was: bool,
+    },
+}
+
+impl Assessment {
+    /// The likeliest first.
+    pub fn causes(&self) -> Vec<Cause<'_>> {
+        let cause = |matches: Vec<_>| {
+            let latest: &Match = matches.first().copied()?;
+            let fit = matches
+                .iter()
+                .map(|found| self.fit(&found.incident))
+                .min_by_key(|fit| (*fit == Fit::Unknown, fit.clone()))?;
+            Some(Cause { words: latest.incident.known_cause(), matches, fit })
+        };
+        let mut causes: Vec<_> = grouped(&self.matches).into_iter().filter_map(cause).collect();
+        causes.sort_by_cached_key(|cause| {
+            let best_score = cause.matches.iter().map(|found| found.score.max(0.0).to_bits()).max();
+            let latest = cause.matches.first().and_then(|found| found.incident.started_at);
+            (cause.fit.clone(), Reverse((cause.matches.len(), best_score, latest)))
+        });
+        causes
+    }
+
+    fn fit(&self, incident: &Incident) -> Fit {
+        let (likeness, then) = (&self.ruling.likeness, first_signs(incident));
+        match (likeness.distance(then), likeness.difference(then)) {
+            (None, _) => Fit::Unknown,
+            (Some(distance), Some((sign, was))) => {
+                Fit::Differs { distance: distance / TELLING, sign, was }
+            }
+            (Some(_), None) => Fit::Matches,
+        }
+    }
+}
+
+fn grouped(matches: &[Match]) -> Vec<Vec<&Match>> {
+    let mut past: Vec<_> =
+        matches.iter().filter(|found| found.is_same() && !found.is_current).collect();
+    past.sort_by_key(|found| Reverse(found.incident.started_at));
+    let mut groups = BTreeMap::<_, Vec<&Match>>::new();
+    for found in past {
+        let cause = words::split(found.incident.known_cause());
+        let fixes =
+            found.incident.active_attempts().filter(|attempt| attempt.outcome == Outcome::Success);
+        let fix = fixes.last().filter(|_| cause.is_empty()).map(|fix| &fix.action);
+        groups.entry((cause, fix)).or_default().push(found);
+    }
+    groups.into_values().collect()
+}
+
+/// The causes that someone has put into words, the commonest first.
+pub(super) fn named(matches: &[Match]) -> Vec<String> {
+    let mut groups = grouped(matches);
+    groups.sort_by_key(|group| Reverse(group.len()));
+    let causes = groups.iter().filter_map(|group| Some(group.first()?.incident.known_cause()));
+    causes.filter(|cause| !cause.is_empty()).map(str::to_owned).collect()
+}
+
+/// Before anything was tried, if they are known.
+fn first_signs(incident: &Incident) -> &Signs {
+    let tried = incident.attempts.iter().map(|attempt| incident.signs_of(attempt));
+    tried
+        .chain([&incident.signs])
+        .find(|signs| !signs.is_empty())
+        .unwrap_or(incident.latest_signs())
+}

@@ -1,0 +1,96 @@
+//! The answers at the prompt of `decide` that lead to a further question.
+
+use faildna::{
+    app::{Assessment, Match, Reply},
+    domain::{time, words},
+    gate::{ActionRuling, Verdict},
+    wording,
+};
+
+use super::{
+    output, prompt,
+    render::{self, evidence},
+};
+
+const MOST_CAUSES: usize = 12;
+
+/// Any action. One that is to be avoided takes a reason.
+pub fn action(assessment: &Assessment) -> Option<Reply> {
+    let mut actions: Vec<_> =
+        assessment.ruling.actions().iter().chain(assessment.ruling.by_hand()).collect();
+    actions.sort_by_key(|ruling| {
+        (
+            ruling.verdict == Verdict::Avoid,
+            ruling.verdict != Verdict::Use,
+            !ruling.offered,
+            ruling.treated.is_empty(),
+            ruling.worked.is_none(),
+        )
+    });
+    let row = |ruling: &&ActionRuling| {
+        let is_held = ruling.verdict == Verdict::Review && !ruling.offered;
+        let verdict = if is_held { "held".to_owned() } else { ruling.verdict.to_string() };
+        let about =
+            if ruling.is_by_hand { &ruling.action.name } else { &ruling.action.description };
+        vec![evidence::name(ruling).to_owned(), verdict, words::excerpt(about, 90)]
+    };
+    let picked = actions
+        .get(prompt::pick("Which action?", &actions.iter().map(row).collect::<Vec<_>>())?)?;
+    let name = picked.action.name.clone();
+    if picked.verdict != Verdict::Avoid {
+        return Some(Reply::Pick(name));
+    }
+    let reasons = wording::reasons(&picked.reasons, assessment.now);
+    output::aside(&render::labelled("AVOID ", &format!("{name}: {}", reasons.first()?)));
+    let reason = prompt::text(
+        "Why is it different this time? Your reason goes on the record; Enter goes back.",
+    )?;
+    Some(Reply::Override { name, reason })
+}
+
+pub fn something_else() -> Option<Reply> {
+    let action = prompt::text("What did you do?")?;
+    Some(Reply::DidSomethingElse {
+        action,
+        outcome: prompt::outcome("How did it go?").unwrap_or_default(),
+    })
+}
+
+/// All the incidents of one cause, or else one incident.
+pub fn not_this_one(assessment: &Assessment) -> Option<Reply> {
+    let of_a_cause = assessment.causes().into_iter().map(|cause| cause.matches);
+    let similar =
+        assessment.matches.iter().filter(|found| !found.is_same()).map(|found| vec![found]);
+    let mut groups: Vec<_> = of_a_cause.chain(similar).collect();
+    let binds_a_failure = |found: &&Match| {
+        found.is_same()
+            && found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure())
+    };
+    groups.sort_by_key(|group| !group.iter().any(binds_a_failure));
+    groups.truncate(MOST_CAUSES);
+    let row = |group: &Vec<&Match>| {
+        let Some(incident) = group.first().map(|found| &found.incident) else { return Vec::new() };
+        let story = Some(incident.known_cause())
+            .filter(|cause| !cause.is_empty())
+            .unwrap_or(incident.headline());
+        let others = (group.len() > 1).then(|| format!(" (and {} more)", group.len() - 1));
+        vec![
+            incident.id.clone(),
+            incident.started_at.map(time::date).unwrap_or_default(),
+            words::excerpt(story, 110) + &others.unwrap_or_default(),
+        ]
+    };
+    let at = match groups.len() {
+        1 => 0,
+        _ => {
+            prompt::pick("Which is not this problem?", &groups.iter().map(row).collect::<Vec<_>>())?
+        }
+    };
+    let group = groups.get(at)?;
+    let which = match group.as_slice() {
+        [only] => format!("{} is", only.incident.id),
+        _ => format!("{} incidents are", group.len()),
+    };
+    output::aside(&render::wrapped(&format!("{which} set aside for this incident.")));
+    Some(Reply::NotTheseIncidents(group.iter().map(|found| found.incident.key.clone()).collect()))
+}

@@ -1,0 +1,388 @@
+//! The screen of `decide`: the causes that this problem has had, and the verdicts under each. It
+//! is laid out for a number of lines, and what matters least gives way.
+
+use std::collections::BTreeMap;
+
+use faildna::{
+    app::{Assessment, Cause, Fit, Match},
+    domain::{Outcome, SignValues, time, words},
+    gate::{ActionRuling, Hold, Reason, Verdict},
+    wording,
+};
+
+use super::{clipped, columns, evidence, labelled, signs, spread, width};
+
+const MOST_SIMILAR: usize = 3;
+const WIDEST_NAME: usize = 24;
+
+/// From the first to be shown to the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Use,
+    Avoid,
+    LikelyCause,
+    Review,
+    Cause,
+    Weak,
+    Detail,
+}
+
+#[derive(Debug, Clone)]
+struct Row {
+    rank: Rank,
+    /// Of the action that it is about.
+    name: String,
+    label: String,
+    text: String,
+    /// Kept at the right edge of its first line.
+    aside: String,
+}
+
+impl Row {
+    fn new(rank: Rank, label: &str, text: String) -> Self {
+        Self { rank, name: String::new(), label: label.to_owned(), text, aside: String::new() }
+    }
+
+    fn lines(&self, most: usize) -> Vec<String> {
+        let aside = if self.aside.is_empty() { 0 } else { columns(&self.aside) + 2 };
+        let mut lines = clipped(&self.label, &self.text, width().saturating_sub(aside), most);
+        if let Some(first) = lines.first_mut().filter(|_| aside > 0) {
+            *first = spread(first, &self.aside);
+        }
+        lines
+    }
+}
+
+/// A heading, and the rows under it.
+type Block = Vec<Row>;
+
+#[derive(Debug, Clone)]
+pub struct Diagnosis {
+    head: Vec<String>,
+    blocks: Vec<Block>,
+    signs: SignValues,
+    /// Each action's row, with the standing by which a later round sees a change.
+    verdicts: BTreeMap<String, ((Verdict, bool), Row)>,
+}
+
+impl Diagnosis {
+    pub fn of(assessment: &Assessment) -> Self {
+        let ruling = &assessment.ruling;
+        let all = || ruling.actions().iter().chain(ruling.by_hand());
+        let name_width =
+            all().filter(|one| is_news(one)).map(|one| columns(evidence::name(one))).max();
+        let row = |one| verdict_row(one, name_width.unwrap_or(0).min(WIDEST_NAME), assessment);
+        let mut waiting: Vec<_> = all().filter(|one| is_news(one)).collect();
+        waiting.sort_by_key(|one| row(one).rank);
+        let mut rows_on = |is_here: &dyn Fn(&ActionRuling) -> bool| -> Vec<Row> {
+            waiting.extract_if(.., |one| is_here(one)).map(row).collect()
+        };
+        let rests_on = |one: &ActionRuling, matches: &[&Match]| {
+            matches.iter().any(|found| one.incidents.first() == Some(&found.incident.key))
+        };
+
+        let mut blocks = vec![unlinked_failures(assessment)];
+        let open: Vec<_> = assessment.matches.iter().filter(|found| found.is_current).collect();
+        let tonight = rows_on(&|one| rests_on(one, &open));
+        if !tonight.is_empty() {
+            blocks.push(
+                [Row::new(Rank::Cause, "  ", "this incident".to_owned())]
+                    .into_iter()
+                    .chain(tonight)
+                    .collect(),
+            );
+        }
+        let causes = assessment.causes();
+        for (at, cause) in causes.iter().enumerate() {
+            let rows = rows_on(&|one| rests_on(one, &cause.matches));
+            let details = cause
+                .matches
+                .first()
+                .filter(|_| cause.matches.len() == 1)
+                .into_iter()
+                .flat_map(|found| details(found));
+            blocks.push(
+                [cause_heading(cause, at, assessment)]
+                    .into_iter()
+                    .chain(rows)
+                    .chain(details)
+                    .collect(),
+            );
+        }
+        let similar = assessment.matches.iter().filter(|found| !found.is_same());
+        // Look-alikes must not push the same problem's own story off the screen.
+        let rank = if causes.is_empty() { Rank::Review } else { Rank::Weak };
+        for found in similar.take(MOST_SIMILAR) {
+            let rows =
+                rows_on(&|one| rests_on(one, &[found])).into_iter().map(|row| Row { rank, ..row });
+            blocks.push(
+                [similar_heading(found, rank)]
+                    .into_iter()
+                    .chain(rows)
+                    .chain(details(found))
+                    .collect(),
+            );
+        }
+        let others = rows_on(&|_| true).into_iter();
+        blocks.extend(others.map(|row| {
+            vec![Row { rank: Rank::Weak, label: row.label.replacen("    ", "  ", 1), ..row }]
+        }));
+        if assessment.matches.iter().all(|found| found.is_current) {
+            let which = if open.is_empty() { "past" } else { "other" };
+            blocks.push(vec![Row::new(
+                Rank::LikelyCause,
+                "",
+                format!("No {which} incident matches."),
+            )]);
+        }
+        blocks.retain(|block| !block.is_empty());
+        Self {
+            head: head(assessment, &causes),
+            blocks,
+            signs: assessment.signs.values(),
+            verdicts: all()
+                .map(|one| (one.action.name.clone(), ((one.verdict, one.offered), row(one))))
+                .collect(),
+        }
+    }
+
+    /// In `room` lines, or as few more as the head and one row take.
+    pub fn fitted(&self, room: usize) -> String {
+        let room = room.saturating_sub(self.head.len() + 1).max(3);
+        let mut heights = self.heights(room);
+        if self.left_out(&heights).is_some() {
+            heights = self.heights(room - 1);
+        }
+        let rows = self.blocks.iter().flatten().zip(heights.iter().flatten());
+        let body =
+            rows.filter(|(_, height)| **height > 0).flat_map(|(row, height)| row.lines(*height));
+        let lines = self
+            .head
+            .iter()
+            .cloned()
+            .chain([String::new()])
+            .chain(body)
+            .chain(self.left_out(&heights));
+        lines.map(|line| line + "\n").collect()
+    }
+
+    /// How many lines each row gets: first one each, by rank; then more; and last the details.
+    fn heights(&self, mut room: usize) -> Vec<Vec<usize>> {
+        let mut heights: Vec<_> = self.blocks.iter().map(|block| vec![0; block.len()]).collect();
+        let places = self.blocks.iter().enumerate().flat_map(|(at, block)| {
+            block.iter().enumerate().map(move |(row_at, row)| (row, at, row_at))
+        });
+        let mut places: Vec<_> = places.collect();
+        places.sort_by_key(|(row, ..)| row.rank);
+        for (ranks, height) in [
+            (Rank::Use..=Rank::Cause, 1),
+            (Rank::Use..=Rank::Cause, 2),
+            (Rank::Weak..=Rank::Detail, 1),
+            (Rank::Use..=Rank::Detail, 2),
+            (Rank::Use..=Rank::Review, 4),
+        ] {
+            for (row, at, row_at) in places.iter().filter(|(row, ..)| ranks.contains(&row.rank)) {
+                let Some(block) = heights.get_mut(*at) else { continue };
+                let needs_heading = usize::from(*row_at > 0 && block.first() == Some(&0));
+                let (had, wanted) =
+                    (block.get(*row_at).copied().unwrap_or(0), row.lines(height).len());
+                let cost = wanted.saturating_sub(had) + needs_heading;
+                if cost <= room
+                    && (had > 0 || height == 1)
+                    && (needs_heading == 0 || row.rank < Rank::Detail)
+                {
+                    room -= cost;
+                    block.iter_mut().take(1).for_each(|heading| *heading += needs_heading);
+                    block.get_mut(*row_at).into_iter().for_each(|own| *own = wanted.max(had));
+                }
+            }
+        }
+        heights
+    }
+
+    /// A line on the rows that have no room. It names what is to be avoided.
+    fn left_out(&self, heights: &[Vec<usize>]) -> Option<String> {
+        let rows = self.blocks.iter().flatten().zip(heights.iter().flatten());
+        let hidden: Vec<_> = rows
+            .filter(|(row, height)| **height == 0 && row.rank < Rank::Weak)
+            .map(|(row, _)| row)
+            .collect();
+        let avoided: Vec<_> = hidden
+            .iter()
+            .filter(|row| row.rank == Rank::Avoid && !row.name.is_empty())
+            .map(|row| row.name.as_str())
+            .collect();
+        let text = match avoided.as_slice() {
+            [] => format!("and {} more; ? or `faildna recall` shows all", hidden.len()),
+            names => {
+                format!("and {} more (? shows all), with AVOID {}", hidden.len(), names.join(", "))
+            }
+        };
+        clipped("  ", &text, width(), 1).pop().filter(|_| !hidden.is_empty())
+    }
+
+    /// The signs and verdicts that are not what they were in `earlier`, and any new gap.
+    pub fn changes_since(&self, earlier: &Self) -> String {
+        let mut changed = self.signs.clone();
+        changed.retain(|name, value| earlier.signs.get(name) != Some(value));
+        let gaps = self
+            .head
+            .iter()
+            .filter(|line| line.starts_with("DEGRADED") && !earlier.head.contains(line));
+        let is_changed = |name: &String, standing| {
+            earlier.verdicts.get(name).is_none_or(|(was, _)| *was != standing)
+        };
+        let mut rows: Vec<_> = self
+            .verdicts
+            .iter()
+            .filter(|(name, (standing, _))| is_changed(name, *standing))
+            .map(|(_, (_, row))| row)
+            .collect();
+        rows.sort_by_key(|row| row.rank);
+        let more = rows
+            .len()
+            .checked_sub(6)
+            .filter(|more| *more > 0)
+            .map(|more| format!("    and {more} more; ? shows all"));
+        let lines = signs::now(&changed, 2)
+            .into_iter()
+            .chain(gaps.cloned())
+            .chain(rows.iter().take(6).flat_map(|row| row.lines(2)))
+            .chain(more);
+        lines.map(|line| line + "\n").collect()
+    }
+}
+
+/// That an action was never tried, or has nothing to treat and no past, is not worth a row.
+fn is_news(ruling: &ActionRuling) -> bool {
+    !ruling.incidents.is_empty()
+}
+
+fn head(assessment: &Assessment, causes: &[Cause]) -> Vec<String> {
+    let seen: usize = causes.iter().map(|cause| cause.matches.len()).sum();
+    let named = causes.iter().filter(|cause| !cause.words.is_empty()).count();
+    let aside = match (seen, named) {
+        (0, _) => String::new(),
+        (_, 0 | 1) => format!("seen {}", times(seen)),
+        _ => format!("seen {}, {named} causes", times(seen)),
+    };
+    let mut lines = vec![evidence::place(assessment)];
+    lines.extend(Row { aside, ..Row::new(Rank::Use, "", evidence::symptoms(assessment)) }.lines(1));
+    lines.extend(signs::now(&assessment.signs.values(), 2));
+    let gaps: Vec<_> = assessment.gaps.iter().map(|(_, why)| why.as_str()).collect();
+    if !gaps.is_empty() {
+        lines.extend(clipped("DEGRADED ", &gaps.join("; "), width(), 2));
+    }
+    // A link that is cut or wrapped cannot be followed.
+    lines.extend(assessment.problem.runbook_url.iter().flat_map(|url| {
+        let whole = labelled("Runbook: ", &words::excerpt(url, 3 * (width() - 9)));
+        whole.lines().map(str::to_owned).collect::<Vec<_>>()
+    }));
+    lines
+}
+
+fn times(count: usize) -> String {
+    match count {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => format!("{count} times"),
+    }
+}
+
+fn cause_heading(cause: &Cause, position: usize, assessment: &Assessment) -> Row {
+    let latest = cause.matches.first().map(|found| &found.incident);
+    let when =
+        latest.and_then(|incident| incident.started_at).map(|at| time::when(at, assessment.now));
+    let facts = match cause.matches.len() {
+        1 => latest
+            .map(|incident| words::excerpt(&incident.id, 20))
+            .into_iter()
+            .chain(when)
+            .collect::<Vec<_>>()
+            .join(", "),
+        count => [times(count)]
+            .into_iter()
+            .chain(when.map(|when| format!("last {when}")))
+            .collect::<Vec<_>>()
+            .join(", "),
+    };
+    let words = match (cause.words, latest.map(|incident| incident.title.as_str())) {
+        ("", Some("") | None) => "cause not recorded",
+        ("", Some(title)) => title,
+        (words, _) => words,
+    };
+    let aside = match &cause.fit {
+        Fit::Matches => "signs match".to_owned(),
+        Fit::Unknown => String::new(),
+        Fit::Differs { sign, was, .. } => {
+            format!("{} was {}", words::excerpt(sign, WIDEST_NAME), wording::sign(Some(*was)))
+        }
+    };
+    let is_match = cause.fit == Fit::Matches;
+    let rank = if is_match || position == 0 { Rank::LikelyCause } else { Rank::Cause };
+    let text = format!("{} ({facts})", words::excerpt(words, 110));
+    Row { aside, ..Row::new(rank, if is_match { "> " } else { "  " }, text) }
+}
+
+fn similar_heading(found: &Match, rank: Rank) -> Row {
+    let incident = &found.incident;
+    let story = match incident.known_cause() {
+        "" => incident.title_or_headline(),
+        cause => format!("{}: {cause}", words::excerpt(&incident.title_or_headline(), 50)),
+    };
+    Row::new(rank, "  similar ", format!("{} {story}", incident.id))
+}
+
+/// Where to read more, and the fix in its writer's words.
+fn details(found: &Match) -> Vec<Row> {
+    let incident = &found.incident;
+    let fixes = incident
+        .active_attempts()
+        .filter(|attempt| attempt.outcome == Outcome::Success && !attempt.quote.is_empty());
+    let mut quotes: Vec<_> = fixes.map(|attempt| format!("\"{}\"", attempt.quote)).collect();
+    quotes.dedup();
+    let source = Some(incident.known_source()).filter(|source| !source.is_empty());
+    (quotes.into_iter().take(2).map(|quote| Row::new(Rank::Detail, "    fix: ", quote)))
+        .chain(source.map(|source| Row::new(Rank::Detail, "    from ", source.to_owned())))
+        .collect()
+}
+
+fn unlinked_failures(assessment: &Assessment) -> Block {
+    let row = |failure| {
+        Row::new(
+            Rank::Avoid,
+            "FAILED  ",
+            format!("not in the catalogue: {}", wording::citation(failure, assessment.now)),
+        )
+    };
+    assessment.ruling.unlinked_failures().iter().map(row).collect()
+}
+
+fn verdict_row(ruling: &ActionRuling, name_width: usize, assessment: &Assessment) -> Row {
+    let rank = match ruling.verdict {
+        Verdict::Use => Rank::Use,
+        Verdict::Avoid => Rank::Avoid,
+        _ if ruling.offered && !ruling.treated.is_empty() => Rank::LikelyCause,
+        _ => Rank::Review,
+    };
+    // The heading above has the count, and the first attempt speaks for the others.
+    let told = ruling.reasons.iter().enumerate().filter(|(at, reason)| match reason {
+        Reason::Attempt(cited) => *at == 0 || cited.outcome != Outcome::Success && ruling.offered,
+        Reason::More(_) => false,
+        _ => true,
+    });
+    let told: Vec<_> = told.map(|(_, reason)| reason.clone()).collect();
+    let text = match (told.as_slice(), &ruling.worked) {
+        ([_, Reason::Held(Hold::NothingToTreat(_)), ..], Some(_)) => {
+            "worked then; nothing for it to treat now".to_owned()
+        }
+        ([], _) if !ruling.treated.is_empty() => format!("it treats {}", ruling.treated.join(", ")),
+        _ => evidence::reason_lines(&[wording::reasons(&told, assessment.now).join("; ")]),
+    };
+    let (verdict, name) =
+        (ruling.verdict.to_string().to_uppercase(), words::excerpt(evidence::name(ruling), 40));
+    Row {
+        name: name.clone(),
+        ..Row::new(rank, &format!("    {verdict:<7} {name:<name_width$}  "), text)
+    }
+}

@@ -1,0 +1,64 @@
+//! The next action, as it is put to a person.
+
+use faildna::{
+    app::Proposal,
+    domain::{command_line, time, words},
+    gate::{Reason, Verdict},
+    wording,
+};
+use jiff::Timestamp;
+
+use super::{clipped, command, evidence, labelled, width};
+
+/// The command to run is always whole: it is what the person approves. Unless `is_whole`, the rest
+/// is cut to a line or two each.
+pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
+    let (choice, ruling) = (&proposal.choice, proposal.choice.permit.ruling());
+    let (action, verdict) = (&ruling.action, ruling.verdict);
+    let cut = |label: &str, text: &str, most: usize| -> String {
+        let lines = clipped(label, text, width(), if is_whole { usize::MAX } else { most });
+        lines.into_iter().map(|line| line + "\n").collect()
+    };
+    let mut text = cut(
+        "Next: ",
+        &format!("{} [{verdict}] ({}: {})", evidence::name(ruling), choice.by, choice.why),
+        2,
+    );
+    if action.run.is_some() && !action.description.is_empty() {
+        text += &cut("  what    ", &action.description, 2);
+    }
+    if matches!(verdict, Verdict::Review | Verdict::Avoid) {
+        let reasons = wording::reasons(&ruling.reasons, now);
+        let is_on_this_form =
+            |reason: &Reason| matches!(reason, Reason::Varies(_) | Reason::FailedWith(_));
+        let shown = reasons
+            .iter()
+            .zip(&ruling.reasons)
+            .enumerate()
+            .filter(|(at, (_, reason))| *at == 0 || is_on_this_form(reason));
+        text.extend(shown.map(|(_, (words, _))| cut("  mind    ", words, 2)));
+    }
+    let then = ruling.worked.as_ref().filter(|worked| worked.words != action.name);
+    text.extend(
+        then.filter(|_| verdict == Verdict::Use && !action.is_generic)
+            .map(|worked| cut("  then    ", &format!("\"{}\"", worked.words), 1)),
+    );
+    match &proposal.plan {
+        Ok(plan) => {
+            text += &match (plan.run(), then) {
+                (Some(run), _) => command("  run     ", run, ""),
+                // A built-in step says less than the person who took it did.
+                (None, Some(worked)) if action.is_generic => cut("  by hand ", &worked.words, 4),
+                (None, _) if action.description.is_empty() => cut("  by hand ", &action.name, 4),
+                (None, _) => labelled("  by hand ", &action.description),
+            };
+            text.extend(plan.verify().map(|verify| {
+                let limit = format!(", up to {}", time::span(action.verify_for));
+                let room = if is_whole { usize::MAX } else { width() - 10 - limit.len() };
+                labelled("  verify  ", &(words::excerpt(&command_line(verify), room) + &limit))
+            }));
+        }
+        Err(error) => text += &labelled("  cannot run: ", &error.to_string()),
+    }
+    text
+}
