@@ -8,17 +8,32 @@ use serde_json::Value;
 
 use crate::{
     gate::CATALOGUE,
+    signs,
     support::{Sandbox, block_on},
 };
 
-fn golden(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/format-1").join(name)
+fn golden(format: u8, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/format-{format}")).join(name)
 }
 
-fn with_golden_store() -> Sandbox {
-    let sandbox = Sandbox::new(CATALOGUE);
-    sandbox.write("data/memory.db", std::fs::read(golden("memory.db")).unwrap());
+fn with_golden_store(format: u8, config: &str) -> Sandbox {
+    let sandbox = Sandbox::new(config);
+    sandbox.write("data/memory.db", std::fs::read(golden(format, "memory.db")).unwrap());
     sandbox
+}
+
+/// The golden store, and a memory restored from the golden export. Both hold all of that export.
+fn opened_whole(format: u8, config: &str) -> [Sandbox; 2] {
+    let export = std::fs::read_to_string(golden(format, "export.jsonl")).unwrap();
+    let expected: Value =
+        export.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
+    let restored = Sandbox::new(config);
+    restored.run_with_input(&["ingest", "-"], &export).exits(0);
+    let memories = [with_golden_store(format, config), restored];
+    for sandbox in &memories {
+        assert!(holds(&sandbox.export().into(), &expected), "{:#?}", sandbox.export());
+    }
+    memories
 }
 
 /// Later versions may add fields, and nothing else.
@@ -36,13 +51,7 @@ fn holds(now: &Value, then: &Value) -> bool {
 
 #[test]
 fn the_golden_store_and_the_golden_export_open_whole() {
-    let export = std::fs::read_to_string(golden("export.jsonl")).unwrap();
-    let expected: Value =
-        export.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
-    let restored = Sandbox::new(CATALOGUE);
-    restored.run_with_input(&["ingest", "-"], &export).exits(0);
-    for sandbox in [with_golden_store(), restored] {
-        assert!(holds(&sandbox.export().into(), &expected), "{:#?}", sandbox.export());
+    for sandbox in opened_whole(1, CATALOGUE) {
         let recall = sandbox.on_outage("recall", &[]).exits(0);
         assert_eq!(
             ["restart_service", "restart_proxy", "raise_pool_size"]
@@ -56,18 +65,33 @@ fn the_golden_store_and_the_golden_export_open_whole() {
 
 #[test]
 fn the_golden_store_still_knows_what_was_imported_and_forgotten() {
-    let summary = with_golden_store()
-        .run(&["ingest", "--json", golden("sources").to_str().unwrap()])
+    let summary = with_golden_store(1, CATALOGUE)
+        .run(&["ingest", "--json", golden(1, "sources").to_str().unwrap()])
         .exits(0)
         .json();
     assert_eq!((&summary["new"], &summary["skipped"]), (&0.into(), &1.into()), "{summary:#}");
 }
 
 #[test]
-fn sealing_each_golden_entry_again_gives_its_id() {
+fn the_golden_signs_and_causes_open_whole() {
+    for sandbox in opened_whole(2, signs::CONFIG) {
+        for (today, verdicts) in
+            [("ynn", ["use", "held", "held"]), ("nyn", ["avoid", "use", "avoid"])]
+        {
+            signs::set_signs(&sandbox, today);
+            let recall = sandbox.on_outage("recall", &[]).says("app crashed");
+            assert_eq!(
+                ["restart_app", "flush_redis", "poke"].map(|one| recall.verdict(one)),
+                verdicts
+            );
+        }
+    }
+}
+
+fn rows(format: u8) -> Vec<(String, String, String, i32, String)> {
     use sqlx::ConnectOptions;
-    let sandbox = with_golden_store();
-    let rows: Vec<(String, String, String, i32, String)> = block_on(async {
+    let sandbox = with_golden_store(format, "");
+    block_on(async {
         let mut db = sqlx::sqlite::SqliteConnectOptions::new()
             .filename(sandbox.path("data/memory.db"))
             .connect()
@@ -77,9 +101,13 @@ fn sealing_each_golden_entry_again_gives_its_id() {
             .fetch_all(&mut db)
             .await
             .unwrap()
-    });
+    })
+}
+
+#[test]
+fn sealing_each_golden_entry_again_gives_its_id() {
     let mut kinds = std::collections::BTreeSet::new();
-    for (id, incident, kind, version, body) in rows {
+    for (id, incident, kind, version, body) in [1, 2].into_iter().flat_map(rows) {
         let entry = Entry {
             id,
             incident: Key::parse(&incident).unwrap(),

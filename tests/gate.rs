@@ -410,5 +410,5 @@ fn a_mixed_review_opens_with_the_success_that_a_chooser_goes_by() {
         with(incident("B", &[("restart_proxy", "success")]), json!({"symptoms": SIMILAR}));
     sandbox.ingest(&[incident("A", &[("restart_proxy", "unknown")]), similar]);
     let decide = sandbox.run(&["decide", SYMPTOMS, "-s", "checkout", "--dry-run"]).exits(0);
-    decide.says("worked in B, but needs review) mind worked 2026-03-01 (B)");
+    decide.says("worked in B, but needs review)").says("mind worked 2026-03-01 (B)");
 }

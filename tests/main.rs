@@ -24,6 +24,7 @@ mod recall;
 mod runbooks;
 mod screens;
 mod serve;
+mod signs;
 mod team;
 mod terminal;
 mod verdicts;

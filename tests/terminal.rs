@@ -34,7 +34,7 @@ fn a_first_action_fails_is_undone_and_a_second_works() {
         .answers("Run it?", "y");
     terminal.answers("Still failing", "w").answers("Still failing", "f").answers("Undo it?", "y");
     terminal.sees("AVOID").sees("Next: kill_idle_sessions").answers("Run it?", "y").sees("Fixed.");
-    let screen = terminal.exits(0);
+    let screen = terminal.answers("What was the cause?", "").exits(0);
     assert_eq!(sandbox.read("ran"), "restart_service\nundo\nkill_idle_sessions\n");
     assert_eq!(
         tried(&sandbox),
@@ -59,7 +59,7 @@ fn enter_alone_is_no() {
 }
 
 #[test]
-fn a_person_may_pick_a_held_action_but_not_an_avoided_one() {
+fn a_person_may_pick_an_action_that_is_held_back() {
     let sandbox = Sandbox::new(CATALOGUE);
     sandbox.ingest(&[incident(
         "A",
@@ -72,7 +72,7 @@ fn a_person_may_pick_a_held_action_but_not_an_avoided_one() {
     let mut terminal = decide(&sandbox, &[]);
     terminal
         .answers("Run it?", "p")
-        .answers("Which action?", "restart_service")
+        .answers("Which action?", "restart_services")
         .answers("Type a number", "restart_proxy");
     terminal.answers("Run it?", "y").answers("How did it go?", "l").sees("To settle it").exits(6);
     assert_eq!(tried(&sandbox), json!([["restart_proxy", "unknown"]]));
@@ -85,6 +85,7 @@ fn something_else_is_recorded_in_the_persons_words() {
         .answers("Run it?", "d")
         .answers("What did you do?", "paged the DBA")
         .answers("How did it go?", "s")
+        .answers("What was the cause?", "")
         .exits(0);
     assert_eq!(tried(&sandbox), json!([["paged the DBA", "success"]]));
 }
@@ -94,7 +95,7 @@ fn not_this_incident_holds_for_the_open_incident_only() {
     let sandbox = Sandbox::new(CATALOGUE);
     sandbox.ingest(&[incident("A", &[("restart_service", "failure")])]);
     decide(&sandbox, &[])
-        .answers("not this incident", "x")
+        .answers("not this one", "x")
         .sees("A is set aside")
         .answers("Run it?", "n")
         .exits(4);
@@ -119,7 +120,11 @@ fn an_override_that_works_offers_the_retraction() {
     decide(&sandbox, &["--action", "kill_idle_sessions"]).sees("--override").exits(3);
     let mut terminal =
         decide(&sandbox, &["--action", "kill_idle_sessions", "--override", "another leak"]);
-    terminal.answers("Run it?", "y").answers("Retract 1 earlier failure", "y").exits(0);
+    terminal
+        .answers("Run it?", "y")
+        .answers("Retract 1 earlier failure", "y")
+        .answers("What was the cause?", "")
+        .exits(0);
     assert_eq!(sandbox.export()[0]["attempts"][0]["retracted"]["reason"], "another leak");
 }
 
@@ -155,7 +160,11 @@ fn a_manual_step_is_printed_and_a_missing_parameter_asked_for() {
         .answers("one of gold, tin", "lead")
         .answers("is not one of", "gold")
         .sees("Call the DBA");
-    terminal.answers("Do it?", "y").answers("How did it go?", "s").exits(0);
+    terminal
+        .answers("Do it?", "y")
+        .answers("How did it go?", "s")
+        .answers("What was the cause?", "")
+        .exits(0);
     assert_eq!(sandbox.export()[0]["attempts"][0]["params"], json!({"tier": "gold"}));
 }
 
@@ -242,12 +251,13 @@ fn piped_alerts_still_get_a_picker_and_a_prompt() {
     Terminal::of(pipeline)
         .answers("Which alert?", "PoolExhausted")
         .answers("Run it?", "y")
+        .answers("What was the cause?", "")
         .exits(0);
     assert_eq!(sandbox.export()[0]["alert"], "PoolExhausted");
 }
 
 #[test]
-fn in_the_demo_the_stale_fix_really_fails() {
+fn in_the_demo_the_stale_fix_really_fails_and_each_cause_gets_its_own() {
     let sandbox = Sandbox::new("");
     let mut terminal = Terminal::start(&sandbox, &["demo"]);
     terminal
@@ -256,7 +266,13 @@ fn in_the_demo_the_stale_fix_really_fails() {
         .answers("Run it?", "y");
     terminal
         .answers("Still failing", "f")
-        .sees("Next: kill_idle_sessions")
+        .sees("Next: restart_service")
         .answers("Run it?", "y")
+        .answers("What was the cause?", "a deadlock");
+    terminal
+        .sees("AVOID   restart_service")
+        .sees("Next: kill_idle_sessions [use]")
+        .answers("Run it?", "y")
+        .answers("What was the cause?", "1")
         .exits(0);
 }

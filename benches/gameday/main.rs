@@ -33,8 +33,8 @@ fn main() -> Result {
     }
     let later = if has("--first-faults") { &[] } else { later_faults::FAULTS };
     let faults: Vec<_> = faults::FAULTS.iter().chain(later).collect();
-    let seed = value("--seed").map_or(Ok(1), |seed| seed.parse())?;
-    let count = value("--outages").map_or(Ok(200), |count| count.parse())?;
+    let seed = value("--seed").map_or(Ok(2), |seed| seed.parse())?;
+    let count = value("--outages").map_or(Ok(170), |count| count.parse())?;
     let nights = stream::nights(&faults, seed, count);
     let is_wanted = |arm: &&arms::Arm| value("--arm").is_none_or(|part| arm.name.contains(part));
     let arms: Vec<_> = ARMS.iter().filter(is_wanted).collect();

@@ -1,11 +1,13 @@
 //! The engineer on call, who is the same in every arm.
 //!
-//! They approve what is proposed. With no proposal they guess among the actions that are offered.
-//! Once the actions run out, the night counts as lost, and an expert who knows the cure takes
-//! over, so that every memory learns it. Only the expert picks what is held back or to be avoided.
+//! They approve what is proposed. With no proposal they guess among the actions that are offered,
+//! and with none of those left, pick one that is held back but has worked and never done harm.
+//! After that, or four actions, the night counts as lost, and an expert who knows the cure takes
+//! over, so that every memory learns it. Only the expert overrides an avoid.
 
 use faildna::{
     app::{Assessment, Judgement, News, Operator, Question, Reply, Unsure},
+    domain::Outcome,
     exec::Plan,
     gate::Verdict,
 };
@@ -39,7 +41,29 @@ impl<'a> Engineer<'a> {
             assessment.ruling.action(name).unwrap().offered
                 && !self.skipped.iter().any(|skipped| skipped == name)
         };
-        choices.find(is_open).filter(|_| !self.outage.is_lost()).map(str::to_owned)
+        choices
+            .find(is_open)
+            .or_else(|| self.held_lead(assessment))
+            .filter(|_| !self.outage.is_lost())
+            .map(str::to_owned)
+    }
+
+    fn held_lead<'b>(&self, assessment: &'b Assessment) -> Option<&'b str> {
+        let has_harmed = |name: &String| {
+            let mut attempts =
+                assessment.matches.iter().flat_map(|found| found.incident.active_attempts());
+            attempts.any(|attempt| attempt.action == *name && attempt.outcome == Outcome::Harmful)
+        };
+        let held = assessment.ruling.actions().iter().filter(|one| {
+            let name = &one.action.name;
+            one.verdict == Verdict::Review
+                && !has_harmed(name)
+                && self.outage.steps.iter().all(|step| step.action != *name)
+        });
+        let nearest = held
+            .filter_map(|one| Some((one.worked.as_ref()?.distance, one.action.name.as_str())))
+            .min();
+        nearest.map(|(_, name)| name)
     }
 }
 

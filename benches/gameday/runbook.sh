@@ -2,7 +2,11 @@
 # Runs one action of the runbook, or reads `sign NAME`, in the stage's folder.
 set -eu
 
-sql() { psql -XqAt -v ON_ERROR_STOP=1 -c "$1" "$(cat admin-database)"; }
+sql() {
+    read -r bin <postgres-bin || :
+    read -r url <admin-database || :
+    "$bin/psql" -XqAt -v ON_ERROR_STOP=1 -c "$1" "${url%/*}/${2:-postgres}"
+}
 end_sessions() {
     sql "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
          WHERE backend_type = 'client backend' AND pid <> pg_backend_pid() AND $1"
@@ -12,10 +16,10 @@ restart() {
     while [ -e "$1.restart" ]; do sleep 0.02; done
 }
 
-is_true() { [ "$(sql "SELECT $1")" = t ]; }
+is_true() { [ "$(sql "SELECT $1" "${2:-}")" = t ]; }
 is_down() { ! bash -c ": <>/dev/tcp/127.0.0.1/$(cat "$1.port")" 2>/dev/null; }
 bytes_in() { find "$1" -type f -exec cat {} + 2>/dev/null | wc -c; }
-in_shop="FROM pg_stat_activity WHERE datname = 'shop' AND backend_type = 'client backend'"
+in_shop="FROM pg_stat_activity WHERE usename = 'shop'"
 
 measure() {
     case "$1" in
@@ -28,6 +32,8 @@ measure() {
     slots_full) is_true "count(*) >= (SELECT datconnlimit FROM pg_database WHERE datname = 'shop') $in_shop" ;;
     idle_sessions) is_true "count(*) >= 3 $in_shop AND state = 'idle'" ;;
     table_locked) is_true "count(*) > 0 FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation'" ;;
+    table_missing) is_true "to_regclass('orders') IS NULL" shop ;;
+    fresh_migration) is_true "count(*) > 0 FROM pg_constraint WHERE conname = 'fresh'" shop ;;
     *) echo "there is no sign $1" >&2 && exit 2 ;;
     esac
 }
@@ -43,7 +49,6 @@ sign() {
     esac
 }
 
-PATH="$(cat postgres-bin):$PATH"
 case "$1" in
 sign) sign "$2" ;;
 restart_orders) restart orders ;;
@@ -61,5 +66,9 @@ kill_idle_sessions) end_sessions "datname = 'shop' AND state = 'idle'" ;;
 end_stuck_transactions) end_sessions "datname = 'shop' AND state = 'idle in transaction'" ;;
 kill_all_sessions) end_sessions true ;;
 allow_writes) sql "ALTER DATABASE shop RESET default_transaction_read_only" ;;
+rename_table_back) sql "ALTER TABLE IF EXISTS orders_old RENAME TO orders" shop || : ;;
+revert_migration) sql "SET lock_timeout = 100; ALTER TABLE IF EXISTS orders DROP CONSTRAINT IF EXISTS fresh" shop || : ;;
+allow_login) sql "ALTER ROLE shop LOGIN" ;;
+reset_quota) echo 65536 >quota ;;
 *) echo "there is no action $1" >&2 && exit 2 ;;
 esac

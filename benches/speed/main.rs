@@ -1,6 +1,6 @@
 //! Whole cold processes, side by side, on generated incidents.
 //!
-//!     cargo bench --bench speed -- [ingest] [recall] [embed] [team] [NAME=NUMBER...]
+//!     cargo bench --bench speed -- [ingest] [recall] [embed] [team] [signs] [NAME=NUMBER...]
 //!
 //! The names are those of [`Options`]. The stores stay in `target/tmp/speed`; `ingest` makes them
 //! anew. A wrong or degraded answer fails the run. A missed speed target is only reported.
@@ -12,6 +12,7 @@ mod ingest;
 mod measure;
 mod python;
 mod recall;
+mod signs;
 mod stores;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -22,8 +23,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = fn(&Options) -> Result;
 
 /// `ingest` is first because it leaves the stores that the others read.
-const SECTIONS: [(&str, Section); 4] =
-    [("ingest", ingest::run), ("recall", recall::run), ("embed", embed::run), ("team", team::run)];
+const SECTIONS: [(&str, Section); 5] = [
+    ("ingest", ingest::run),
+    ("recall", recall::run),
+    ("embed", embed::run),
+    ("team", team::run),
+    ("signs", signs::run),
+];
 
 struct Options {
     /// Incidents in the two big stores.

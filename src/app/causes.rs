@@ -3,10 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{Assessment, Match};
-use crate::{
-    domain::{Incident, Outcome, Signs, words},
-    gate::TELLING,
-};
+use crate::domain::{Incident, Outcome, Signs, words};
 
 #[derive(Debug, Clone)]
 pub struct Cause<'a> {
@@ -54,9 +51,7 @@ impl Assessment {
         let (likeness, then) = (&self.ruling.likeness, first_signs(incident));
         match (likeness.distance(then), likeness.difference(then)) {
             (None, _) => Fit::Unknown,
-            (Some(distance), Some((sign, was))) => {
-                Fit::Differs { distance: distance / TELLING, sign, was }
-            }
+            (Some(distance), Some((sign, was))) => Fit::Differs { distance, sign, was },
             (Some(_), None) => Fit::Matches,
         }
     }

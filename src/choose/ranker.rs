@@ -72,8 +72,9 @@ fn proven(permits: &[Permit], counts: fn(&Worked) -> bool) -> Option<&Permit> {
     let best = proven.filter(|(_, worked)| counts(worked)).max_by_key(|(permit, worked)| {
         let ruling = permit.ruling();
         (
-            ruling.verdict == Verdict::Use,
+            Reverse(worked.distance.map_or(1, |distance| distance / (TELLING / 2))),
             !ruling.treated.is_empty(),
+            ruling.verdict == Verdict::Use,
             worked.merit.0,
             Reverse(worked.distance),
             worked.merit,

@@ -104,7 +104,11 @@ impl Operator for Terminal {
 
     fn tell(&mut self, news: News) {
         let next = match news {
-            News::Next(Some(next)) => proposal(next, app::now(), false),
+            News::Next(Some(next)) => {
+                let name = &next.choice.permit.action().name;
+                self.waiting.iter_mut().for_each(|(diagnosis, _)| diagnosis.put_first(name));
+                proposal(next, app::now(), false)
+            }
             _ => "Next: nothing to suggest\n".to_owned(),
         };
         match news {

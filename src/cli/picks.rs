@@ -3,7 +3,7 @@
 use faildna::{
     app::{Assessment, Match, Reply},
     domain::{time, words},
-    gate::{ActionRuling, Verdict},
+    gate::{ActionRuling, TELLING, Verdict},
     wording,
 };
 
@@ -24,7 +24,7 @@ pub fn action(assessment: &Assessment) -> Option<Reply> {
             ruling.verdict != Verdict::Use,
             !ruling.offered,
             ruling.treated.is_empty(),
-            ruling.worked.is_none(),
+            ruling.worked.as_ref().map_or(u32::MAX, |worked| worked.distance.unwrap_or(TELLING)),
         )
     });
     let row = |ruling: &&ActionRuling| {

@@ -6,7 +6,7 @@ use regex::RegexBuilder;
 
 use super::{SignTables, file, locate::Source};
 use crate::{
-    domain::{Action, CommandTemplate, Param, ParamType},
+    domain::{Action, CommandTemplate, Param, ParamType, scrub},
     error::{Error, Result},
     lexicon::{self, remedies},
     linking::Catalogue,
@@ -72,7 +72,7 @@ fn read(name: &str, written: file::Action, source: &Source) -> Result<Action> {
     let defaults = Action::manual(
         name,
         written.kind.unwrap_or_else(|| remedies::kind_of(name)),
-        &written.description,
+        &scrub::text(&written.description),
     );
     let timeout = written.timeout.map_or(defaults.timeout, Duration::from);
     if timeout.is_zero() {

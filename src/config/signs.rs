@@ -7,7 +7,7 @@ use secrecy::SecretString;
 
 use super::{Variables, file, locate::Source};
 use crate::{
-    domain::{CommandTemplate, same_service},
+    domain::{CommandTemplate, same_service, scrub},
     error::{Error, Result},
 };
 
@@ -144,7 +144,7 @@ fn sign(name: &str, written: file::Sign, has_prometheus: bool) -> Result<Sign> {
         }
     };
     Ok(Sign {
-        description: written.description,
+        description: scrub::text(&written.description),
         template: CommandTemplate::parse(&arguments, |_| false)?,
         is_query,
         test,

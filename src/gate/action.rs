@@ -45,7 +45,7 @@ pub struct Worked {
     pub words: String,
     /// How well its incident matches: 1 for the same problem.
     pub strength: f32,
-    /// How far the signs of that day are from today's, if they can be compared.
+    /// How far today's signs are from the nearest under which it has worked, if they can be compared.
     pub distance: Option<u32>,
     /// Higher is the better bet.
     pub merit: (bool, i64),
@@ -64,7 +64,7 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
     let failures = matching(&|f| f.verdict == Verdict::Avoid);
     let firm_failures =
         matching(&|f| f.verdict == Verdict::Avoid && f.is_by_name() && !f.later_worked);
-    let other_failures = matching(&|f| f.binds && f.attempt().outcome.is_failure());
+    let other_failures = matching(&|f| f.stands_against());
     let unsettled = matching(&|f| {
         f.evidence.relevance == Relevance::Current
             && matches!(f.attempt().outcome, Outcome::Unknown | Outcome::Temporary)
@@ -112,7 +112,7 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
             .filter(|_| verdict == Verdict::Review)
             .map(|(_, hold)| Reason::Held(hold.clone())),
     );
-    if is_useless && verdict == Verdict::Review {
+    if is_useless && held.is_none() {
         reasons.push(Reason::Held(Hold::NothingToTreat(action.treats.clone())));
     }
     reasons.extend(set_aside.first().filter(|_| held.is_none()).map(|first| {
@@ -193,7 +193,11 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
         incident: best.evidence.incident.id.clone(),
         words: best.attempt().action.clone(),
         strength,
-        distance: best.distance,
+        distance: all
+            .iter()
+            .filter(|f| f.attempt().outcome == Outcome::Success)
+            .filter_map(|f| f.distance)
+            .min(),
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }
 }

@@ -55,6 +55,11 @@ impl<'a> Finding<'a> {
         self.evidence.incident.signs_of(self.attempt())
     }
 
+    /// A failure on this problem that the signs do not set aside.
+    pub fn stands_against(&self) -> bool {
+        self.binds && self.attempt().outcome.is_failure() && !self.is_of_another_cause
+    }
+
     /// A confirmed success of this very action, on this problem.
     pub fn is_proof(&self) -> bool {
         let attempt = self.attempt();

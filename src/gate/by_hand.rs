@@ -17,8 +17,7 @@ pub(super) fn steps(findings: &[Finding], situation: &Situation) -> Vec<ActionRu
     let is_outside =
         |f: &&Finding| !f.names_an_action() && !f.link.is_some_and(|link| link.action.is_generic);
     let outside = || findings.iter().filter(is_outside);
-    let is_spent =
-        |f: &&Finding| f.verdict == Verdict::Avoid || f.evidence.relevance == Relevance::Current;
+    let is_spent = |f: &&Finding| f.stands_against() || f.evidence.relevance == Relevance::Current;
     let mut seen: HashSet<_> =
         outside().filter(is_spent).map(|f| words::split(&f.attempt().action)).collect();
     let fixes = outside().filter(|f| f.attempt().outcome == Outcome::Success);

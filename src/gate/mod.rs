@@ -149,7 +149,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     findings.sort_by(Finding::most_telling_first);
     let failures = |is_wanted: fn(&Finding) -> bool| {
         let mut seen = HashSet::new();
-        let failed = findings.iter().filter(|f| f.verdict == Verdict::Avoid && is_wanted(f));
+        let failed = findings.iter().filter(|f| f.stands_against() && is_wanted(f));
         failed
             .filter(|f| seen.insert((&f.attempt().action, &f.attempt().command)))
             .map(Citation::of)

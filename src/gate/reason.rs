@@ -149,8 +149,13 @@ pub(super) fn also_worked(failures: &[&Finding], successes: &[&Finding]) -> Opti
         let key = &success.evidence.incident.key;
         failures.iter().any(|failure| failure.later_worked && failure.evidence.incident.key == *key)
     };
-    let successes: Vec<_> =
-        successes.iter().filter(|f| f.binds && f.is_by_name() && !is_said(f)).collect();
+    let is_on_other_signs = |success: &Finding| {
+        success.doubts.iter().any(|doubt| matches!(doubt, Doubt::SignDiffers { .. }))
+    };
+    let successes: Vec<_> = successes
+        .iter()
+        .filter(|f| f.binds && f.is_by_name() && !is_said(f) && !is_on_other_signs(f))
+        .collect();
     let since =
         successes.iter().filter(|f| last_failure.is_some() && f.at() > last_failure).count();
     let failure = failures.first()?.attempt().id.clone();

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use super::{Doubt, Relevance, Situation, Verdict, attempt::Finding};
 use crate::domain::{Action, Outcome, SignValues, Signs};
 
-/// How much a differing sign counts in a distance. One that the fixes here have worked with either
-/// way may be noise, and counts 1.
-pub const TELLING: u32 = 4;
+/// How much a differing sign counts in a distance.
+pub const TELLING: u32 = 16;
+/// One that no action treats, where others are treated.
+const UNTREATED: u32 = 3;
+/// One that a fix has worked with either way.
+const NOISY: u32 = 1;
 
 /// Revises the findings on `action`. Without configured signs it changes nothing.
 pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situation) {
@@ -23,7 +26,7 @@ pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situa
     let compared: Vec<_> = now.keys().filter(is_compared).collect();
     for finding in findings.iter_mut().filter(|f| is_own(f) && !compared.is_empty()) {
         let then = finding.signs();
-        let differing = differing(&compared, then, now);
+        let mut differing = differing(&compared, then, now);
         if finding.attempt().outcome == Outcome::Success {
             // History from before a sign was configured is not doubted for that sign's sake.
             let is_missed = |name: &&&String| {
@@ -36,27 +39,81 @@ pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situa
             if !finding.doubts.is_empty() {
                 finding.verdict = Verdict::Review;
             }
-        } else if finding.verdict == Verdict::Avoid && !differing.is_empty() {
-            // Strictly, so that a sign which cannot be read today never makes two readings equal.
-            let is_like_today = |success: &&Signs| {
-                let is_equal = |name: &&String| {
-                    success.get(*name).is_none_or(|was| today(now, name) == Some(*was))
-                };
-                compared.iter().all(is_equal)
-                    && differing.iter().any(|name| success.contains_key(*name))
+        } else if finding.verdict == Verdict::Avoid {
+            let may_be_set_aside = finding.attempt().outcome == Outcome::Failure
+                && finding.evidence.relevance != Relevance::Current;
+            let is_other = match differing.as_slice() {
+                [] if may_be_set_aside
+                    && action.treats.iter().any(|name| is_yes_in_both(name, then, now)) =>
+                {
+                    differing = telling_apart(then, &successes, situation);
+                    true
+                }
+                _ => {
+                    could_not_help(action, then, now)
+                        || successes
+                            .iter()
+                            .any(|success| is_like(success, &compared, &differing, now))
+                }
             };
-            let had_nothing_to_treat =
-                action.treats.iter().any(|name| today(now, name) == Some(true))
-                    && action.treats.iter().all(|name| then.get(name) == Some(&false));
-            let was_hindered = action.unless.iter().any(|name| then.get(name) == Some(&true))
-                && action.unless.iter().all(|name| today(now, name) == Some(false));
-            finding.is_of_another_cause = finding.attempt().outcome == Outcome::Failure
-                && finding.evidence.relevance != Relevance::Current
-                && (had_nothing_to_treat || was_hindered || successes.iter().any(is_like_today));
-            finding.verdict = Verdict::Review;
-            finding.doubts.extend(doubts(&differing, then));
+            if !differing.is_empty() {
+                finding.verdict = Verdict::Review;
+                finding.is_of_another_cause = may_be_set_aside && is_other;
+                finding.doubts.extend(doubts(&differing, then));
+            }
         }
     }
+}
+
+/// It had nothing to treat, or something stood in its way, and today that is not so.
+fn could_not_help(action: &Action, then: &Signs, now: &SignValues) -> bool {
+    let had_nothing_to_treat = action.treats.iter().all(|name| then.get(name) == Some(&false))
+        && action.treats.iter().any(|name| today(now, name) == Some(true));
+    let was_hindered = action.unless.iter().any(|name| then.get(name) == Some(&true))
+        && action.unless.iter().all(|name| today(now, name) == Some(false));
+    had_nothing_to_treat || was_hindered
+}
+
+/// Strictly, so that a sign which cannot be read today never makes two readings equal.
+fn is_like(success: &Signs, compared: &[&String], differing: &[&String], now: &SignValues) -> bool {
+    let is_equal =
+        |name: &&String| success.get(*name).is_none_or(|was| today(now, name) == Some(*was));
+    compared.iter().all(is_equal) && differing.iter().any(|name| success.contains_key(*name))
+}
+
+/// One treated sign can go with two causes: the app is down after a crash, and after a bad release.
+/// These are the signs, of those that some action treats, in which a failure differs from every
+/// success. There are none unless today is like the successes in all of them.
+fn telling_apart<'a>(
+    failure: &Signs,
+    successes: &BTreeSet<&Signs>,
+    situation: &Situation<'a>,
+) -> Vec<&'a String> {
+    let mut differing = Vec::new();
+    for name in situation
+        .signs
+        .keys()
+        .filter(|name| is_treated(name, situation) && !varies(name, successes))
+    {
+        let Some(usual) = successes.iter().find_map(|signs| signs.get(name)) else { continue };
+        // One that was unknown then may have differed too.
+        if failure.get(name) != Some(usual) && today(situation.signs, name) != Some(*usual) {
+            return Vec::new();
+        }
+        differing.extend((failure.get(name) == Some(&!usual)).then_some(name));
+    }
+    differing
+}
+
+fn is_treated(name: &String, situation: &Situation) -> bool {
+    situation
+        .actions
+        .iter()
+        .any(|action| action.treats.contains(name) || action.unless.contains(name))
+}
+
+fn is_yes_in_both(name: &str, then: &Signs, now: &SignValues) -> bool {
+    then.get(name) == Some(&true) && today(now, name) == Some(true)
 }
 
 fn today(now: &SignValues, name: &str) -> Option<bool> {
@@ -96,8 +153,8 @@ pub(super) fn has_nothing_to_treat(action: &Action, now: &SignValues) -> bool {
 /// How far past readings are from today's, over every sign. It orders, and decides no verdict.
 #[derive(Debug, Clone, Default)]
 pub struct Likeness {
-    /// Today's known signs, each with its weight.
-    today: Vec<(String, bool, u32)>,
+    /// Today's signs, each with its weight.
+    today: Vec<(String, Option<bool>, u32)>,
 }
 
 impl Likeness {
@@ -112,29 +169,44 @@ impl Likeness {
             return Self::default();
         }
         let successes: Vec<_> = situation.actions.iter().map(successes_of).collect();
-        let weighed = |(name, value): (&String, &Option<bool>)| {
-            let is_noisy = successes.iter().any(|readings| varies(name, readings));
-            let is_treated = situation.actions.iter().any(|action| action.treats.contains(name));
-            Some((name.clone(), (*value)?, if is_noisy && !is_treated { 1 } else { TELLING }))
+        let has_treats = situation.signs.keys().any(|name| is_treated(name, situation));
+        let weight = |name: &String| match successes.iter().any(|readings| varies(name, readings)) {
+            _ if is_treated(name, situation) => TELLING,
+            true => NOISY,
+            false if has_treats => UNTREATED,
+            false => TELLING,
         };
-        Self { today: situation.signs.iter().filter_map(weighed).collect() }
+        Self {
+            today: situation
+                .signs
+                .iter()
+                .map(|(name, value)| (name.clone(), *value, weight(name)))
+                .collect(),
+        }
     }
 
-    /// `None` if no sign is known in both.
+    /// `None` if no sign is known in both. A yes that the other side cannot confirm counts half.
     pub fn distance(&self, then: &Signs) -> Option<u32> {
-        let weights = self
-            .today
-            .iter()
-            .filter_map(|(name, is, weight)| Some(weight * u32::from(then.get(name)? != is)));
-        weights.reduce(|sum, weight| sum + weight)
+        let cost =
+            |(name, is, weight): &(String, Option<bool>, u32)| match (then.get(name).copied(), *is)
+            {
+                (Some(was), Some(is)) if was != is => *weight,
+                (Some(true), None) | (None, Some(true)) => weight / 2,
+                _ => 0,
+            };
+        let is_comparable =
+            self.today.iter().any(|(name, is, _)| is.is_some() && then.contains_key(name));
+        is_comparable.then(|| self.today.iter().map(cost).sum())
     }
 
-    /// The telling sign that differs, with what it was. One that was yes is preferred.
+    /// The weightiest sign that differs and is no noise, with what it was. A yes is preferred.
     pub fn difference(&self, then: &Signs) -> Option<(String, bool)> {
-        let differing = self
-            .today
-            .iter()
-            .filter(|(name, is, weight)| *weight == TELLING && then.get(name) == Some(&!is));
-        differing.min_by_key(|(_, is, _)| *is).map(|(name, is, _)| (name.clone(), !is))
+        let known =
+            self.today.iter().filter_map(|(name, is, weight)| Some((name, (*is)?, *weight)));
+        let differing =
+            known.filter(|(name, is, weight)| *weight > NOISY && then.get(*name) == Some(&!is));
+        differing
+            .min_by_key(|(_, is, weight)| (std::cmp::Reverse(*weight), *is))
+            .map(|(name, is, _)| (name.clone(), !is))
     }
 }

@@ -65,7 +65,7 @@ impl Catalogue {
         found
     }
 
-    /// An action's command with further options, or behind `docker exec` or the like.
+    /// An action's command with more or fewer options, or behind `docker exec` or the like.
     fn recognise_with_extras<'a>(
         &'a self,
         command: &[String],
@@ -82,7 +82,16 @@ impl Catalogue {
             let tails = (0..bare.len()).filter_map(|start| bare.get(start..));
             let tails = tails.filter(|tail| written.len() > 1 && shell::program(tail) == program);
             let mut forms = tails.flat_map(|tail| without_other_options(tail, &written));
-            let mut found = forms.find_map(|form| as_action(action, &form, service))?;
+            let mut found = forms.find_map(|mut form| {
+                let switches = written
+                    .iter()
+                    .rev()
+                    .take_while(|word| word.starts_with("--") && !word.contains('{'));
+                let switches: Vec<_> = switches.cloned().collect();
+                form.retain(|word| !switches.contains(word));
+                form.extend(switches.into_iter().rev());
+                as_action(action, &form, service)
+            })?;
             found.variations.push(Variation::OtherCommand);
             Some(found)
         };

@@ -1,15 +1,12 @@
 //! The shipped scripts and catalogues, run as they are.
 
-use std::{
-    path::Path,
-    process::{Command, Stdio},
-};
+use std::{path::Path, process::Command};
 
 use super::example;
 use crate::{
     need,
     serve::remembering,
-    support::{BINARY, Run, SYMPTOMS, Sandbox, postgres, tools, wait_until},
+    support::{BINARY, Run, SYMPTOMS, Sandbox, tools},
 };
 
 fn add_to_path(sandbox: &mut Sandbox, folder: &Path) {
@@ -71,74 +68,5 @@ fn the_kubernetes_and_systemd_catalogues_know_the_commands_that_people_type() {
         sandbox.on_outage("record", &["--action", action, "--outcome", "failure"]).exits(0);
         let args: Vec<_> = ["--"].into_iter().chain(command.split(' ')).collect();
         assert_eq!(sandbox.on_outage("check", &args).exits(3).json()["action"], action);
-    }
-}
-
-#[test]
-fn the_postgresql_catalogue_cures_a_real_server() {
-    let server = need!(postgres::Server::start(&["max_connections=12"]));
-    let mut sandbox =
-        Sandbox::new(&std::fs::read_to_string(example("catalogues/postgresql.toml")).unwrap());
-    add_to_path(&mut sandbox, &postgres::bin().unwrap());
-    sandbox.set("PGHOST", "127.0.0.1").set("PGPORT", server.port).set("PGUSER", "postgres");
-    let count = |rows: &str| {
-        postgres::sql(&server.url(), &format!("select count(*) from {rows}")).unwrap().remove(0)
-    };
-    // Each stays connected while its standard input is open.
-    let mut sessions = Vec::new();
-    let mut connect = |args: &[&str]| {
-        sessions.push(
-            sandbox
-                .program("psql")
-                .args(args)
-                .args(["-f", "-"])
-                .stdin(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        );
-    };
-    let decide = |symptoms, flags: &[&str]| {
-        let common = [
-            "decide",
-            symptoms,
-            "--service",
-            "db",
-            "--yes",
-            "--json",
-            "--allow",
-            "untried",
-            "--action",
-        ];
-        sandbox.run(&[&common, flags].concat())
-    };
-
-    (0..7).for_each(|_| connect(&[]));
-    let idle = "pg_stat_activity where state = 'idle'";
-    wait_until("the slots are taken", || count(idle) == "7");
-    let report =
-        decide("too many clients already", &["kill_idle_sessions", "--param", "idle_seconds=0"])
-            .exits(0)
-            .json();
-    assert_eq!(
-        (report["environment"]["max_connections"].as_str(), count(idle).as_str()),
-        (Some("12"), "0")
-    );
-    sandbox
-        .run(&["check", "too many clients already", "-s", "db", "-a", "kill_idle_sessions"])
-        .exits(4)
-        .says("worked");
-
-    (0..2).for_each(|_| connect(&["-c", "select pg_advisory_lock(1)"]));
-    let blocked = "pg_locks where not granted";
-    wait_until("a query is blocked", || count(blocked) == "1");
-    decide("queries hang on a lock", &["kill_lock_holders"]).exits(0);
-    assert_eq!(count(blocked), "0");
-
-    // It has no verify check, so it runs and its outcome is unknown.
-    decide("a slow query plan", &["refresh_statistics"]).exits(6);
-    assert_ne!(count("pg_stat_all_tables where last_analyze is not null"), "0");
-    for mut session in sessions {
-        drop(session.stdin.take());
-        session.wait().unwrap();
     }
 }

@@ -5,7 +5,7 @@ mod api;
 mod function_compute;
 mod lifecycle;
 pub mod server;
-mod webhook;
+pub mod webhook;
 
 use serde_json::{Value, json};
 

@@ -16,11 +16,11 @@ use crate::{
     },
 };
 
-struct Slack(MockServer);
+pub struct Slack(MockServer);
 
 impl Slack {
     /// It answers its first `failures` posts with 500.
-    fn start(failures: u64) -> Self {
+    pub fn start(failures: u64) -> Self {
         block_on(async {
             let server = MockServer::builder().start().await;
             let answer =
@@ -33,11 +33,11 @@ impl Slack {
         })
     }
 
-    fn serve(&self, sandbox: &mut Sandbox) -> Server {
+    pub fn serve(&self, sandbox: &mut Sandbox) -> Server {
         Server::start(sandbox.set("FAILDNA_NOTIFY_URL", format!("{}/hush-hush", self.0.uri())))
     }
 
-    fn posts(&self) -> Vec<String> {
+    pub fn posts(&self) -> Vec<String> {
         let text = |post: wiremock::Request| {
             post.body_json::<Value>().unwrap()["text"].as_str().unwrap().to_owned()
         };
@@ -45,7 +45,7 @@ impl Slack {
     }
 }
 
-fn firing(pod: &str) -> Value {
+pub fn firing(pod: &str) -> Value {
     json!({
         "labels": {"alertname": "Checkout5xx", "service": "checkout", "pod": pod},
         "annotations": {"summary": SYMPTOMS},
@@ -53,7 +53,7 @@ fn firing(pod: &str) -> Value {
     })
 }
 
-fn deliver(server: &Server, alerts: &[Value]) -> Reply {
+pub fn deliver(server: &Server, alerts: &[Value]) -> Reply {
     server.post("/v1/webhook", &json!({"version": "4", "status": "firing", "alerts": alerts}))
 }
 

@@ -40,7 +40,11 @@ impl Terminal {
     /// Waits for `question`, and for the prompt after it.
     #[track_caller]
     pub fn answers(&mut self, question: &str, answer: &str) -> &mut Self {
-        self.sees(question).sees("\n> ").session.send_line(answer).unwrap();
+        self.sees(question).sees("\n> ").types(answer)
+    }
+
+    pub fn types(&mut self, line: &str) -> &mut Self {
+        self.session.send_line(line).unwrap();
         self
     }
 

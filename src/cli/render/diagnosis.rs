@@ -18,8 +18,9 @@ const WIDEST_NAME: usize = 24;
 /// From the first to be shown to the last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
-    Use,
+    Proposed,
     Avoid,
+    Use,
     LikelyCause,
     Review,
     Cause,
@@ -34,18 +35,33 @@ struct Row {
     name: String,
     label: String,
     text: String,
+    /// Follows the text, and is never cut.
+    tail: String,
     /// Kept at the right edge of its first line.
     aside: String,
 }
 
 impl Row {
     fn new(rank: Rank, label: &str, text: String) -> Self {
-        Self { rank, name: String::new(), label: label.to_owned(), text, aside: String::new() }
+        Self {
+            rank,
+            name: String::new(),
+            label: label.to_owned(),
+            text,
+            tail: String::new(),
+            aside: String::new(),
+        }
     }
 
     fn lines(&self, most: usize) -> Vec<String> {
         let aside = if self.aside.is_empty() { 0 } else { columns(&self.aside) + 2 };
-        let mut lines = clipped(&self.label, &self.text, width().saturating_sub(aside), most);
+        let room = width().saturating_sub(aside);
+        let mut lines = clipped(&self.label, &format!("{}{}", self.text, self.tail), room, most);
+        if lines.last().is_some_and(|last| last.ends_with("...")) {
+            lines =
+                clipped(&self.label, &self.text, room.saturating_sub(columns(&self.tail)), most);
+            lines.last_mut().into_iter().for_each(|last| *last += &self.tail);
+        }
         if let Some(first) = lines.first_mut().filter(|_| aside > 0) {
             *first = spread(first, &self.aside);
         }
@@ -146,6 +162,12 @@ impl Diagnosis {
         }
     }
 
+    /// The row of the action that is proposed is the last to give way.
+    pub fn put_first(&mut self, action: &str) {
+        let rows = self.blocks.iter_mut().flatten();
+        rows.filter(|row| row.name == action).for_each(|row| row.rank = Rank::Proposed);
+    }
+
     /// In `room` lines, or as few more as the head and one row take.
     pub fn fitted(&self, room: usize) -> String {
         let room = room.saturating_sub(self.head.len() + 1).max(3);
@@ -175,11 +197,11 @@ impl Diagnosis {
         let mut places: Vec<_> = places.collect();
         places.sort_by_key(|(row, ..)| row.rank);
         for (ranks, height) in [
-            (Rank::Use..=Rank::Cause, 1),
-            (Rank::Use..=Rank::Cause, 2),
+            (Rank::Proposed..=Rank::Cause, 1),
+            (Rank::Proposed..=Rank::Cause, 2),
             (Rank::Weak..=Rank::Detail, 1),
-            (Rank::Use..=Rank::Detail, 2),
-            (Rank::Use..=Rank::Review, 4),
+            (Rank::Proposed..=Rank::Detail, 2),
+            (Rank::Proposed..=Rank::Review, 4),
         ] {
             for (row, at, row_at) in places.iter().filter(|(row, ..)| ranks.contains(&row.rank)) {
                 let Some(block) = heights.get_mut(*at) else { continue };
@@ -320,8 +342,8 @@ fn cause_heading(cause: &Cause, position: usize, assessment: &Assessment) -> Row
     };
     let is_match = cause.fit == Fit::Matches;
     let rank = if is_match || position == 0 { Rank::LikelyCause } else { Rank::Cause };
-    let text = format!("{} ({facts})", words::excerpt(words, 110));
-    Row { aside, ..Row::new(rank, if is_match { "> " } else { "  " }, text) }
+    let row = Row::new(rank, if is_match { "> " } else { "  " }, words::excerpt(words, 200));
+    Row { tail: format!(" ({facts})"), aside, ..row }
 }
 
 fn similar_heading(found: &Match, rank: Rank) -> Row {
@@ -368,21 +390,25 @@ fn verdict_row(ruling: &ActionRuling, name_width: usize, assessment: &Assessment
     // The heading above has the count, and the first attempt speaks for the others.
     let told = ruling.reasons.iter().enumerate().filter(|(at, reason)| match reason {
         Reason::Attempt(cited) => *at == 0 || cited.outcome != Outcome::Success && ruling.offered,
-        Reason::More(_) => false,
+        Reason::More(_) | Reason::AlsoWorked { .. } => false,
         _ => true,
     });
     let told: Vec<_> = told.map(|(_, reason)| reason.clone()).collect();
+    let also_worked = ruling.reasons.iter().find_map(|reason| match reason {
+        Reason::AlsoWorked { times: count, .. } => Some(format!("; also worked {}", times(*count))),
+        _ => None,
+    });
     let text = match (told.as_slice(), &ruling.worked) {
         ([_, Reason::Held(Hold::NothingToTreat(_)), ..], Some(_)) => {
             "worked then; nothing for it to treat now".to_owned()
         }
         ([], _) if !ruling.treated.is_empty() => format!("it treats {}", ruling.treated.join(", ")),
-        _ => evidence::reason_lines(&[wording::reasons(&told, assessment.now).join("; ")]),
+        _ => wording::reasons(&told, assessment.now).join("; ") + &also_worked.unwrap_or_default(),
     };
     let (verdict, name) =
         (ruling.verdict.to_string().to_uppercase(), words::excerpt(evidence::name(ruling), 40));
     Row {
-        name: name.clone(),
+        name: ruling.action.name.clone(),
         ..Row::new(rank, &format!("    {verdict:<7} {name:<name_width$}  "), text)
     }
 }

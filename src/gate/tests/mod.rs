@@ -1,5 +1,7 @@
 //! The gate's laws. Each row of its tables is tested through the binary, in `tests/`.
 
+mod signs;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -52,6 +54,15 @@ fn history() -> impl Strategy<Value = Vec<(Incident, Relevance)>> {
 }
 
 fn judged_with(actions: Vec<Action>, history: &[(Incident, Relevance)], degraded: bool) -> Ruling {
+    judged_under(actions, history, &SignValues::new(), degraded)
+}
+
+fn judged_under(
+    actions: Vec<Action>,
+    history: &[(Incident, Relevance)],
+    signs: &SignValues,
+    degraded: bool,
+) -> Ruling {
     let (catalogue, labels) = (Catalogue::new(actions), &Labels::new());
     let mut linker = Linker::new(&catalogue, "web", "", labels);
     let mut evidence = Vec::new();
@@ -69,7 +80,7 @@ fn judged_with(actions: Vec<Action>, history: &[(Incident, Relevance)], degraded
         service: "web",
         former_service: "",
         environment: &environment("16"),
-        signs: &SignValues::new(),
+        signs,
         labels,
         precisions: &Precisions::new(),
         actions: catalogue.actions(),
@@ -90,6 +101,11 @@ fn caution(ruling: &ActionRuling) -> (Verdict, bool) {
     (ruling.verdict, !ruling.offered)
 }
 
+fn summary(ruling: Ruling) -> impl PartialEq + std::fmt::Debug {
+    let actions = ruling.actions.iter().map(|a| (caution(a), a.reasons.clone(), a.worked.clone()));
+    (actions.collect::<Vec<_>>(), ruling.unlinked_failures)
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(256))]
 
@@ -97,12 +113,7 @@ proptest! {
     fn the_order_of_evidence_is_irrelevant(
         (ordered, shuffled) in history().prop_flat_map(|h| (Just(h.clone()), Just(h).prop_shuffle())),
     ) {
-        let summary = |history| {
-            let ruling = judged(history, false);
-            let actions = ruling.actions.iter().map(|a| (caution(a), a.reasons.clone(), a.worked.clone()));
-            (actions.collect::<Vec<_>>(), ruling.unlinked_failures)
-        };
-        prop_assert_eq!(summary(&ordered), summary(&shuffled));
+        prop_assert_eq!(summary(judged(&ordered, false)), summary(judged(&shuffled, false)));
     }
 
     #[test]
