@@ -48,8 +48,8 @@ impl Assessment {
     }
 
     fn fit(&self, incident: &Incident) -> Fit {
-        let (likeness, then) = (&self.ruling.likeness, first_signs(incident));
-        match (likeness.distance(then), likeness.difference(then)) {
+        let (sign_distance, then) = (&self.ruling.sign_distance, first_signs(incident));
+        match (sign_distance.to(then), sign_distance.difference(then)) {
             (None, _) => Fit::Unknown,
             (Some(distance), Some((sign, was))) => Fit::Differs { distance, sign, was },
             (Some(_), None) => Fit::Matches,

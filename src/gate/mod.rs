@@ -22,7 +22,7 @@ use jiff::Timestamp;
 pub use reason::{Citation, Doubt, Hold, Reason};
 use schemars::JsonSchema;
 use serde::Serialize;
-pub use signs::{Likeness, TELLING};
+pub use signs::{SignDistance, TELLING};
 
 use crate::domain::{
     Action, Difference, Environment, Incident, Labels, LinkedAttempt, Precisions, SignValues,
@@ -92,7 +92,7 @@ pub struct Situation<'a> {
 pub struct Ruling {
     /// For each piece of evidence, in the order given, a ruling on each of its attempts.
     pub attempts: Vec<Vec<AttemptRuling>>,
-    pub likeness: Likeness,
+    pub sign_distance: SignDistance,
     /// Private, so that nothing else can forge the grounds for a [`Permit`].
     actions: Vec<ActionRuling>,
     by_hand: Vec<ActionRuling>,
@@ -139,9 +139,9 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     if !situation.signs.is_empty() {
         situation.actions.iter().for_each(|action| signs::apply(action, &mut findings, situation));
     }
-    let likeness = Likeness::new(&findings, situation);
+    let sign_distance = SignDistance::new(&findings, situation);
     for finding in &mut findings {
-        finding.distance = likeness.distance(finding.signs()).filter(|_| finding.binds);
+        finding.distance = sign_distance.to(finding.signs()).filter(|_| finding.binds);
     }
     let summarise = |place| attempt::summarise(findings.get(place)?, situation.service);
     let attempts =
@@ -158,7 +158,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     let applicable = situation.actions.iter().filter(|action| action.applies_to(situation.service));
     Ruling {
         attempts,
-        likeness,
+        sign_distance,
         actions: applicable.map(|action| action::rule(action, &findings, situation)).collect(),
         by_hand: by_hand::steps(&findings, situation),
         failures: failures(|_| true),

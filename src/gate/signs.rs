@@ -152,12 +152,12 @@ pub(super) fn has_nothing_to_treat(action: &Action, now: &SignValues) -> bool {
 
 /// How far past readings are from today's, over every sign. It orders, and decides no verdict.
 #[derive(Debug, Clone, Default)]
-pub struct Likeness {
+pub struct SignDistance {
     /// Today's signs, each with its weight.
     today: Vec<(String, Option<bool>, u32)>,
 }
 
-impl Likeness {
+impl SignDistance {
     pub(super) fn new(findings: &[Finding], situation: &Situation) -> Self {
         let successes_of = |action: &Action| -> BTreeSet<_> {
             let own = findings
@@ -186,7 +186,7 @@ impl Likeness {
     }
 
     /// `None` if no sign is known in both. A yes that the other side cannot confirm counts half.
-    pub fn distance(&self, then: &Signs) -> Option<u32> {
+    pub fn to(&self, then: &Signs) -> Option<u32> {
         let cost =
             |(name, is, weight): &(String, Option<bool>, u32)| match (then.get(name).copied(), *is)
             {

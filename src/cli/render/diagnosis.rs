@@ -204,7 +204,7 @@ impl Diagnosis {
             (Rank::Proposed..=Rank::Review, 4),
         ] {
             for (row, at, row_at) in places.iter().filter(|(row, ..)| ranks.contains(&row.rank)) {
-                let Some(block) = heights.get_mut(*at) else { continue };
+                let Some(block) = heights.get_mut(*at).filter(|_| room > 0) else { continue };
                 let needs_heading = usize::from(*row_at > 0 && block.first() == Some(&0));
                 let (had, wanted) =
                     (block.get(*row_at).copied().unwrap_or(0), row.lines(height).len());
