@@ -77,11 +77,7 @@ impl App {
             handled.status = if known.is_some() { Intake::Joined } else { Intake::Opened };
             let signs = assessed.known_signs();
             let joined = match known {
-                // A later firing may come after someone has set to work.
-                Some(known) if known.latest_signs().is_empty() && known.attempts.is_empty() => {
-                    self.keep_reading(&known, assessed).await.map(|()| known)?
-                }
-                Some(known) => known,
+                Some(known) => self.keep_reading(&known, assessed).await.map(|()| known)?,
                 None => {
                     self.open_incident(
                         &inquiry,

@@ -53,6 +53,8 @@ pub struct Recorded {
     pub action: String,
     pub outcome: Outcome,
     pub confirmed: bool,
+    /// Those that the attempt is stored with.
+    pub signs: Signs,
     /// It gave an outcome to an attempt that had none, and made no new one.
     pub settled: bool,
     /// The incident is a new one.
@@ -138,7 +140,8 @@ impl App {
                     let (noted, reason) = (std::slice::from_ref(unknown), "given with its outcome");
                     self.note_signs(&incident, noted, &request.signs, reason).await?;
                 }
-                self.correct(&incident, unknown, correction).await?
+                let signs = Some(overlaid(incident.signs_of(unknown), &request.signs));
+                Attempt { signs, ..self.correct(&incident, unknown, correction).await? }
             }
             None => self.add_attempt(&incident, &problem.service, reported).await?,
         };
@@ -155,6 +158,7 @@ impl App {
             action: attempt.action,
             outcome: attempt.outcome,
             confirmed: attempt.confirmed,
+            signs: attempt.signs.unwrap_or_default(),
             settled: unknown.is_some(),
             opened,
             store: self.store.status().await?,
@@ -234,7 +238,11 @@ impl App {
             .actions()
             .iter()
             .find(|action| words::is_typo_of(&attempt.action, &action.name));
+        let lacks_signs = attempt.signs.as_ref().is_none_or(Signs::is_empty)
+            && !self.config.signs.of(&problem.service).is_empty();
+        let mend = format!("faildna signs {} --sign NAME=yes --reason TEXT", attempt.id);
         let remarks = [
+            (lacks_signs && attempt.outcome.is_failure()).then(|| format!("no signs were read for it, so it counts on every cause; if you know them: {mend}")),
             meant.filter(|_| is_unlinked).map(|action| format!("if you meant {0}: faildna confirm {1} --action {0}", action.name, attempt.id)),
             (is_unlinked && attempt.outcome.is_failure()).then(|| "this names no catalogue action, so it withholds none by name; it is shown, and stops --yes".to_owned()),
             (has_no_environment && closes(attempt)).then(|| format!("without an environment a success earns review, not use; next time {how}")),

@@ -3,7 +3,7 @@
 use faildna::{
     app::{Assessment, Match, Reply},
     domain::{time, words},
-    gate::{ActionRuling, TELLING, Verdict},
+    gate::{ActionRuling, Hold, Reason, TELLING, Verdict},
     wording,
 };
 
@@ -27,12 +27,23 @@ pub fn action(assessment: &Assessment) -> Option<Reply> {
             ruling.worked.as_ref().map_or(u32::MAX, |worked| worked.distance.unwrap_or(TELLING)),
         )
     });
+    let widest =
+        actions.iter().map(|ruling| render::columns(evidence::name(ruling))).max().unwrap_or(0);
+    let room = render::width().saturating_sub(widest + "99  ".len() + "  untried  ".len()).max(20);
+    let is_untreated = |reason: &Reason| matches!(reason, Reason::Held(Hold::NothingToTreat(_)));
     let row = |ruling: &&ActionRuling| {
         let is_held = ruling.verdict == Verdict::Review && !ruling.offered;
         let verdict = if is_held { "held".to_owned() } else { ruling.verdict.to_string() };
         let about =
             if ruling.is_by_hand { &ruling.action.name } else { &ruling.action.description };
-        vec![evidence::name(ruling).to_owned(), verdict, words::excerpt(about, 90)]
+        let reasons = wording::reasons(&ruling.reasons, assessment.now);
+        let objection = if ruling.reasons.iter().any(is_untreated) {
+            Some("nothing for it to treat")
+        } else {
+            reasons.first().map(String::as_str)
+        };
+        let about = objection.filter(|_| !ruling.offered).unwrap_or(about);
+        vec![evidence::name(ruling).to_owned(), verdict, words::excerpt(about, room)]
     };
     let picked = actions
         .get(prompt::pick("Which action?", &actions.iter().map(row).collect::<Vec<_>>())?)?;

@@ -108,7 +108,11 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             recorded.outcome,
             recorded.attempt
         );
+        let signs = (!recorded.signs.is_empty()).then(|| {
+            render::labelled("signs before it: ", &render::signs::stored(&recorded.signs))
+        });
         render::done(&format!("{what} in {}, {state}", recorded.incident), &recorded.store)
+            + &signs.unwrap_or_default()
     });
     recorded.notes.iter().for_each(|note| output::note(note));
     super::sync::warn_if_waiting(&recorded.store);

@@ -7,7 +7,7 @@ use secrecy::SecretString;
 
 use super::{Variables, file, locate::Source};
 use crate::{
-    domain::{CommandTemplate, same_service, scrub},
+    domain::{CommandTemplate, same_service, scrub, words},
     error::{Error, Result},
 };
 
@@ -61,9 +61,11 @@ impl SignTables {
 
     /// Refuses a name that no service has a sign by.
     pub fn require(&self, name: &str) -> Result<()> {
-        let nearest = self.names().min_by_key(|known| strsim::osa_distance(known, name));
-        let hint = match nearest {
-            Some(known) if known == name => return Ok(()),
+        if self.names().any(|known| known == name) {
+            return Ok(());
+        }
+        let name = &words::excerpt(name, 60);
+        let hint = match self.names().min_by_key(|known| strsim::osa_distance(known, name)) {
             Some(known) => format!("the nearest is {known}"),
             None => "add it under [signs] in the config".to_owned(),
         };
@@ -133,7 +135,14 @@ fn sign(name: &str, written: file::Sign, has_prometheus: bool) -> Result<Sign> {
         (None, Some(query)) => (vec!["promql".to_owned(), query], true),
         _ => return Err(Error::new("a sign needs one source").hint("give run or promql")),
     };
+    // With `bool`, a comparison keeps every series, and makes its value 0 or 1.
+    let is_bool = is_query
+        && arguments
+            .iter()
+            .flat_map(|query| query.split([' ', '<', '>', '=', '\n']))
+            .any(|word| word == "bool");
     let test = match (written.above, written.below, written.matches) {
+        (None, None, None) if is_bool => Some(Test::Above(0.0)),
         (None, None, None) => None,
         (Some(line), None, None) if line.is_finite() => Some(Test::Above(line)),
         (None, Some(line), None) if line.is_finite() => Some(Test::Below(line)),

@@ -102,6 +102,7 @@ impl Remote {
             action: attempt.action.clone(),
             outcome: attempt.outcome,
             confirmed: attempt.confirmed,
+            signs: incident.signs_of(attempt).clone(),
             settled: false,
             opened: false,
             closed: incident.status == Status::Closed,

@@ -24,7 +24,10 @@ fn record_takes_the_last_reading_and_reads_nothing() {
         .says("nearest is down");
     sandbox.on_outage("record", &["-a", "rang", "-o", "success", "--sign", "full=yes"]).exits(0);
     let id = sandbox.export()[0]["id"].clone();
-    sandbox.on_outage("record", &["-a", "poke", "-o", "failure"]).exits(0);
+    sandbox
+        .on_outage("record", &["-a", "poke", "-o", "failure"])
+        .exits(0)
+        .says("no signs were read for it");
     let (first, second): (Vec<_>, Vec<_>) =
         sandbox.export().into_iter().partition(|one| one["id"] == id);
     let attempts = &first[0]["attempts"];
@@ -105,6 +108,10 @@ fn a_sign_that_is_not_yes_or_no_fails_its_record() {
         .says("down: a sign is yes, no or unknown");
     sandbox.run_with_input(&["ingest", "-"], record("Yes")).exits(0);
     assert_eq!(sandbox.export()[0]["attempts"][0]["signs"], json!({"down": true}));
+    sandbox
+        .run_with_input(&["ingest", "-"], record("no").replace("down", "dwon"))
+        .exits(0)
+        .says("the nearest is down");
 }
 
 #[test]

@@ -30,13 +30,15 @@ fn the_webhook_reads_the_signs_when_the_alert_fires() {
     ] {
         assert!(slack.posts()[0].contains(words), "{}", slack.posts()[0]);
     }
-    set_signs(&sandbox, "nnn");
+    set_signs(&sandbox, "nyn");
     deliver(&server, &[firing("web-2")]).ok();
+    set_signs(&sandbox, "nnn");
     server
         .post("/v1/record", &json!({"incident": id, "action": "poke", "outcome": "failure"}))
         .ok();
     let stored = sandbox.run(&["show", id.as_str().unwrap(), "--json"]).json();
-    assert_eq!(stored["attempts"][0]["signs"], json!({"down": true, "full": false}));
+    assert_eq!(stored["signs"], json!({"down": true, "full": false}));
+    assert_eq!(stored["attempts"][0]["signs"], signs("nyn"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{CONFIG, measured, set_signs, tonight};
-use crate::support::SYMPTOMS;
+use crate::support::{SYMPTOMS, terminal::Terminal};
 
 /// An action's past outcomes with their signs, and its verdict under each of some signs today.
 type Row = (
@@ -129,10 +129,8 @@ fn the_ranker_prefers_what_treats_a_sign_unless_another_is_in_its_way() {
 #[test]
 fn signs_that_change_during_the_prompt_stop_the_action() {
     let sandbox = tonight("ynn", &[measured("A", "ynn", &[("poke", "success")])]);
-    let mut terminal = crate::support::terminal::Terminal::start(
-        &sandbox,
-        &["decide", SYMPTOMS, "-s", "checkout", "-a", "poke"],
-    );
+    let mut terminal =
+        Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout", "-a", "poke"]);
     terminal.sees("Next: poke [use]");
     set_signs(&sandbox, "nyn");
     terminal
@@ -141,6 +139,18 @@ fn signs_that_change_during_the_prompt_stop_the_action() {
         .sees("full YES")
         .answers("Run it?", "n")
         .exits(4);
+    assert_eq!(sandbox.read("ran"), "");
+
+    let sandbox = tonight("nyn", &[]);
+    let mut terminal = Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout"]);
+    terminal.sees("Next: flush_redis");
+    set_signs(&sandbox, "nnn");
+    terminal
+        .answers("Run it?", "y")
+        .sees("things have changed")
+        .sees("full is no")
+        .answers("What now?", "n")
+        .exits(5);
     assert_eq!(sandbox.read("ran"), "");
 }
 

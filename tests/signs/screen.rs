@@ -40,6 +40,20 @@ fn it_is_a_differential_diagnosis() {
 }
 
 #[test]
+fn a_cause_names_its_fix_when_that_actions_row_is_under_another() {
+    let sandbox = tonight(
+        "yny",
+        &[
+            caused("app crashed", measured("A", "ynn", &[("poke", "success")])),
+            caused("redis out of memory", measured("B", "nyn", &[("poke", "failure")])),
+        ],
+    );
+    sandbox
+        .run(&["decide", SYMPTOMS, "-s", "checkout", "--dry-run"])
+        .says("noise was no fixed by poke");
+}
+
+#[test]
 fn it_fits_24_lines_however_long_the_history_is() {
     let long =
         "with a very long story that goes on and on about what went wrong that night ".repeat(4);
@@ -96,7 +110,8 @@ fn an_avoided_action_is_picked_with_a_reason() {
     let mut terminal = decide(&sandbox, &[]);
     terminal
         .answers("What now?", "p")
-        .sees("avoid")
+        .sees("nothing for it to treat")
+        .sees("avoid    failed 2026-03-01 (A)")
         .answers("Which action?", "restart_app")
         .answers("Why is it different", "");
     terminal

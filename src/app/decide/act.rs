@@ -9,8 +9,9 @@ use crate::{
     domain::{Attempt, Basis, Incident, Risk, Status, UNFINISHED, command_line},
     error::Result,
     exec::{Ending, Health, Interrupt, Plan, Runner},
-    gate::{Authority, Request},
+    gate::{Authority, Refusal, Request},
     store::{Lock, ServiceGuard},
+    wording,
 };
 
 /// An attempt that is stored as started, and how far faildna got with it alone.
@@ -154,8 +155,14 @@ impl Session<'_> {
             unwatched: self.unwatched(*health == Health::Passing),
             ..approved.permit().request()
         };
-        let permit = match assessment.ruling.authorize(&request).into_permit() {
+        let answer = assessment.ruling.authorize(&request);
+        let reasons = wording::reasons(&answer.reasons, assessment.now).join("; ");
+        let permit = match answer.into_permit() {
             Ok(permit) => permit,
+            Err(Refusal::Withheld) => {
+                self.note(format!("{name} was not run, because things have changed: {reasons}"));
+                return Ok(Err(self.again_or(End::NeedsPerson)));
+            }
             Err(refusal) => {
                 let end = self.refuse(name, &refusal);
                 return Ok(Err(self.again_or(end)));

@@ -46,6 +46,7 @@ impl Run<'_> {
                 }
                 continue;
             }
+            self.warn_of_unknown_signs(&prepared);
             self.take(prepared, &key, &mut known, &mut entries).await?;
         }
         if self.request.dry_run {
@@ -162,6 +163,23 @@ impl Run<'_> {
             });
         }
         Ok(())
+    }
+
+    /// A misspelt sign is stored, and never compared. A host with no signs cannot tell.
+    fn warn_of_unknown_signs(&mut self, prepared: &Prepared) {
+        let (record, tables) = (&prepared.record, &self.app.config.signs);
+        let own = record.attempts.iter().filter_map(|attempt| attempt.signs.as_ref());
+        let mut names = own.chain([&record.signs]).flat_map(|signs| signs.keys());
+        if tables.names().next().is_some()
+            && let Some(error) = names.find_map(|name| tables.require(name).err())
+        {
+            self.summary.remark(
+                RemarkKind::Warning,
+                &prepared.file,
+                Some(prepared.line),
+                &error.to_string(),
+            );
+        }
     }
 
     fn warn_if_renamed(&mut self, old: &Incident, prepared: &Prepared) {

@@ -1,5 +1,4 @@
-//! The screen of `decide`: the causes that this problem has had, and the verdicts under each. It
-//! is laid out for a number of lines, and what matters least gives way.
+//! The screen of `decide`: the causes that this problem has had, and the verdicts under each.
 
 use std::collections::BTreeMap;
 
@@ -10,67 +9,14 @@ use faildna::{
     wording,
 };
 
-use super::{clipped, columns, evidence, labelled, signs, spread, width};
+use super::{
+    clipped, columns, evidence, labelled,
+    layout::{self, Block, Rank, Row},
+    signs, width,
+};
 
 const MOST_SIMILAR: usize = 3;
 const WIDEST_NAME: usize = 24;
-
-/// From the first to be shown to the last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Proposed,
-    Avoid,
-    Use,
-    LikelyCause,
-    Review,
-    Cause,
-    Weak,
-    Detail,
-}
-
-#[derive(Debug, Clone)]
-struct Row {
-    rank: Rank,
-    /// Of the action that it is about.
-    name: String,
-    label: String,
-    text: String,
-    /// Follows the text, and is never cut.
-    tail: String,
-    /// Kept at the right edge of its first line.
-    aside: String,
-}
-
-impl Row {
-    fn new(rank: Rank, label: &str, text: String) -> Self {
-        Self {
-            rank,
-            name: String::new(),
-            label: label.to_owned(),
-            text,
-            tail: String::new(),
-            aside: String::new(),
-        }
-    }
-
-    fn lines(&self, most: usize) -> Vec<String> {
-        let aside = if self.aside.is_empty() { 0 } else { columns(&self.aside) + 2 };
-        let room = width().saturating_sub(aside);
-        let mut lines = clipped(&self.label, &format!("{}{}", self.text, self.tail), room, most);
-        if lines.last().is_some_and(|last| last.ends_with("...")) {
-            lines =
-                clipped(&self.label, &self.text, room.saturating_sub(columns(&self.tail)), most);
-            lines.last_mut().into_iter().for_each(|last| *last += &self.tail);
-        }
-        if let Some(first) = lines.first_mut().filter(|_| aside > 0) {
-            *first = spread(first, &self.aside);
-        }
-        lines
-    }
-}
-
-/// A heading, and the rows under it.
-type Block = Vec<Row>;
 
 #[derive(Debug, Clone)]
 pub struct Diagnosis {
@@ -110,7 +56,8 @@ impl Diagnosis {
         }
         let causes = assessment.causes();
         for (at, cause) in causes.iter().enumerate() {
-            let rows = rows_on(&|one| rests_on(one, &cause.matches));
+            let mut rows = rows_on(&|one| rests_on(one, &cause.matches));
+            rows.extend(fix_shown_elsewhere(cause, &rows));
             let details = cause
                 .matches
                 .first()
@@ -168,79 +115,11 @@ impl Diagnosis {
         rows.filter(|row| row.name == action).for_each(|row| row.rank = Rank::Proposed);
     }
 
-    /// In `room` lines, or as few more as the head and one row take.
+    /// In `room` lines, or as few more as the head and three lines take.
     pub fn fitted(&self, room: usize) -> String {
-        let room = room.saturating_sub(self.head.len() + 1).max(3);
-        let mut heights = self.heights(room);
-        if self.left_out(&heights).is_some() {
-            heights = self.heights(room - 1);
-        }
-        let rows = self.blocks.iter().flatten().zip(heights.iter().flatten());
-        let body =
-            rows.filter(|(_, height)| **height > 0).flat_map(|(row, height)| row.lines(*height));
-        let lines = self
-            .head
-            .iter()
-            .cloned()
-            .chain([String::new()])
-            .chain(body)
-            .chain(self.left_out(&heights));
+        let body = layout::fitted(&self.blocks, room.saturating_sub(self.head.len() + 1));
+        let lines = self.head.iter().cloned().chain([String::new()]).chain(body);
         lines.map(|line| line + "\n").collect()
-    }
-
-    /// How many lines each row gets: first one each, by rank; then more; and last the details.
-    fn heights(&self, mut room: usize) -> Vec<Vec<usize>> {
-        let mut heights: Vec<_> = self.blocks.iter().map(|block| vec![0; block.len()]).collect();
-        let places = self.blocks.iter().enumerate().flat_map(|(at, block)| {
-            block.iter().enumerate().map(move |(row_at, row)| (row, at, row_at))
-        });
-        let mut places: Vec<_> = places.collect();
-        places.sort_by_key(|(row, ..)| row.rank);
-        for (ranks, height) in [
-            (Rank::Proposed..=Rank::Cause, 1),
-            (Rank::Proposed..=Rank::Cause, 2),
-            (Rank::Weak..=Rank::Detail, 1),
-            (Rank::Proposed..=Rank::Detail, 2),
-            (Rank::Proposed..=Rank::Review, 4),
-        ] {
-            for (row, at, row_at) in places.iter().filter(|(row, ..)| ranks.contains(&row.rank)) {
-                let Some(block) = heights.get_mut(*at).filter(|_| room > 0) else { continue };
-                let needs_heading = usize::from(*row_at > 0 && block.first() == Some(&0));
-                let (had, wanted) =
-                    (block.get(*row_at).copied().unwrap_or(0), row.lines(height).len());
-                let cost = wanted.saturating_sub(had) + needs_heading;
-                if cost <= room
-                    && (had > 0 || height == 1)
-                    && (needs_heading == 0 || row.rank < Rank::Detail)
-                {
-                    room -= cost;
-                    block.iter_mut().take(1).for_each(|heading| *heading += needs_heading);
-                    block.get_mut(*row_at).into_iter().for_each(|own| *own = wanted.max(had));
-                }
-            }
-        }
-        heights
-    }
-
-    /// A line on the rows that have no room. It names what is to be avoided.
-    fn left_out(&self, heights: &[Vec<usize>]) -> Option<String> {
-        let rows = self.blocks.iter().flatten().zip(heights.iter().flatten());
-        let hidden: Vec<_> = rows
-            .filter(|(row, height)| **height == 0 && row.rank < Rank::Weak)
-            .map(|(row, _)| row)
-            .collect();
-        let avoided: Vec<_> = hidden
-            .iter()
-            .filter(|row| row.rank == Rank::Avoid && !row.name.is_empty())
-            .map(|row| row.name.as_str())
-            .collect();
-        let text = match avoided.as_slice() {
-            [] => format!("and {} more; ? or `faildna recall` shows all", hidden.len()),
-            names => {
-                format!("and {} more (? shows all), with AVOID {}", hidden.len(), names.join(", "))
-            }
-        };
-        clipped("  ", &text, width(), 1).pop().filter(|_| !hidden.is_empty())
     }
 
     /// The signs and verdicts that are not what they were in `earlier`, and any new gap.
@@ -344,6 +223,18 @@ fn cause_heading(cause: &Cause, position: usize, assessment: &Assessment) -> Row
     let rank = if is_match || position == 0 { Rank::LikelyCause } else { Rank::Cause };
     let row = Row::new(rank, if is_match { "> " } else { "  " }, words::excerpt(words, 200));
     Row { tail: format!(" ({facts})"), aside, ..row }
+}
+
+/// An action has one row, under the cause that its verdict rests on. It may have cured others too.
+fn fix_shown_elsewhere(cause: &Cause, rows: &[Row]) -> Option<Row> {
+    let attempts = cause.matches.iter().flat_map(|found| found.incident.active_attempts());
+    let fix = attempts
+        .filter(|attempt| attempt.outcome == Outcome::Success)
+        .find(|attempt| attempt.quote.is_empty())?;
+    let rank = if cause.fit == Fit::Matches { Rank::Review } else { Rank::Cause };
+    rows.iter()
+        .all(|row| row.name != fix.action)
+        .then(|| Row::new(rank, "    fixed by ", fix.action.clone()))
 }
 
 fn similar_heading(found: &Match, rank: Rank) -> Row {

@@ -3,6 +3,7 @@
 pub mod diagnosis;
 pub mod evidence;
 pub mod incident;
+mod layout;
 pub mod markdown;
 pub mod proposal;
 pub mod signs;
@@ -79,7 +80,7 @@ pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     for (at, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         if at < last {
-            column.set_constraint(ColumnConstraint::UpperBoundary(Width::Percentage(40)));
+            column.set_constraint(ColumnConstraint::UpperBoundary(Width::Percentage(50)));
         }
     }
     if table.is_empty() { String::new() } else { table.trim_fmt() + "\n" }
