@@ -67,7 +67,7 @@ pub const ARMS: [Arm; 7] = [
 
 impl Arm {
     /// The steps of each night, the expert's included.
-    pub fn play(&self, nights: &[Night]) -> Result<Vec<Vec<Step>>> {
+    pub fn play(&self, nights: &[Night], may_override: bool) -> Result<Vec<Vec<Step>>> {
         let server = postgres::Server::start(&[])?;
         let mut host = Sandbox::new("");
         let cosines = cosines(&host)?;
@@ -97,6 +97,7 @@ impl Arm {
                     ..Problem::default()
                 };
                 let mut engineer = Engineer::new(&mut outage, night, leads, skipped);
+                engineer.may_override = may_override;
                 let decision = app
                     .decide(DecideRequest { problem, ..DecideRequest::default() }, &mut engineer)
                     .await?;

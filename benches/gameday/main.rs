@@ -1,9 +1,10 @@
 //! A stream of real outages, met by seven arms whose memories grow as it goes.
 //!
-//!     cargo bench --bench gameday -- [--seed N] [--outages N] [--first-faults] [--arm PART] [--log]
+//!     cargo bench --bench gameday -- [--seed N] [--outages N] [--arm PART] [FLAG...]
 //!
 //! The shop, its faults and its runbook are model-written. `--first-faults` leaves out those that
-//! were written after the rules.
+//! were written after the rules, `--overrides` lets the engineer override, and `--log` lists each
+//! night. The rules were tuned on `--first-faults --seed 1`.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "as in a test")]
 
 mod arms;
@@ -39,7 +40,8 @@ fn main() -> Result {
     let is_wanted = |arm: &&arms::Arm| value("--arm").is_none_or(|part| arm.name.contains(part));
     let arms: Vec<_> = ARMS.iter().filter(is_wanted).collect();
     let played = std::thread::scope(|scope| {
-        let threads: Vec<_> = arms.iter().map(|arm| scope.spawn(|| arm.play(&nights))).collect();
+        let threads: Vec<_> =
+            arms.iter().map(|arm| scope.spawn(|| arm.play(&nights, has("--overrides")))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Result<Vec<_>>>()
     })?;
     if has("--log") {

@@ -3,7 +3,8 @@
 //! They approve what is proposed. With no proposal they guess among the actions that are offered,
 //! and with none of those left, pick one that is held back but has worked and never done harm.
 //! After that, or four actions, the night counts as lost, and an expert who knows the cure takes
-//! over, so that every memory learns it. Only the expert overrides an avoid.
+//! over, so that every memory learns it. Only the expert overrides an avoid, unless the engineer is
+//! told that they may: then the last pick may be one that is to be avoided, too.
 
 use faildna::{
     app::{Assessment, Judgement, News, Operator, Question, Reply, Unsure},
@@ -20,6 +21,7 @@ pub struct Engineer<'a> {
     /// From a memory other than faildna's: what to try first, and what not at all.
     leads: Vec<String>,
     skipped: Vec<String>,
+    pub may_override: bool,
     /// The action that is under way, and whether the expert took it.
     approved: Option<(String, bool)>,
 }
@@ -31,7 +33,7 @@ impl<'a> Engineer<'a> {
         leads: Vec<String>,
         skipped: Vec<String>,
     ) -> Self {
-        Self { outage, night, leads, skipped, approved: None }
+        Self { outage, night, leads, skipped, may_override: false, approved: None }
     }
 
     fn own_choice(&self, assessment: &Assessment, proposed: Option<&str>) -> Option<String> {
@@ -56,7 +58,7 @@ impl<'a> Engineer<'a> {
         };
         let held = assessment.ruling.actions().iter().filter(|one| {
             let name = &one.action.name;
-            one.verdict == Verdict::Review
+            (one.verdict == Verdict::Review || self.may_override)
                 && !has_harmed(name)
                 && self.outage.steps.iter().all(|step| step.action != *name)
         });
@@ -84,7 +86,7 @@ impl Operator for Engineer<'_> {
             self.approved = Some((name, is_expert));
             Reply::Yes
         } else if assessment.ruling.action(&name).unwrap().verdict == Verdict::Avoid {
-            Reply::Override { name, reason: "the expert knows the cause".to_owned() }
+            Reply::Override { name, reason: "it may be another cause".to_owned() }
         } else {
             Reply::Pick(name)
         }
