@@ -54,19 +54,8 @@ impl Theme for Plain {
 
 /// Asks until `read` accepts the answer. `None` if the person has gone.
 pub fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
-    is_possible().then(|| output::aside(&render::wrapped(question)))?;
-    loop {
-        let Ok(answer) = Input::<String>::with_theme(&Plain).allow_empty(true).interact_text()
-        else {
-            stop_asking();
-            output::aside("\n");
-            return None;
-        };
-        match read(answer.trim()) {
-            Ok(value) => return Some(value),
-            Err(complaint) => output::aside(&render::wrapped(&complaint)),
-        }
-    }
+    let line = || Input::<String>::with_theme(&Plain).allow_empty(true).interact_text().ok();
+    ask_by(line, question, read)
 }
 
 /// Like [`ask`], but it gives up after `patience`. The terminal stays in its usual mode, so that
@@ -76,12 +65,23 @@ pub fn ask_briefly<T>(
     patience: Duration,
     read: impl Fn(&str) -> Result<T, String>,
 ) -> Option<T> {
-    is_possible().then(|| output::aside(&render::wrapped(question)))?;
-    loop {
+    let line = || {
         drop(io::stderr().write_all(b"> "));
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || sender.send(io::stdin().lines().next()));
-        let Ok(Some(Ok(answer))) = receiver.recv_timeout(patience) else {
+        receiver.recv_timeout(patience).ok()??.ok()
+    };
+    ask_by(line, question, read)
+}
+
+fn ask_by<T>(
+    line: impl Fn() -> Option<String>,
+    question: &str,
+    read: impl Fn(&str) -> Result<T, String>,
+) -> Option<T> {
+    is_possible().then(|| output::aside(&render::wrapped(question)))?;
+    loop {
+        let Some(answer) = line() else {
             stop_asking();
             output::aside("\n");
             return None;
