@@ -1,7 +1,7 @@
 //! The words that the rules know. The lists are model-written. They are apart from `vocabulary`
 //! because no stored keyword depends on them.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{cell::RefCell, collections::HashMap, sync::LazyLock};
 
 use crate::{
     lexicon::stem,
@@ -82,7 +82,19 @@ fn plain_stem(word: &str) -> String {
         let lines = IRREGULAR.split(',').filter_map(|line| line.split_once(' '));
         lines.flat_map(|(first, rest)| rest.split(' ').map(move |form| (form, first))).collect()
     });
-    stem(FORMS.get(word).copied().unwrap_or(vocabulary::usual_spelling(word)))
+    // A thousand repeats of one problem have the same few words, and stemming is most of the work.
+    const MOST_KEPT: usize = 4096;
+    thread_local!(static STEMS: RefCell<HashMap<String, String>> = RefCell::default());
+    STEMS.with_borrow_mut(|stems| {
+        if let Some(known) = stems.get(word) {
+            return known.clone();
+        }
+        if stems.len() >= MOST_KEPT {
+            stems.clear();
+        }
+        let stem = stem(FORMS.get(word).copied().unwrap_or(vocabulary::usual_spelling(word)));
+        stems.entry(word.to_owned()).or_insert(stem).clone()
+    })
 }
 
 /// Equal for a folded word's synonyms and inflections.

@@ -108,6 +108,7 @@ fn other_codes(text: &str) -> Vec<String> {
         [""].into_iter().chain(chunks(text).take(MOST_CHUNKS)).chain([""]).map(fold).collect();
     let code = |around: &[String]| {
         let [before, chunk, after] = around else { return None };
+        chunk.starts_with(char::is_numeric).then_some(())?;
         let is_reply = english::is_replying(before) && chunk.len() == 3 && !after.ends_with('s');
         let is_announced = (english::announces_a_code(before) || is_reply)
             && chunk.len() <= 5
