@@ -159,9 +159,11 @@ fn write(dir: &Path, name: &str, content: &str) -> Result {
 /// Below the ports that the kernel hands out, so that no other arm takes it while its server is down.
 fn own_port() -> u16 {
     static NEXT: AtomicU16 = AtomicU16::new(0);
-    let ports = std::iter::repeat_with(|| 20_000 + NEXT.fetch_add(1, Ordering::Relaxed) % 10_000);
+    // Two game days can run side by side.
+    let first = 20_000 + (std::process::id() % 12) as u16 * 1_000;
+    let ports = std::iter::repeat_with(|| first + NEXT.fetch_add(1, Ordering::Relaxed) % 1_000);
     ports
-        .take(10_000)
+        .take(1_000)
         .find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok())
         .unwrap()
 }
