@@ -44,6 +44,16 @@ fn reason(reason: &Reason, now: Timestamp) -> String {
                 if signs.len() == 1 { "is" } else { "are" }
             )
         }
+        Reason::Held(Hold::OnlyAStep(Some(whole))) => {
+            format!("held back: only one step of {}", words::excerpt(whole, 120))
+        }
+        Reason::Held(Hold::OnlyAStep(None)) => "held back: not enough by itself".to_owned(),
+        Reason::Held(Hold::StepFailed(step)) => {
+            format!("held back: its step {step} has failed, and the whole has never worked")
+        }
+        Reason::Held(Hold::FailedBeside) => {
+            "held back: that incident is open, and may be this outage".to_owned()
+        }
         Reason::Held(Hold::ForAPerson) => "held back: only a person may pick it".to_owned(),
         Reason::Held(Hold::WhileUnsettled) => {
             "held back while that stands in the open incident".to_owned()
@@ -76,7 +86,7 @@ fn shown(name: &str, value: &str) -> String {
     words::excerpt(&scrub::named_value(name, value), 40)
 }
 
-fn verb(outcome: Outcome) -> &'static str {
+pub fn verb(outcome: Outcome) -> &'static str {
     match outcome {
         Outcome::Success => "worked",
         Outcome::Failure => "failed",
@@ -92,10 +102,12 @@ pub fn citation(cited: &Citation, now: Timestamp) -> String {
         text += &format!("\"{}\" ", words::excerpt(&cited.words, 70));
     }
     let is_under_way = cited.is_current && cited.is_unsettled;
-    text += match (is_under_way, cited.could_not_finish) {
-        (true, _) => "started",
-        (false, true) => "could not finish",
-        (false, false) => verb(cited.outcome),
+    text += &match cited.held_for {
+        _ if is_under_way => "started".to_owned(),
+        _ if cited.could_not_finish => "could not finish".to_owned(),
+        _ if cited.needs_another_step => "needed another step".to_owned(),
+        Some(span) => format!("held only {},", time::span(span)),
+        None => verb(cited.outcome).to_owned(),
     };
     text.extend(cited.at.map(|at| format!(" {}", time::when(at, now))));
     text += &match (cited.is_current, cited.author.as_str()) {
@@ -149,6 +161,7 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::LabelUnusable { label } => format!("the alert has no valid {label}"),
         Doubt::Unconfirmed => "unconfirmed".to_owned(),
         Doubt::LooselyLinked => "may not be this action".to_owned(),
+        Doubt::NeededAnotherStep => "it was one step of the fix".to_owned(),
         Doubt::NotAlone => "not by itself".to_owned(),
         Doubt::NotInCatalogue => "not in the catalogue".to_owned(),
         Doubt::Degraded => "this answer is degraded".to_owned(),

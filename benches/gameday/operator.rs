@@ -7,8 +7,7 @@
 //! told that they may: then the last pick may be one that is to be avoided, too.
 
 use faildna::{
-    app::{Assessment, Judgement, News, Operator, Question, Reply, Unsure},
-    domain::Outcome,
+    app::{Assessment, Judgement, News, Operator, Reply, Unsure},
     exec::Plan,
     gate::Verdict,
 };
@@ -22,6 +21,8 @@ pub struct Engineer<'a> {
     leads: Vec<String>,
     skipped: Vec<String>,
     pub may_override: bool,
+    /// What was picked, and is about to be proposed.
+    picked: Option<(String, bool)>,
     /// The action that is under way, and whether the expert took it.
     approved: Option<(String, bool)>,
 }
@@ -33,7 +34,7 @@ impl<'a> Engineer<'a> {
         leads: Vec<String>,
         skipped: Vec<String>,
     ) -> Self {
-        Self { outage, night, leads, skipped, may_override: false, approved: None }
+        Self { outage, night, leads, skipped, may_override: false, picked: None, approved: None }
     }
 
     fn own_choice(&self, assessment: &Assessment, proposed: Option<&str>) -> Option<String> {
@@ -43,29 +44,12 @@ impl<'a> Engineer<'a> {
             assessment.ruling.action(name).unwrap().offered
                 && !self.skipped.iter().any(|skipped| skipped == name)
         };
-        choices
-            .find(is_open)
-            .or_else(|| self.held_lead(assessment))
+        let lead = assessment.ruling.lead(proposed);
+        (lead.filter(|lead| lead.verdict != Verdict::Avoid || self.may_override))
+            .map(|lead| lead.action.name.as_str())
+            .or_else(|| choices.find(is_open))
             .filter(|_| !self.outage.is_lost())
             .map(str::to_owned)
-    }
-
-    fn held_lead<'b>(&self, assessment: &'b Assessment) -> Option<&'b str> {
-        let has_harmed = |name: &String| {
-            let mut attempts =
-                assessment.matches.iter().flat_map(|found| found.incident.active_attempts());
-            attempts.any(|attempt| attempt.action == *name && attempt.outcome == Outcome::Harmful)
-        };
-        let held = assessment.ruling.actions().iter().filter(|one| {
-            let name = &one.action.name;
-            (one.verdict == Verdict::Review || self.may_override)
-                && !has_harmed(name)
-                && self.outage.steps.iter().all(|step| step.action != *name)
-        });
-        let nearest = held
-            .filter_map(|one| Some((one.worked.as_ref()?.distance, one.action.name.as_str())))
-            .min();
-        nearest.map(|(_, name)| name)
     }
 }
 
@@ -77,11 +61,13 @@ impl Operator for Engineer<'_> {
     fn approve(&mut self, assessment: &Assessment, plan: Option<&Plan>) -> Reply {
         let proposed = plan.map(|plan| plan.action().name.as_str());
         let cure = (self.night.fault.cure)(self.night.drift);
-        let (name, is_expert) = match self.own_choice(assessment, proposed) {
-            _ if self.outage.is_over() => return Reply::No,
-            Some(name) => (name, false),
-            None => (cure.to_owned(), true),
-        };
+        if self.outage.is_over() {
+            return Reply::No;
+        }
+        let choice =
+            self.picked.take().or_else(|| Some((self.own_choice(assessment, proposed)?, false)));
+        let (name, is_expert) = choice.unwrap_or((cure.to_owned(), true));
+        self.picked = (proposed != Some(&name)).then(|| (name.clone(), is_expert));
         if proposed == Some(&name) {
             self.approved = Some((name, is_expert));
             Reply::Yes
@@ -90,11 +76,6 @@ impl Operator for Engineer<'_> {
         } else {
             Reply::Pick(name)
         }
-    }
-
-    /// When an override has worked, faildna offers to retract the failures that stood in its way.
-    fn confirm(&mut self, question: Question) -> bool {
-        matches!(question, Question::Retract { .. })
     }
 
     /// The catalogue has no `verify`, so that one check judges every arm.

@@ -23,6 +23,8 @@ use crate::{
     store::{StoreKind, StoreStatus},
 };
 
+const MOST_BESIDE: u32 = 20;
+
 /// A part that is missing from an answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -73,11 +75,20 @@ impl Match {
 /// What the gate is given: each match, with its attempts linked to the catalogue's actions.
 pub(super) fn evidence<'a>(
     matches: &'a [Match],
+    beside: impl IntoIterator<Item = &'a Incident>,
     problem: &'a Problem,
     catalogue: &'a Catalogue,
 ) -> Vec<Evidence<'a>> {
     let mut linker = Linker::new(catalogue, &problem.service, &problem.symptoms, &problem.labels);
-    matches.iter().map(|found| found.evidence(&mut linker)).collect()
+    let mut evidence: Vec<_> = matches.iter().map(|found| found.evidence(&mut linker)).collect();
+    evidence.extend(beside.into_iter().map(|incident| Evidence {
+        incident,
+        relevance: Relevance::OpenBeside,
+        strength: 0.0,
+        differences: &[],
+        attempts: linker.attempts_of(incident),
+    }));
+    evidence
 }
 
 #[derive(Debug, Clone)]
@@ -88,6 +99,8 @@ pub struct Assessment {
     pub signs: Measured,
     /// All of them, best first. `ruling.attempts` is in the same order.
     pub matches: Vec<Match>,
+    /// The other incidents that are open on the service, the latest activity first.
+    pub also_open: Vec<Incident>,
     pub ruling: Ruling,
     pub gaps: Vec<(Gap, String)>,
     pub store: StoreStatus,
@@ -100,6 +113,11 @@ impl Assessment {
     /// The open incident that this problem is part of.
     pub fn current(&self) -> Option<&Incident> {
         recall::current(&self.matches, self.pinned.as_ref())
+    }
+
+    /// The other open incidents that are recent enough to be this outage.
+    pub fn joinable(&self) -> impl Iterator<Item = &Incident> {
+        self.also_open.iter().filter(|incident| !incident.is_stale(self.now))
     }
 
     /// Today's signs, as they are stored.
@@ -184,6 +202,21 @@ impl App {
         probed
     }
 
+    /// Without those of which a person has said "not this one".
+    pub(super) async fn open_beside(
+        &self,
+        matches: &[Match],
+        inquiry: &Inquiry,
+    ) -> Result<Vec<Incident>> {
+        let current = recall::current(matches, inquiry.pinned.as_ref());
+        let mut open = self.open_here(Some(&inquiry.problem.service), MOST_BESIDE).await?;
+        open.retain(|incident| {
+            !matches.iter().any(|found| found.is_current && found.incident.key == incident.key)
+                && current.is_none_or(|current| !current.not_same.contains(&incident.key))
+        });
+        Ok(open)
+    }
+
     pub(super) async fn reassess(&self, inquiry: &Inquiry) -> Result<Assessment> {
         let (problem, now) = (&inquiry.problem, now());
         let (recalled, (probed, signs)) =
@@ -201,6 +234,9 @@ impl App {
         }
         let secrets = self.secrets();
         let environment = secrets.pairs(&probed.environment);
+        let also_open = self.open_beside(&matches, inquiry).await?;
+        let tried = matches.iter().flat_map(|found| found.incident.active_attempts());
+        let catalogue = self.config.catalogue.with_sequences_of(tried, &problem.service);
         let situation = Situation {
             service: &problem.service,
             environment: &environment,
@@ -208,11 +244,12 @@ impl App {
             precisions: &self.config.probes.precisions(&problem.service),
             former_service: &problem.former_service,
             labels: &problem.labels,
-            actions: self.config.catalogue.actions(),
+            actions: catalogue.actions(),
             now,
             degraded: !gaps.is_empty(),
         };
-        let ruling = gate::judge(&evidence(&matches, problem, &self.config.catalogue), &situation);
+        let beside = also_open.iter().filter(|incident| !incident.is_stale(now));
+        let ruling = gate::judge(&evidence(&matches, beside, problem, &catalogue), &situation);
         // A probe may have fetched a secret that the symptoms hold.
         let problem = Problem { symptoms: secrets.text(&problem.symptoms), ..problem.clone() };
         let pinned = inquiry.pinned.clone();
@@ -221,6 +258,7 @@ impl App {
             environment,
             signs,
             matches,
+            also_open,
             ruling,
             gaps,
             store: status,

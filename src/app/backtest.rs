@@ -84,17 +84,7 @@ impl App {
         backtest: &mut Backtest,
     ) -> Result<()> {
         let service = incident.known_service();
-        let symptoms =
-            if incident.symptoms.is_empty() { incident.headline() } else { &incident.symptoms };
-        let symptoms = symptoms.chars().take(super::problem::LONGEST_TEXT / 4).collect();
-        let problem = Problem {
-            symptoms,
-            alert: incident.alert.clone(),
-            service: service.to_owned(),
-            labels: incident.labels.clone(),
-            ..Problem::default()
-        };
-        let Ok(inquiry) = self.inquire(problem).await else { return Ok(()) };
+        let Ok(inquiry) = self.inquire(Problem::of(incident)).await else { return Ok(()) };
         let mut recalled = self
             .search(&inquiry, start, |other| other.started_at.is_some_and(|at| at < start))
             .await?;
@@ -105,7 +95,9 @@ impl App {
         for (gap, _) in &recalled.gaps {
             backtest.degraded.extend(Some(*gap).filter(|gap| !backtest.degraded.contains(gap)));
         }
-        let evidence = assess::evidence(&recalled.matches, &inquiry.problem, catalogue);
+        let past = recalled.matches.iter().flat_map(|found| found.incident.active_attempts());
+        let catalogue = &*catalogue.with_sequences_of(past, service);
+        let evidence = assess::evidence(&recalled.matches, [], &inquiry.problem, catalogue);
         let precisions = &self.config.probes.precisions(service);
         backtest.incidents += 1;
         for attempt in incident.active_attempts() {
@@ -168,7 +160,7 @@ impl Backtest {
             incident: incident.id.clone(),
             started_at,
             attempt: attempt.id.clone(),
-            action: attempt.action.clone(),
+            action: attempt.words(),
             outcome: attempt.outcome,
             verdict: ruling.verdict,
             reasons: wording::reasons(&ruling.reasons, started_at),

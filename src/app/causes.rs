@@ -57,22 +57,30 @@ impl Assessment {
     }
 }
 
-fn grouped(matches: &[Match]) -> Vec<Vec<&Match>> {
-    let mut past: Vec<_> =
-        matches.iter().filter(|found| found.is_same() && !found.is_current).collect();
-    past.sort_by_key(|found| Reverse(found.incident.started_at));
-    let mut groups = BTreeMap::<_, Vec<&Match>>::new();
-    for found in past {
-        let cause = words::split(found.incident.known_cause());
-        let fixes =
-            found.incident.active_attempts().filter(|attempt| attempt.outcome == Outcome::Success);
-        let fix = fixes.last().filter(|_| cause.is_empty()).map(|fix| &fix.action);
-        groups.entry((cause, fix)).or_default().push(found);
+pub(super) fn grouped(matches: &[Match]) -> Vec<Vec<&Match>> {
+    let past = matches.iter().filter(|found| found.is_same() && !found.is_current);
+    by_cause(past.collect(), |found| &found.incident)
+}
+
+/// Each group has the latest first.
+pub(super) fn by_cause<T>(mut all: Vec<&T>, incident: fn(&T) -> &Incident) -> Vec<Vec<&T>> {
+    all.sort_by_key(|one| Reverse(incident(one).started_at));
+    let mut groups = BTreeMap::<_, Vec<&T>>::new();
+    for one in all {
+        let cause = words::split(incident(one).known_cause());
+        let fixes = incident(one).active_attempts().filter(|fix| fix.outcome == Outcome::Success);
+        let fix = fixes.last().filter(|_| cause.is_empty()).map(|fix| fix.words());
+        groups.entry((cause, fix)).or_default().push(one);
     }
     groups.into_values().collect()
 }
 
-/// The causes that someone has put into words, the commonest first.
+/// Those that someone has put into words.
+pub(super) fn words(causes: &[Cause]) -> Vec<String> {
+    causes.iter().map(|cause| cause.words.to_owned()).filter(|words| !words.is_empty()).collect()
+}
+
+/// The same without today's signs to order them by: the commonest first.
 pub(super) fn named(matches: &[Match]) -> Vec<String> {
     let mut groups = grouped(matches);
     groups.sort_by_key(|group| Reverse(group.len()));
@@ -81,7 +89,7 @@ pub(super) fn named(matches: &[Match]) -> Vec<String> {
 }
 
 /// Before anything was tried, if they are known.
-fn first_signs(incident: &Incident) -> &Signs {
+pub(super) fn first_signs(incident: &Incident) -> &Signs {
     let tried = incident.attempts.iter().map(|attempt| incident.signs_of(attempt));
     tried
         .chain([&incident.signs])

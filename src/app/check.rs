@@ -1,10 +1,12 @@
 //! The gate's answer on one action, or on one command line.
 
+use std::ops::Range;
+
 use super::{App, Assessment, Problem};
 use crate::{
-    domain::{Attempt, Params},
+    domain::{Action, Attempt, Params, Variation},
     error::{Error, Result},
-    gate::{Allow, Authority, Authorization, Request, Subject},
+    gate::{ActionRuling, Allow, Authority, Authorization, Request, Subject, Verdict},
     linking::{self, Recognised},
     store::StoreKind,
 };
@@ -41,10 +43,10 @@ impl App {
     ) -> Result<(Assessment, Authorization)> {
         // A misspelt name is the caller's mistake, whatever state the memory is in.
         if problem.incident.is_none() {
-            self.config.catalogue.require(action, &problem.service)?;
+            self.config.catalogue.require_any(action, &problem.service)?;
         }
         let assessment = self.assess_for_check(problem).await?;
-        let action = self.config.catalogue.require(action, &assessment.problem.service)?;
+        let action = self.config.catalogue.require_any(action, &assessment.problem.service)?;
         let request = Request {
             params: action.check_params(params)?,
             ..Request::new(Subject::Action(&action.name), Authority::Script(allow))
@@ -69,7 +71,7 @@ impl App {
             let answers = named.iter().map(|one| assessment.authorize_form(one, allow));
             answers.filter(|answer| !answer.offered).max_by_key(|answer| answer.verdict)
         };
-        let answer = (found.iter().map(|one| assessment.authorize_form(one, allow)))
+        let answer = (assessment.authorize_in_order(&found, allow).into_iter())
             .max_by_key(|answer| (!answer.is_allowed(), answer.verdict, !answer.offered))
             .or_else(|| unlisted.offered.then(named).flatten())
             .unwrap_or(unlisted);
@@ -78,6 +80,43 @@ impl App {
 }
 
 impl Assessment {
+    /// An answer for each of `found`. Where they are the steps of a sequence that has been tried on
+    /// this problem, each gets the answer on that sequence.
+    pub(super) fn authorize_in_order(
+        &self,
+        found: &[Recognised],
+        allow: Allow,
+    ) -> Vec<Authorization> {
+        let mut answers: Vec<_> = found.iter().map(|one| self.authorize_form(one, allow)).collect();
+        let is_tried = |one: &&ActionRuling| {
+            one.verdict == Verdict::Avoid
+                || one.worked.as_ref().is_some_and(|worked| worked.times > 0)
+        };
+        let sequences = self.ruling.actions().iter().filter(|one| !one.action.steps.is_empty());
+        let mut sequences: Vec<_> = sequences.filter(is_tried).map(|one| &one.action).collect();
+        // The longest has the last word: its first steps may be a sequence that failed.
+        sequences.sort_by_key(|sequence| sequence.steps.len());
+        for sequence in sequences {
+            for run in runs_of(sequence, found) {
+                let steps = found.get(run.clone()).unwrap_or_default();
+                let variations =
+                    steps.iter().flat_map(|one| one.variations(&self.probed.environment));
+                let answer = self.ruling.authorize(&Request {
+                    params: steps.iter().flat_map(|one| one.params.clone()).collect(),
+                    variations: variations
+                        .filter(|one| {
+                            *one != Variation::OtherCommands
+                                || steps.iter().any(|step| step.line_has_more_than(steps.len()))
+                        })
+                        .collect(),
+                    ..Request::new(Subject::Action(&sequence.name), Authority::Script(allow))
+                });
+                answers.get_mut(run).into_iter().for_each(|answers| answers.fill(answer.clone()));
+            }
+        }
+        answers
+    }
+
     pub(super) fn authorize_form(&self, found: &Recognised, allow: Allow) -> Authorization {
         self.ruling.authorize(&Request {
             params: found.params.clone(),
@@ -98,4 +137,23 @@ impl Assessment {
             .collect();
         self.ruling.authorize(&Request::new(Subject::Unlisted(&ids), Authority::Script(allow)))
     }
+}
+
+/// Where `found` has the sequence's steps in a row. A runbook may name a step, and then give its command.
+fn runs_of(sequence: &Action, found: &[Recognised]) -> Vec<Range<usize>> {
+    let is_at =
+        |at: usize, step: &Action| found.get(at).is_some_and(|one| one.action.name == step.name);
+    let run_from = |start: usize| {
+        let mut end = start;
+        for (at, step) in sequence.steps.iter().enumerate() {
+            is_at(end, step).then_some(())?;
+            end += 1;
+            let is_repeated = sequence.steps.get(at + 1).is_some_and(|next| next.name == step.name);
+            while !is_repeated && is_at(end, step) {
+                end += 1;
+            }
+        }
+        Some(start..end)
+    };
+    (0..found.len()).filter_map(run_from).collect()
 }

@@ -27,10 +27,11 @@ pub(super) fn to_match(
     // A closed incident without a success has nothing to doubt, and most are like that.
     let matters = incident.status == Status::Open
         || incident.active_attempts().any(|attempt| attempt.outcome == Outcome::Success);
+    let was_live = incident.attempts.iter().any(|attempt| attempt.basis != Basis::Record);
     let weigh = |(record, one): (&Incident, Compared)| {
         let differences = match one.comparison.relation {
             Relation::Same if record.superseded => edited_since(&incident),
-            Relation::Same if matters => differences(record, problem, today),
+            Relation::Same if matters => differences(record, was_live, problem, today),
             _ => Differences::default(),
         };
         (one, differences)
@@ -52,7 +53,7 @@ pub(super) fn to_match(
     })
 }
 
-fn differences(record: &Incident, problem: &Problem, today: &Today) -> Differences {
+fn differences(record: &Incident, was_live: bool, problem: &Problem, today: &Today) -> Differences {
     let by_labels =
         labels::differences(&problem.alert, &record.labels, &problem.labels, &problem.environment);
     if by_labels.is_firm {
@@ -60,7 +61,6 @@ fn differences(record: &Incident, problem: &Problem, today: &Today) -> Differenc
     }
     let by_words = today.differences(&record.description());
     let mut differences = if by_words.found.is_empty() { by_labels } else { by_words };
-    let was_live = record.attempts.iter().any(|attempt| attempt.basis != Basis::Record);
     if differences.found.is_empty()
         && was_live
         && !record.alert.is_empty()

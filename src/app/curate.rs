@@ -25,7 +25,7 @@ impl App {
     /// Whether it was open.
     pub async fn close_incident(&self, incident: &Incident) -> Result<bool> {
         if incident.status == Status::Open {
-            self.write(&incident.key, &[Event::Close(self.stamp())]).await?;
+            self.write(&incident.key, &[self.change_to(Status::Closed, incident)]).await?;
         }
         Ok(incident.status == Status::Open)
     }

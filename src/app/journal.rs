@@ -6,7 +6,7 @@ use super::{App, now, recall::Inquiry};
 use crate::{
     domain::{
         Attempt, Correction, Entry, Environment, Event, Incident, Key, Outcome, Signs, Status,
-        same_service, short_digest,
+        StatusChange, same_service, short_digest,
     },
     error::Result,
     progress::Silent,
@@ -125,7 +125,17 @@ impl App {
     }
 
     fn closing(&self, incident: &Incident, attempt: &Attempt) -> Option<Event> {
-        (incident.status == Status::Open && closes(attempt)).then(|| Event::Close(self.stamp()))
+        (incident.status == Status::Open && closes(attempt))
+            .then(|| self.change_to(Status::Closed, incident))
+    }
+
+    pub(super) fn change_to(&self, status: Status, incident: &Incident) -> Event {
+        let (stamp, last) = (self.stamp(), incident.status_change.as_ref());
+        if status == Status::Closed && last.is_none() {
+            return Event::Close(stamp);
+        }
+        let number = last.map_or(0, |last| last.number).saturating_add(1);
+        Event::Status(StatusChange { number, status, at: stamp.at, author: stamp.author })
     }
 }
 

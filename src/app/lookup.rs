@@ -93,7 +93,7 @@ impl App {
     }
 
     /// Release 0.1 stored commands with the values of their `{env.KEY}` secrets.
-    fn without_secrets(&self, mut incident: Incident) -> Incident {
+    pub(super) fn without_secrets(&self, mut incident: Incident) -> Incident {
         let secrets = self.secrets();
         for argument in incident.attempts.iter_mut().flat_map(|attempt| &mut attempt.command) {
             *argument = secrets.hide(argument);

@@ -7,19 +7,28 @@ mod check;
 mod compare;
 mod curate;
 mod decide;
+mod describe;
 mod doctor;
 mod embedding;
+mod guard;
+mod holding;
 mod import;
 mod intake;
 mod journal;
 mod lookup;
+mod open;
 mod opening;
 mod problem;
 mod recall;
 mod record;
+mod relapse;
 mod report;
 mod runbook;
 mod signs;
+mod steps;
+mod trends;
+mod typed;
+mod watch;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -33,14 +42,22 @@ pub use decide::{
 };
 pub use doctor::{Finding, Level};
 pub use embedding::Backlog;
+pub use guard::Objection;
+pub use holding::Held;
 pub use import::{Change, ImportRequest, Imported, Preview, Remark, RemarkKind};
 pub use intake::{Channel, Firing, Handled};
 use jiff::Timestamp;
 pub use journal::fresh_key;
 pub use problem::Problem;
 pub use record::{RecordRequest, Recorded};
-pub use report::{CheckReport, DecideReport, ReasonReport, RecallReport, SCHEMA, SHOWN};
-pub use runbook::{RunbookReport, StepReport};
+pub use report::{
+    CheckReport, DecideReport, IncidentReport, ReasonReport, RecallReport, SCHEMA, SHOWN,
+    ShowReport, StatusReport, TriedReport,
+};
+pub use runbook::{RunbookReport, StepReport, UnknownCommand};
+pub use trends::{Tally, Trends, is_since};
+pub use typed::Typed;
+pub use watch::Watch;
 
 use crate::{
     config::Config,

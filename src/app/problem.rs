@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     config::Config,
-    domain::{Environment, Labels, scrub},
+    domain::{Environment, Incident, Labels, scrub},
     error::{Error, Result},
     ingest::Alert,
     matching::labels,
@@ -35,6 +35,19 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// What a remembered incident was, as if it were happening now.
+    pub(super) fn of(incident: &Incident) -> Self {
+        let symptoms =
+            if incident.symptoms.is_empty() { incident.headline() } else { &incident.symptoms };
+        Self {
+            symptoms: symptoms.chars().take(LONGEST_TEXT / 4).collect(),
+            alert: incident.alert.clone(),
+            service: incident.known_service().to_owned(),
+            labels: incident.labels.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Fills in from `alert` whatever the caller left out.
     #[must_use]
     pub fn with_alert(mut self, alert: &Alert, config: &Config) -> Self {

@@ -21,8 +21,6 @@ use crate::{
 const MOST_SIMILAR: usize = 12;
 /// Bounds the work after a month of nothing but harm.
 const MOST_HARMED: usize = 100;
-/// How long an open incident can be joined after the last thing that happened in it.
-const JOINABLE_SECONDS: u64 = 24 * 3600;
 
 /// A problem made ready for searching. It is embedded once, however often it is asked.
 pub(super) struct Inquiry {
@@ -227,9 +225,7 @@ impl App {
 fn is_joinable(incident: &Incident, service: &str, at: Timestamp) -> bool {
     incident.status == Status::Open
         && same_service(&incident.service, service)
-        && incident
-            .last_activity()
-            .is_some_and(|last| last.as_second().abs_diff(at.as_second()) <= JOINABLE_SECONDS)
+        && !incident.is_stale(at)
 }
 
 fn has_recent_harm(incident: &Incident, now: Timestamp) -> bool {

@@ -5,15 +5,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    App, Problem, SCHEMA,
+    App, Match, Problem, SCHEMA,
     journal::{Conditions, closes, fresh_key},
     now,
     problem::{LONGEST_CAUSE, LONGEST_TEXT, bounded},
+    relapse, steps,
 };
 use crate::{
     domain::{
         Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, SignValues,
-        Signs, Status, Values, known_signs, overlaid, words,
+        Signs, Status, known_signs, overlaid, words,
     },
     error::{Error, Result},
     lexicon,
@@ -28,9 +29,13 @@ pub struct RecordRequest {
     pub problem: Problem,
     /// A catalogue name, or free text.
     pub action: String,
+    /// `action` and `with` are shell lines, as a person typed them.
+    pub is_typed: bool,
     pub outcome: Outcome,
     pub kind: Option<Kind>,
     pub params: Params,
+    /// What was done before it, as part of the same fix: actions, or ids of attempts.
+    pub with: Vec<String>,
     /// When it was done, if not just now. Nothing is probed then.
     pub at: Option<Timestamp>,
     pub note: String,
@@ -60,13 +65,41 @@ pub struct Recorded {
     /// The incident is a new one.
     pub opened: bool,
     pub closed: bool,
+    /// It turned a success into a temporary one, and so opened its incident again.
+    pub reopened: bool,
+    /// Empty unless the fix took several.
+    pub steps: Vec<String>,
     pub store: StoreStatus,
     pub notes: Vec<String>,
 }
 
+impl Recorded {
+    /// A report that says nothing about how the attempt came to be stored.
+    pub(crate) fn of(incident: &Incident, attempt: &Attempt, store: StoreStatus) -> Self {
+        Self {
+            schema: SCHEMA,
+            incident: incident.id.clone(),
+            attempt: attempt.id.clone(),
+            action: attempt.action.clone(),
+            outcome: attempt.outcome,
+            confirmed: attempt.confirmed,
+            signs: attempt.signs.clone().unwrap_or_default(),
+            settled: false,
+            opened: false,
+            closed: incident.status == Status::Closed,
+            reopened: false,
+            steps: attempt.steps.iter().map(|step| step.action.clone()).collect(),
+            store,
+            notes: Vec::new(),
+        }
+    }
+}
+
 impl App {
     pub async fn record(&self, request: RecordRequest) -> Result<Recorded> {
-        bounded("the action", &request.action, 2000)?;
+        for action in request.with.iter().chain([&request.action]) {
+            bounded("the action", action, if request.is_typed { LONGEST_TEXT } else { 2000 })?;
+        }
         bounded("the note", &request.note, LONGEST_TEXT)?;
         if request.at.is_some_and(|at| at.as_second() > now().as_second() + FUTURE_SECONDS) {
             return Err(Error::usage("that time is in the future")
@@ -86,7 +119,20 @@ impl App {
             }
         };
         let (recalled, environment) = tokio::join!(self.recall(&inquiry, at), environment);
+        let recalled = recalled?;
         let basis = if request.remote.is_some() { Basis::Remote } else { Basis::Person };
+        let describe = |text: &str, params: &Params| {
+            if request.is_typed {
+                return self.describe_typed(text, &problem.service, &environment);
+            }
+            self.describe_attempt(
+                text,
+                params,
+                &problem.service,
+                &environment,
+                request.at.is_none(),
+            )
+        };
         let reported = Attempt {
             id: request.key.as_ref().map(Key::short).unwrap_or_default(),
             outcome: request.outcome,
@@ -94,16 +140,27 @@ impl App {
             at: request.at,
             note: request.note.clone(),
             author: request.remote.clone().unwrap_or_default(),
-            ..self.describe_attempt(
-                &request.action,
-                &request.params,
-                &problem.service,
-                &environment,
-                request.at.is_none(),
-            )?
+            ..describe(&request.action, &request.params)?
         };
         let reported = Attempt { kind: request.kind.unwrap_or(reported.kind), ..reported };
-        let (incident, opened) = match recalled?.current(inquiry.pinned.as_ref()) {
+        let current = recalled.current(inquiry.pinned.as_ref());
+        if let Some((incident, fix)) =
+            fix_taken_back(&reported, current, &recalled.matches, problem, at)
+        {
+            let attempt = self.relapse(incident, fix, at, basis, &request.note).await?;
+            self.state_cause(incident, &request.cause).await?;
+            let reopened = incident.fix().is_some_and(|last| last.id == fix.id);
+            let closed = incident.status == Status::Closed && !reopened;
+            let store = self.store.status().await?;
+            return Ok(Recorded {
+                settled: true,
+                reopened,
+                closed,
+                ..Recorded::of(incident, &attempt, store)
+            });
+        }
+        let mut before_it = self.steps_named(&request.with, current, describe)?;
+        let (incident, opened) = match current {
             Some(incident) => (incident.clone(), false),
             None => {
                 let key = match &request.key {
@@ -128,81 +185,55 @@ impl App {
         let left = open_tries.last().filter(|_| unknown.is_none()).map(|other| {
             format!("{} had other parameters or another environment, so it stays unknown", other.id)
         });
+        if (request.with.is_empty() || request.is_typed)
+            && reported.outcome == Outcome::Success
+            && basis == Basis::Person
+        {
+            let earlier = steps::earlier(&incident, unknown.unwrap_or(&reported));
+            let begun = earlier.iter().filter(|one| one.partial).flat_map(|one| one.as_steps());
+            let begun: Vec<_> = begun.filter(|step| !before_it.contains(step)).collect();
+            before_it = [begun, before_it].concat();
+        }
+        let steps = steps::ending_in(before_it, unknown.unwrap_or(&reported));
         let attempt = match unknown {
             Some(unknown) => {
                 let correction = Correction {
                     outcome: reported.outcome,
                     basis,
-                    note: reported.note,
+                    note: reported.note.clone(),
+                    partial: false,
                     ..unknown.restated()
                 };
                 if !request.signs.is_empty() {
                     let (noted, reason) = (std::slice::from_ref(unknown), "given with its outcome");
                     self.note_signs(&incident, noted, &request.signs, reason).await?;
                 }
+                self.state_steps(&incident, unknown, &steps).await?;
                 let signs = Some(overlaid(incident.signs_of(unknown), &request.signs));
-                Attempt { signs, ..self.correct(&incident, unknown, correction).await? }
+                Attempt { signs, steps, ..self.correct(&incident, unknown, correction).await? }
             }
-            None => self.add_attempt(&incident, &problem.service, reported).await?,
+            None => {
+                self.add_attempt(&incident, &problem.service, Attempt { steps, ..reported }).await?
+            }
         };
         self.state_cause(&incident, &request.cause).await?;
+        let beside = self.open_beside(&recalled.matches, &inquiry).await?;
+        let beside =
+            beside.iter().find(|other| opened && other.key != incident.key && !other.is_stale(at));
+        let beside = beside.map(|other| {
+            let (id, headline) = (&other.id, words::excerpt(other.headline(), 60));
+            format!("{id} is open on this service too ({headline}); if it is this outage: faildna merge {} {id}", incident.id)
+        });
         Ok(Recorded {
-            schema: SCHEMA,
             notes: left
                 .into_iter()
+                .chain(beside)
                 .chain(self.remarks_on(&attempt, problem, request.at.is_some()))
                 .collect(),
             closed: incident.status == Status::Closed || closes(&attempt),
-            incident: incident.id.clone(),
-            attempt: attempt.id,
-            action: attempt.action,
-            outcome: attempt.outcome,
-            confirmed: attempt.confirmed,
-            signs: attempt.signs.unwrap_or_default(),
             settled: unknown.is_some(),
             opened,
-            store: self.store.status().await?,
-        })
-    }
-
-    /// What is known of an action done by hand. Only one done just now ran today's command.
-    pub(super) fn describe_attempt(
-        &self,
-        text: &str,
-        params: &Params,
-        service: &str,
-        environment: &Environment,
-        is_now: bool,
-    ) -> Result<Attempt> {
-        self.learn_secrets(params, service);
-        let secrets = self.secrets();
-        let environment = &secrets.pairs(environment);
-        let text = secrets.text(text).trim().to_owned();
-        if text.is_empty() {
-            return Err(Error::usage("the action is empty")
-                .hint("give a catalogue name, or say what was done"));
-        }
-        let catalogue = &self.config.catalogue;
-        let attempt = Attempt { environment: Some(environment.clone()), ..Attempt::default() };
-        let Some(action) = catalogue.find(&text).filter(|_| !catalogue.is_built_in()) else {
-            return Ok(Attempt {
-                kind: catalogue.kind_of(&text),
-                action: text,
-                params: params.clone(),
-                ..attempt
-            });
-        };
-        let params = action.check_params(params)?;
-        let values =
-            Values { service, environment, params: &secrets.pairs(&action.with_defaults(&params)) };
-        let command =
-            action.run.as_ref().filter(|_| is_now).and_then(|run| run.redacted(values).ok());
-        Ok(Attempt {
-            action: action.name.clone(),
-            kind: action.kind,
-            command: command.unwrap_or_default(),
-            params,
-            ..attempt
+            ..Recorded::of(&incident, &attempt, self.store.status().await?)
         })
     }
 
@@ -225,7 +256,9 @@ impl App {
     }
 
     fn remarks_on(&self, attempt: &Attempt, problem: &Problem, is_backdated: bool) -> Vec<String> {
-        let is_unlinked = self.config.catalogue.named_by(attempt, &problem.service).is_empty();
+        let catalogue =
+            self.config.catalogue.with_sequences_of([attempt].into_iter(), &problem.service);
+        let is_unlinked = catalogue.named_by(attempt, &problem.service).is_empty();
         let has_no_environment = attempt.environment.as_ref().is_some_and(Environment::is_empty);
         let how = if is_backdated || !self.config.probes.of(&problem.service).is_empty() {
             "pass --env KEY=VALUE"
@@ -243,12 +276,39 @@ impl App {
         let mend = format!("faildna signs {} --sign NAME=yes --reason TEXT", attempt.id);
         let remarks = [
             (lacks_signs && attempt.outcome.is_failure()).then(|| format!("no signs were read for it, so it counts on every cause; if you know them: {mend}")),
+            attempt.steps.iter().find(|step| catalogue.action_of(step, &problem.service).is_none()).filter(|_| !catalogue.is_built_in()).map(|step| format!("{:?} is not in the catalogue, so these steps will be proposed by hand", words::excerpt(&step.action, 60))),
             meant.filter(|_| is_unlinked).map(|action| format!("if you meant {0}: faildna confirm {1} --action {0}", action.name, attempt.id)),
             (is_unlinked && attempt.outcome.is_failure()).then(|| "this names no catalogue action, so it withholds none by name; it is shown, and stops --yes".to_owned()),
             (has_no_environment && closes(attempt)).then(|| format!("without an environment a success earns review, not use; next time {how}")),
         ];
         remarks.into_iter().flatten().collect()
     }
+}
+
+/// The success that a person's `temporary` is about: the named incident's, or else yesterday's.
+fn fix_taken_back<'a>(
+    reported: &Attempt,
+    current: Option<&'a Incident>,
+    matches: &'a [Match],
+    problem: &Problem,
+    at: Timestamp,
+) -> Option<(&'a Incident, &'a Attempt)> {
+    const DAY_SECONDS: i64 = 24 * 3600;
+    let is_it = |fix: &&Attempt| {
+        reported.outcome == Outcome::Temporary
+            && reported.basis == Basis::Person
+            && fix.outcome == Outcome::Success
+            && [&fix.action, &fix.words()]
+                .iter()
+                .any(|words| lexicon::stems(words) == lexicon::stems(&reported.action))
+    };
+    if let Some(incident) = current {
+        return incident.active_attempts().filter(is_it).last().map(|fix| (incident, fix));
+    }
+    relapse::last_fixed(matches, &problem.service).filter(|(_, fix)| {
+        let age = fix.finished_at().map(|then| at.as_second() - then.as_second());
+        is_it(fix) && age.is_some_and(|age| (0..DAY_SECONDS).contains(&age))
+    })
 }
 
 /// What an open incident's signs were last read as, by the time `at` if one is given.

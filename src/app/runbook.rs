@@ -8,8 +8,9 @@ use super::{App, Assessment, Problem, ReasonReport, RecallReport, SHOWN};
 use crate::{
     domain::{command_line, words},
     error::Result,
-    gate::{Allow, Authorization, Verdict},
-    ingest::runbook::{Form, Runbook},
+    gate::{Allow, Verdict},
+    ingest::runbook::{Form, Runbook, Step},
+    linking::only_reads,
     wording,
 };
 
@@ -21,7 +22,9 @@ pub struct RunbookReport {
     pub symptoms: String,
     /// The steps that are catalogue actions or known failures, in the order of the file.
     pub steps: Vec<StepReport>,
-    /// The worst of them.
+    /// The commands that change something, and that neither the catalogue nor memory knows.
+    pub unknown_commands: Vec<UnknownCommand>,
+    /// The worst of the steps.
     pub verdict: Verdict,
     pub allowed: bool,
     /// Why no step at all may run, if none may.
@@ -41,6 +44,12 @@ pub struct StepReport {
     pub typed_reasons: Vec<ReasonReport>,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct UnknownCommand {
+    pub line: usize,
+    pub text: String,
+}
+
 impl App {
     pub async fn check_runbook(
         &self,
@@ -52,12 +61,29 @@ impl App {
         let assessment = self.assess_for_check(problem).await?;
         let allow = Allow { untried: true, ..allow };
         let (mut steps, mut seen, secrets) = (Vec::new(), HashSet::new(), self.secrets());
-        for step in &runbook.steps {
+        let (catalogue, service) = (&self.config.catalogue, &assessment.problem.service);
+        let recognise = |step: &Step| match &step.form {
+            Form::Command(command) => catalogue.run_by(command, service),
+            Form::Prose(text) => catalogue.named_in(text, service),
+        };
+        let found: Vec<_> = runbook.steps.iter().map(recognise).collect();
+        let mut in_order = assessment.authorize_in_order(&found.concat(), allow).into_iter();
+        let mut unknown_commands = Vec::new();
+        for (step, found) in runbook.steps.iter().zip(&found) {
             let text = match &step.form {
                 Form::Command(command) => command_line(command),
                 Form::Prose(text) => text.clone(),
             };
-            let answers = self.answers_on(&step.form, &assessment, allow);
+            let mut answers: Vec<_> = in_order.by_ref().take(found.len()).collect();
+            if let Form::Command(command) = &step.form {
+                let unlisted = assessment.authorize_unlisted(command, allow);
+                if !unlisted.offered && answers.iter().all(|answer| answer.offered) {
+                    answers.push(unlisted);
+                } else if answers.is_empty() && !only_reads(&text) {
+                    let text = words::excerpt(&secrets.text(&text), 200);
+                    unknown_commands.push(UnknownCommand { line: step.line, text });
+                }
+            }
             for answer in
                 answers.into_iter().filter(|one| seen.insert((step.line, one.action.clone())))
             {
@@ -82,25 +108,8 @@ impl App {
             allowed: others.is_allowed() && steps.iter().all(|step| step.allowed),
             refusal: others.refusal().map(|refusal| wording::refusal("", refusal)),
             steps,
+            unknown_commands,
         };
         Ok((assessment, report))
-    }
-
-    /// One for each action that the step is, or else for a command that has failed.
-    fn answers_on(&self, step: &Form, assessment: &Assessment, allow: Allow) -> Vec<Authorization> {
-        let (catalogue, service) = (&self.config.catalogue, &assessment.problem.service);
-        let (found, unlisted) = match step {
-            Form::Command(command) => (
-                catalogue.run_by(command, service),
-                Some(assessment.authorize_unlisted(command, allow)),
-            ),
-            Form::Prose(text) => (catalogue.named_in(text, service), None),
-        };
-        let mut answers: Vec<_> =
-            found.iter().map(|one| assessment.authorize_form(one, allow)).collect();
-        if answers.iter().all(|answer| answer.offered) {
-            answers.extend(unlisted.filter(|answer| !answer.offered));
-        }
-        answers
     }
 }

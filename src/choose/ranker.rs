@@ -1,5 +1,5 @@
-//! The built-in chooser: what worked under these signs; what treats a sign that is yes; use, and
-//! then a success under review; an untried action that fits. What worked under other signs, or in
+//! The built-in chooser: what the signs speak for; use, and then a success under review;
+//! an untried action that fits. What worked under other signs, or in
 //! a distant look-alike, is the weakest lead of all.
 
 use std::cmp::Reverse;
@@ -17,8 +17,7 @@ const LEAST_FIT: f32 = 0.06;
 const CLOSE: f32 = 0.6;
 
 pub(super) fn rank(permits: &[Permit], briefing: &Briefing) -> Option<Choice> {
-    let permit = measured(permits)
-        .or_else(|| treating(permits, briefing))
+    let permit = measured(permits, briefing)
         .or_else(|| proven(permits, |worked| worked.strength >= CLOSE && worked.distance.is_none()))
         .or_else(|| permits.iter().find(|permit| permit.ruling().verdict == Verdict::Use))
         .or_else(|| fitting(permits, briefing.symptoms, briefing.service))
@@ -41,26 +40,26 @@ pub(super) fn rank(permits: &[Permit], briefing: &Briefing) -> Option<Choice> {
     })
 }
 
-/// The best of those that worked when no telling sign was other than it is now.
-fn measured(permits: &[Permit]) -> Option<&Permit> {
-    proven(permits, |worked| worked.distance.is_some_and(|distance| distance < TELLING))
-}
-
-/// A fix that worked under nearer signs comes first, and then the safer and the more specific.
-fn treating<'a>(permits: &'a [Permit], briefing: &Briefing) -> Option<&'a Permit> {
-    let treating = permits.iter().rev().filter(|permit| !permit.ruling().treated.is_empty());
+/// Of those that treat a sign that is yes, or that worked under signs near today's, the one whose
+/// past fits best. Between equals, the safer and the more specific.
+fn measured<'a>(permits: &'a [Permit], briefing: &Briefing) -> Option<&'a Permit> {
+    const USE_COUNTS: f64 = 0.4;
     let fit = fit_of(briefing.symptoms, briefing.service);
-    treating.max_by_key(|permit| {
+    let is_near = |worked: &Worked| worked.distance.is_some_and(|far| far < 2 * TELLING);
+    let candidates = permits.iter().rev().filter(|permit| {
+        let ruling = permit.ruling();
+        !ruling.treated.is_empty() || ruling.worked.as_ref().is_some_and(is_near)
+    });
+    candidates.max_by_key(|permit| {
         let (ruling, action) = (permit.ruling(), permit.action());
-        let worked = ruling.worked.as_ref().filter(|worked| worked.strength >= CLOSE);
-        // With no past, it is as good as a fix that one sign speaks against.
-        let distance = worked.map_or(TELLING + TELLING / 2, |worked| worked.distance.unwrap_or(0));
+        let bonus = if ruling.verdict == Verdict::Use { USE_COUNTS } else { 0.0 };
+        let distance = ruling.worked.as_ref().and_then(|worked| worked.distance);
         (
-            Reverse(distance),
-            ruling.verdict == Verdict::Use,
+            ruling.odds.map(|odds| ((odds + bonus) * 100.0).round() as i64),
+            !ruling.treated.is_empty(),
+            ruling.worked.as_ref().is_some_and(|worked| worked.strength >= CLOSE),
             action.risk == Risk::Low,
-            ruling.treated.len(),
-            Reverse(action.treats.len()),
+            Reverse((action.treats.len(), distance)),
             fit(action).to_bits(),
         )
     })

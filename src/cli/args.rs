@@ -12,6 +12,8 @@ use faildna::{
     ingest::{self, Alert, Input},
 };
 
+use jiff::Timestamp;
+
 use super::{output, prompt};
 
 #[derive(clap::Args)]
@@ -123,6 +125,17 @@ pub fn read(path: &Path) -> Result<String> {
         Input::File { path: path.to_owned(), source: String::new() }
     };
     ingest::read_text(&input).map_err(|error| error.at(&input))
+}
+
+/// A time, or how long ago it was: `2h ago`, `7d`.
+pub fn time(text: &str) -> Result<Timestamp> {
+    let span = text.trim().trim_end_matches("ago").trim();
+    // Alone, 03:10 is a time of day.
+    let span =
+        span.parse::<jiff::Span>().ok().filter(|_| !text.contains(':') || text.ends_with("ago"));
+    let now = faildna::app::now().to_zoned_datetime(jiff::tz::TimeZone::UTC);
+    let then = span.and_then(|span| now.checked_sub(span.abs()).ok());
+    then.map_or_else(|| ingest::parse_time(text, None), |then| Ok(then.timestamp()))
 }
 
 pub fn pair(text: &str) -> Result<(String, String), String> {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use faildna::{
-    app::{Assessment, CheckReport, RunbookReport, StepReport},
+    app::{Assessment, CheckReport, RunbookReport, StepReport, UnknownCommand},
     domain::words,
     error::{Error, Result},
     gate::{Allow, Refusal, Verdict},
@@ -122,10 +122,15 @@ fn runbook_screen(assessment: &Assessment, report: &RunbookReport) -> String {
         format!("{}\n", place.trim_end())
             + &lines.map(|line| render::labelled("    ", line)).collect::<String>()
     };
+    let unknown = |command: &UnknownCommand| {
+        format!("{}:{}: not in the catalogue\n", report.runbook, command.line)
+            + &render::labelled("    ", &command.text)
+    };
     let doubtful = report.steps.iter().filter(|step| step.verdict >= Verdict::Review);
     evidence::screen(&[
         evidence::heading(assessment),
         evidence::unlinked_failures(assessment) + &doubtful.map(finding).collect::<String>(),
+        report.unknown_commands.iter().map(unknown).collect(),
         render::wrapped(&format!(
             "{} recognised: {} avoid, {} review, {} use, {} untried",
             words::count(report.steps.len(), "step"),

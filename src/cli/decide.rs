@@ -1,5 +1,6 @@
 use faildna::{
-    app::{DecideReport, DecideRequest, End},
+    app::{DecideReport, DecideRequest, Decision, End, Problem},
+    domain::Status,
     error::{Error, Result},
     store::Access,
 };
@@ -8,7 +9,7 @@ use super::{
     Context, Exit,
     args::{self, Allowed, ProblemArgs},
     operator::Terminal,
-    output, signals,
+    output, shell, signals,
 };
 
 /// In an outage: show the evidence, choose, ask, run, verify and record
@@ -56,7 +57,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let app =
         context.open_with(config, if may_write { Access::Write } else { Access::Read }).await?;
     signals::forward(app.interrupt().clone());
-    let request = DecideRequest {
+    let mut request = DecideRequest {
         problem,
         dry_run: args.dry_run,
         yes: args.yes,
@@ -66,7 +67,35 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         allows_healthy: args.allow.contains(&Allowed::Healthy),
         override_reason: args.override_reason,
     };
-    let decision = app.decide(request, &mut Terminal::new(context.json, may_write)).await?;
+    let mut attempts = Vec::new();
+    let mut decision = loop {
+        let mut decision =
+            app.decide(request.clone(), &mut Terminal::new(context.json, may_write)).await?;
+        attempts.append(&mut decision.attempts);
+        let Some(key) = decision.wants_shell.as_ref().map(ToString::to_string) else {
+            break decision;
+        };
+        let problem =
+            Problem { incident: Some(key.clone()), ..decision.assessment.problem.clone() };
+        let problem = Problem { environment: request.problem.environment, ..problem };
+        let stored =
+            shell::work(&app, problem.clone(), context, false).await.unwrap_or_else(|error| {
+                output::error(&error);
+                Vec::new()
+            });
+        let incident = app.incident(&key).await?;
+        attempts.extend(
+            stored.iter().filter_map(|recorded| incident.attempt(&recorded.attempt)).cloned(),
+        );
+        if incident.status == Status::Closed {
+            break Decision { end: End::Fixed, ..decision };
+        }
+        request = DecideRequest { problem, ..DecideRequest::default() };
+    };
+    if decision.end != End::Fixed && !attempts.is_empty() {
+        decision.end = End::Unresolved;
+    }
+    decision.attempts = attempts;
     if context.json {
         output::json(&DecideReport::of(&decision, args.limit));
     }

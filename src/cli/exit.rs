@@ -10,16 +10,31 @@ use faildna::{
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
-    Done = 0,
-    Error = 1,
-    Usage = 2,
-    Avoid = 3,
-    NeedsPerson = 4,
-    Nothing = 5,
-    Unresolved = 6,
+    Done,
+    Error,
+    Usage,
+    Avoid,
+    NeedsPerson,
+    Nothing,
+    Unresolved,
+    /// That of the command which `run` ran.
+    Passed(u8),
 }
 
 impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Error => 1,
+            Self::Usage => 2,
+            Self::Avoid => 3,
+            Self::NeedsPerson => 4,
+            Self::Nothing => 5,
+            Self::Unresolved => 6,
+            Self::Passed(code) => code,
+        }
+    }
+
     pub fn error_if(has_failed: bool) -> Self {
         if has_failed { Self::Error } else { Self::Done }
     }
@@ -59,6 +74,6 @@ impl From<End> for Exit {
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(exit.code())
     }
 }

@@ -1,12 +1,13 @@
 use faildna::{
-    app::SCHEMA,
+    app::{SCHEMA, is_since, now},
     domain::{Incident, Status, same_service, time, words},
     error::Result,
     store::Access,
 };
+use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Context, Exit, progress::Bars, render};
+use super::{Context, Exit, args, progress::Bars, render};
 
 const SHOWN: usize = 50;
 
@@ -14,7 +15,7 @@ const SHOWN: usize = 50;
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
   faildna list --open
-  faildna list --service checkout --json")]
+  faildna list --service checkout --since 7d --json")]
 pub struct Args {
     /// Only this service's
     #[arg(long, short)]
@@ -22,6 +23,9 @@ pub struct Args {
     /// Only those still open
     #[arg(long)]
     open: bool,
+    /// Only those since a date, or since how long ago, as in 7d
+    #[arg(long, value_name = "TIME", value_parser = args::time)]
+    since: Option<Timestamp>,
     /// The most to list [default: 50 on a terminal, else all]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -32,6 +36,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let mut incidents = app.incidents(&Bars::default()).await?;
     incidents.retain(|incident| {
         (!args.open || incident.status == Status::Open)
+            && args.since.is_none_or(|since| is_since(incident, since))
             && args.service.as_ref().is_none_or(|service| {
                 incident.records().any(|record| same_service(&record.service, service))
             })
@@ -61,7 +66,7 @@ fn rows(incidents: &[Incident]) -> String {
     let widest = |cell: fn(&Incident) -> &str, most: usize| {
         incidents
             .iter()
-            .map(|incident| console::measure_text_width(cell(incident)))
+            .map(|incident| render::columns(cell(incident)))
             .max()
             .unwrap_or(0)
             .min(most)
@@ -71,13 +76,14 @@ fn rows(incidents: &[Incident]) -> String {
     let row = |incident: &Incident| {
         let tried = incident.active_attempts().count();
         let line = format!(
-            "{:id_width$}  {:10}  {:6}  {:>2} tried  {}{}",
+            "{:id_width$}  {:10}  {:6}  {:>2} tried  {}{}{}",
             incident.id,
             incident.started_at.map(time::date).unwrap_or_default(),
             render::incident::status(incident),
             tried,
             console::pad_str(&incident.service, service_width, console::Alignment::Left, Some("~"))
                 + if service_width > 0 { "  " } else { "" },
+            if incident.is_stale(now()) { "(stale) " } else { "" },
             words::excerpt(&incident.title_or_headline(), 120),
         );
         format!("{}\n", console::truncate_str(&line, render::width(), "..."))

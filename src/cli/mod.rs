@@ -13,25 +13,35 @@ mod doctor;
 mod exit;
 mod export;
 mod forget;
+mod history;
+mod hook;
+mod incidents;
 mod ingest;
 mod init;
 mod list;
+mod mattered;
 mod mcp;
 mod merge;
+mod note;
 mod operator;
 mod output;
 mod picks;
 mod progress;
+mod promote;
 mod prompt;
 mod recall;
 mod record;
 mod reindex;
 mod render;
+mod report;
 mod retract;
+mod run;
 mod serve;
+mod shell;
 mod show;
 mod signals;
 mod signs;
+mod status;
 mod sync;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
@@ -79,10 +89,16 @@ enum Command {
     Record(record::Args),
     Check(check::Args),
     Signs(signs::Args),
+    Shell(shell::Args),
+    Run(run::Args),
+    Status(status::Args),
+    Note(note::Args),
     Ingest(ingest::Args),
     List(list::Args),
     Show(show::Args),
     Close(close::Args),
+    Report(report::Args),
+    Promote(promote::Args),
     Confirm(confirm::Args),
     Retract(retract::Args),
     Merge(merge::Args),
@@ -96,6 +112,7 @@ enum Command {
     Backtest(backtest::Args),
     Serve(serve::Args),
     Mcp(mcp::Args),
+    Hook(hook::Args),
     Completions(completions::Args),
 }
 
@@ -146,6 +163,13 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Record(args) => record::run(args, context).await,
         Command::Check(args) => check::run(args, context).await,
         Command::Signs(args) => signs::run(args, context).await,
+        Command::Shell(args) => shell::run(args, context).await,
+        Command::Run(args) => run::run(args, context).await,
+        Command::Status(args) => status::run(args, context).await,
+        Command::Note(args) => note::run(args, context).await,
+        Command::Report(args) => report::run(args, context).await,
+        Command::Promote(args) => promote::run(args, context).await,
+        Command::Hook(_) => Ok(hook::run(context).await),
         Command::Ingest(args) => ingest::run(args, context).await,
         Command::List(args) => list::run(args, context).await,
         Command::Show(args) => show::run(args, context).await,
@@ -170,6 +194,10 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
+        // To a coding agent, 2 means "block this command".
+        Err(error) if error.use_stderr() && hook::is_called() => {
+            return hook::misused(&error).into();
+        }
         Err(error) => return output::usage(&error).into(),
     };
     let mut context = Context {

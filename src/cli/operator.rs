@@ -4,8 +4,9 @@ use std::io::IsTerminal;
 
 use faildna::{
     app::{self, Assessment, Judgement, News, Operator, Proposal, Question, Reply, Unsure},
-    domain::{Outcome, Param, command_line, time, words},
+    domain::{Attempt, Outcome, Param, command_line, time, words},
     exec::Plan,
+    gate::Ruling,
 };
 
 use super::{
@@ -32,6 +33,8 @@ pub struct Terminal {
     shown: Option<(Diagnosis, Vec<String>)>,
     opened: Option<String>,
     proposal: Option<Proposal>,
+    ruling: Option<Ruling>,
+    can_join: bool,
 }
 
 impl Drop for Terminal {
@@ -43,7 +46,17 @@ impl Drop for Terminal {
 
 impl Terminal {
     pub fn new(json: bool, asks: bool) -> Self {
-        Self { json, asks, lines: 0, waiting: None, shown: None, opened: None, proposal: None }
+        Self {
+            json,
+            asks,
+            lines: 0,
+            waiting: None,
+            shown: None,
+            opened: None,
+            proposal: None,
+            ruling: None,
+            can_join: false,
+        }
     }
 
     /// The first time, a screen that leaves `reserved` lines free. After that, what has changed.
@@ -55,7 +68,11 @@ impl Terminal {
         let text = match &self.shown {
             Some((earlier, _)) => diagnosis.changes_since(earlier),
             None => {
-                let others = reserved + PROMPT_LINES + news.len().min(MOST_NOTES) + 1;
+                let others = reserved
+                    + PROMPT_LINES
+                    + usize::from(self.can_join)
+                    + news.len().min(MOST_NOTES)
+                    + 1;
                 diagnosis.fitted(SCREEN_LINES.saturating_sub(others))
             }
         };
@@ -65,6 +82,11 @@ impl Terminal {
             output::aside(&format!("Opened incident {incident}."));
         }
         self.shown = Some((diagnosis, notes));
+    }
+
+    fn lead(&self, proposed: Option<&str>) -> String {
+        let lead = self.ruling.as_ref().and_then(|ruling| ruling.lead(proposed));
+        lead.map(|lead| render::proposal::lead(lead, self.is_present())).unwrap_or_default()
     }
 
     /// A person gets the first of them, a line each, and has `?` for the rest.
@@ -107,9 +129,10 @@ impl Operator for Terminal {
             News::Next(Some(next)) => {
                 let name = &next.choice.permit.action().name;
                 self.waiting.iter_mut().for_each(|(diagnosis, _)| diagnosis.put_first(name));
-                proposal(next, app::now(), false)
+                proposal(next, app::now(), false) + &self.lead(Some(name))
             }
-            _ => "Next: nothing to suggest\n".to_owned(),
+            News::Next(None) => format!("Next: nothing to suggest\n{}", self.lead(None)),
+            _ => String::new(),
         };
         match news {
             News::Evidence(_) | News::Opened { .. } => {}
@@ -118,12 +141,18 @@ impl Operator for Terminal {
         }
         match news {
             News::Evidence(assessment) => {
+                self.ruling = Some(assessment.ruling.clone());
+                self.can_join = assessment.joinable().next().is_some();
                 self.waiting = Some((Diagnosis::of(assessment), assessment.notes()))
             }
             News::Opened { incident } if self.waiting.is_some() => {
                 self.opened = Some(incident.to_owned())
             }
             News::Opened { incident } => output::aside(&format!("Opened incident {incident}.")),
+            News::Joined { incident } => {
+                self.shown = None;
+                output::aside(&format!("Joined incident {incident}.\n\n"));
+            }
             News::Asking { model } => {
                 output::aside(&render::wrapped(&format!("Asking {model}...")))
             }
@@ -156,8 +185,9 @@ impl Operator for Terminal {
                 output::aside(&format!("Verifying, for up to {}...", time::span(up_to)))
             }
             News::Recorded { attempt, incident, why } => {
-                let (action, outcome) = (words::excerpt(&attempt.action, 60), attempt.outcome);
-                let fixed = if outcome == Outcome::Success { "Fixed. " } else { "" };
+                let (action, outcome) =
+                    (words::excerpt(&attempt.words(), 100), render::incident::outcome(attempt));
+                let fixed = if attempt.outcome == Outcome::Success { "Fixed. " } else { "" };
                 self.show(&render::wrapped(&format!(
                     "{fixed}Recorded {action}: {outcome} in {incident} ({why})."
                 )));
@@ -174,24 +204,41 @@ impl Operator for Terminal {
     fn approve(&mut self, assessment: &Assessment, plan: Option<&Plan>) -> Reply {
         self.show_evidence(0);
         let can_dismiss = assessment.matches.iter().any(|found| !found.is_current);
-        let question = match plan.map(Plan::run) {
-            Some(Some(_)) => "Run it? [y]es [N]o [p]ick",
-            Some(None) => "Do it? [y]es [N]o [p]ick",
+        let question = match plan.map(|plan| plan.action().is_manual()) {
+            Some(false) => "Run it? [y]es [N]o [p]ick",
+            Some(true) => "Do it? [y]es [N]o [p]ick",
             None => "What now? [N]othing [p]ick",
         };
+        let join = match assessment.joinable().collect::<Vec<_>>().as_slice() {
+            [] => String::new(),
+            [only] => {
+                format!("If this is the outage of {}, [j]oin it.\n", words::excerpt(&only.id, 30))
+            }
+            _ => "If this is one of the OPEN outages, [j]oin it.\n".to_owned(),
+        };
         let question = format!(
-            "{question} [d]id something{} [?] more",
+            "{join}{question} [s]hell [d]id something{} [?] more",
             if can_dismiss { " [x] not this one" } else { "" }
         );
-        let mut choices =
-            vec![("no", 'n'), ("nothing", 'n'), ("pick", 'p'), ("did", 'd'), ("?", '?')];
+        let mut choices = vec![
+            ("no", 'n'),
+            ("nothing", 'n'),
+            ("pick", 'p'),
+            ("shell", 's'),
+            ("did", 'd'),
+            ("?", '?'),
+        ];
+        choices.extend((!join.is_empty()).then_some(("join", 'j')));
+        let lead = assessment.ruling.lead(plan.map(|plan| plan.action().name.as_str()));
         choices.extend(
             plan.map(|_| ("yes", 'y')).into_iter().chain(can_dismiss.then_some(("x", 'x'))),
         );
         loop {
             let reply = match prompt::letter(&question, &choices) {
                 Some('y') => Some(Reply::Yes),
-                Some('p') => picks::action(assessment),
+                Some('p') => picks::action(assessment, lead.map(|lead| lead.action.name.clone())),
+                Some('s') => Some(Reply::Shell),
+                Some('j') => picks::join(assessment),
                 Some('d') => picks::something_else(),
                 Some('x') => picks::not_this_one(assessment),
                 Some('?') => {
@@ -218,12 +265,16 @@ impl Operator for Terminal {
             Question::AlreadyHealthy => prompt::yes(
                 "verify already passes, so there may be nothing to fix. Go ahead anyway?",
             ),
+            Question::Relapsed { incident, fix, held_for } => prompt::yes(&format!(
+                "{fix} fixed this {} earlier, in {incident}.\nIs it back, so that the fix did not hold?",
+                time::span(held_for)
+            )),
             Question::ManualStepDone => prompt::yes("Is it done, so that it can be verified?"),
             Question::Undo(command) => {
                 prompt::yes(&format!("  undo    {}\nUndo it?", command_line(command)))
             }
             Question::Retract { failures, reason } => prompt::yes(&format!(
-                "It worked this time. Retract {} with the reason {reason:?}?",
+                "It worked this time. If this had another cause, keep the record as it is.\nRetract {} with the reason {reason:?}?",
                 words::count(failures, "earlier failure")
             )),
         }
@@ -232,22 +283,25 @@ impl Operator for Terminal {
     fn judge(&mut self, unsure: Unsure) -> Judgement {
         let judgement = match unsure {
             Unsure::NoCheck { why } => {
-                prompt::outcome(&format!("faildna cannot tell: {why}.\nHow did it go?"))
-                    .filter(|outcome| *outcome != Outcome::Unknown)
-                    .map(Judgement::Outcome)
+                prompt::judgement(&format!("faildna cannot tell: {why}. How did it go?"))
             }
             Unsure::StillFailing => prompt::letter(
-                "Still failing. [w]ait [f]ailed [h]armful [L]ater [s]ucceeded anyway",
+                "Still failing.\n[w]ait [f]ailed [n]eeds another step [h]armful [L]ater [s]ucceeded anyway",
                 &[
                     ("wait", Judgement::Wait),
                     ("failed", Judgement::Outcome(Outcome::Failure)),
                     ("harmful", Judgement::Outcome(Outcome::Harmful)),
+                    ("needs another step", Judgement::NeedsAnotherStep),
                     ("later", Judgement::Later),
                     ("success", Judgement::Outcome(Outcome::Success)),
                 ],
             ),
         };
         judgement.unwrap_or(Judgement::Later)
+    }
+
+    fn steps(&mut self, earlier: &[&Attempt]) -> Vec<usize> {
+        picks::steps(earlier)
     }
 
     fn cause(&mut self, earlier: &[String]) -> Option<String> {

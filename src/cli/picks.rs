@@ -1,8 +1,8 @@
 //! The answers at the prompt of `decide` that lead to a further question.
 
 use faildna::{
-    app::{Assessment, Match, Reply},
-    domain::{time, words},
+    app::{Assessment, Judgement, Match, Operator, Reply, Unattended},
+    domain::{Attempt, Incident, Outcome, time, words},
     gate::{ActionRuling, Hold, Reason, TELLING, Verdict},
     wording,
 };
@@ -14,12 +14,13 @@ use super::{
 
 const MOST_CAUSES: usize = 12;
 
-/// Any action. One that is to be avoided takes a reason.
-pub fn action(assessment: &Assessment) -> Option<Reply> {
+/// Any action. The lead comes first. One that is to be avoided takes a reason.
+pub fn action(assessment: &Assessment, lead: Option<String>) -> Option<Reply> {
     let mut actions: Vec<_> =
         assessment.ruling.actions().iter().chain(assessment.ruling.by_hand()).collect();
     actions.sort_by_key(|ruling| {
         (
+            Some(&ruling.action.name) != lead.as_ref(),
             ruling.verdict == Verdict::Avoid,
             ruling.verdict != Verdict::Use,
             !ruling.offered,
@@ -61,10 +62,33 @@ pub fn action(assessment: &Assessment) -> Option<Reply> {
 
 pub fn something_else() -> Option<Reply> {
     let action = prompt::text("What did you do?")?;
-    Some(Reply::DidSomethingElse {
-        action,
-        outcome: prompt::outcome("How did it go?").unwrap_or_default(),
+    Some(match prompt::judgement("How did it go?") {
+        Some(Judgement::NeedsAnotherStep) => Reply::DidAStep(action),
+        Some(Judgement::Outcome(outcome)) => Reply::DidSomethingElse { action, outcome },
+        _ => Reply::DidSomethingElse { action, outcome: Outcome::Unknown },
     })
+}
+
+/// One of the other incidents that are open on the service.
+pub fn join(assessment: &Assessment) -> Option<Reply> {
+    let open: Vec<_> = assessment.joinable().collect();
+    let row =
+        |incident: &&Incident| vec![incident.id.clone(), words::excerpt(incident.headline(), 110)];
+    let rows: Vec<_> = open.iter().map(row).collect();
+    let at = if open.len() == 1 { 0 } else { prompt::pick("Which is this outage?", &rows)? };
+    Some(Reply::Join(open.get(at)?.key.clone()))
+}
+
+/// Those of `earlier` that were part of the fix. If the person has gone, those that they had marked.
+pub fn steps(earlier: &[&Attempt]) -> Vec<usize> {
+    let marked = Unattended.steps(earlier);
+    let row = |(at, attempt): (usize, &&Attempt)| {
+        let mark = if marked.contains(&at) { '*' } else { ' ' };
+        format!("{:>2} {mark} {}\n", at + 1, words::excerpt(&attempt.words(), render::width() - 5))
+    };
+    output::aside(&earlier.iter().enumerate().map(row).collect::<String>());
+    prompt::several("It worked. Which earlier steps were part of the fix?", earlier.len(), &marked)
+        .unwrap_or(marked)
 }
 
 /// All the incidents of one cause, or else one incident.

@@ -1,6 +1,7 @@
 //! Questions on the terminal. Every answer is a line, so that no stray key runs a command.
 
 use std::{
+    collections::BTreeSet,
     fmt,
     io::{self, IsTerminal, Write},
     sync::{
@@ -11,9 +12,23 @@ use std::{
 };
 
 use dialoguer::{Input, theme::Theme};
-use faildna::domain::Outcome;
+use faildna::{
+    app::Judgement,
+    domain::{MOST_STEPS, Outcome},
+};
 
 use super::{output, render};
+
+const OUTCOMES: [(&str, Outcome); 8] = [
+    ("success", Outcome::Success),
+    ("failed", Outcome::Failure),
+    ("failure", Outcome::Failure),
+    ("harmful", Outcome::Harmful),
+    ("temporary", Outcome::Temporary),
+    ("later", Outcome::Unknown),
+    ("unknown", Outcome::Unknown),
+    ("worked", Outcome::Success),
+];
 
 /// Set by Ctrl-C or the end of input, after which nothing more is asked.
 static IS_GONE: AtomicBool = AtomicBool::new(false);
@@ -135,18 +150,56 @@ pub fn pick(question: &str, rows: &[Vec<String>]) -> Option<usize> {
     })?
 }
 
-pub fn outcome(question: &str) -> Option<Outcome> {
+/// The positions of some of `count` numbered rows, in order. Enter alone gives those in `marked`.
+pub fn several(question: &str, count: usize, marked: &[usize]) -> Option<Vec<usize>> {
+    let how = if marked.is_empty() {
+        "or Enter for none"
+    } else {
+        "Enter for those marked *, or n for none"
+    };
+    ask(&format!("{question}\nType numbers, {how}."), |answer| {
+        match answer.to_lowercase().as_str() {
+            "" | "y" | "yes" if !marked.is_empty() => Ok(marked.to_vec()),
+            "" | "n" | "no" | "none" | "0" => Ok(Vec::new()),
+            numbers => positions(numbers, count),
+        }
+    })
+}
+
+/// Numbers from 1 to `count`, as in `1 3`, `1,3` or `2-4`, as positions.
+pub fn positions(numbers: &str, count: usize) -> Result<Vec<usize>, String> {
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        let (first, last) = (first.parse::<usize>().ok()?, last.parse::<usize>().ok()?);
+        (1 <= first && first <= last && last <= count).then(|| first - 1..last)
+    };
+    let ranges: Option<Vec<_>> =
+        numbers.split([' ', ',']).filter(|part| !part.is_empty()).map(range).collect();
+    let positions: BTreeSet<_> = ranges.into_iter().flatten().flatten().collect();
+    if !(1..=MOST_STEPS).contains(&positions.len()) {
+        return Err(format!("Type up to {MOST_STEPS} numbers from 1 to {count}."));
+    }
+    Ok(positions.into_iter().collect())
+}
+
+/// `None` for later.
+pub fn judgement(question: &str) -> Option<Judgement> {
+    let outcomes = OUTCOMES.iter().filter(|(_, outcome)| *outcome != Outcome::Unknown);
+    let mut choices: Vec<_> =
+        outcomes.map(|(word, outcome)| (*word, Judgement::Outcome(*outcome))).collect();
+    choices.extend([
+        ("needs another step", Judgement::NeedsAnotherStep),
+        ("later", Judgement::Later),
+        ("unknown", Judgement::Later),
+    ]);
     letter(
-        &format!("{question} [s]uccess [f]ailed [h]armful [t]emporary [l]ater"),
-        &[
-            ("success", Outcome::Success),
-            ("failed", Outcome::Failure),
-            ("failure", Outcome::Failure),
-            ("harmful", Outcome::Harmful),
-            ("temporary", Outcome::Temporary),
-            ("later", Outcome::Unknown),
-            ("unknown", Outcome::Unknown),
-            ("worked", Outcome::Success),
-        ],
+        &format!(
+            "{question}\n[s]uccess [f]ailed [n]eeds another step [h]armful [t]emporary [l]ater"
+        ),
+        &choices,
     )
+}
+
+pub fn outcome(question: &str) -> Option<Outcome> {
+    letter(&format!("{question} [s]uccess [f]ailed [h]armful [t]emporary [l]ater"), &OUTCOMES)
 }

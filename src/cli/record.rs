@@ -1,15 +1,16 @@
+use std::path::PathBuf;
+
 use super::{
     Context, Exit,
     args::{self, ProblemArgs},
-    output,
+    history, incidents, output,
     progress::Bars,
     prompt, render,
 };
 use faildna::{
-    app::{App, Problem, RecordRequest},
-    domain::{Incident, Kind, Outcome, Status, words},
+    app::RecordRequest,
+    domain::{Incident, Kind, Outcome},
     error::{Error, Result},
-    ingest,
     lexicon::parse_outcome,
     store::Access,
 };
@@ -20,7 +21,9 @@ use jiff::Timestamp;
 #[command(before_help = "Examples:
   faildna record \"503s\" -s checkout --action restart_service --outcome failure
   faildna record \"disk full\" --action \"deleted old logs\" --outcome success
-  faildna record --incident INC-212 --outcome success")]
+  faildna record --incident INC-212 -a restart -o success --with link_release
+  faildna record --incident INC-212 --outcome temporary
+  faildna record --from-history")]
 pub struct Args {
     #[command(flatten)]
     problem: ProblemArgs,
@@ -30,6 +33,9 @@ pub struct Args {
     /// success, failure, harmful, temporary or unknown
     #[arg(long, short, value_parser = parse_outcome)]
     outcome: Option<Outcome>,
+    /// An earlier step of the same fix: an action or an attempt; repeatable
+    #[arg(long, value_name = "ACTION")]
+    with: Vec<String>,
     /// The kind of a free-text action, such as restart or rollback
     #[arg(long)]
     kind: Option<Kind>,
@@ -37,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME=VALUE", value_parser = args::pair)]
     param: Vec<(String, String)>,
     /// When, if not just now: a time, or "2h ago". Nothing is probed then
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = args::time)]
     at: Option<Timestamp>,
     /// Anything that the next person should know
     #[arg(long, value_name = "TEXT")]
@@ -48,17 +54,27 @@ pub struct Args {
     /// What caused the incident, in one line
     #[arg(long, value_name = "TEXT")]
     cause: Option<String>,
-}
-
-fn time(text: &str) -> Result<Timestamp> {
-    let ago =
-        text.trim().strip_suffix("ago").and_then(|span| span.trim().parse::<jiff::Span>().ok());
-    let ago = ago.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
-    ago.and_then(|ago| faildna::app::now().checked_sub(ago).ok())
-        .map_or_else(|| ingest::parse_time(text, None), Ok)
+    /// Pick what you did from your bash, zsh, fish or atuin history
+    #[arg(long, conflicts_with_all = ["action", "with", "kind", "param", "at", "note", "sign"])]
+    from_history: bool,
+    /// The history to read [default: each that is found]
+    #[arg(long, value_name = "FILE", requires = "from_history")]
+    history_file: Option<PathBuf>,
+    /// The listed commands to store, as in 2,3
+    #[arg(long, value_name = "NUMBERS", requires_all = ["from_history", "outcome"])]
+    keep: Option<String>,
 }
 
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
+    if args.from_history {
+        let app = context.open(Access::Write).await?;
+        let Some(problem) = incidents::described_or_open(args.problem, &app, context).await? else {
+            return Ok(Exit::Nothing);
+        };
+        let (file, cause) = (args.history_file, args.cause.unwrap_or_default());
+        let request = history::Request { file, keep: args.keep, outcome: args.outcome, cause };
+        return history::record(request, problem, &app, context).await;
+    }
     let (config, is_described) = (context.config()?, !args.problem.is_empty());
     let Some(mut problem) = args.problem.resolve(&config)? else { return Ok(Exit::Nothing) };
     let is_complete = is_described
@@ -69,11 +85,15 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     }
     let app = context.open_with(config, Access::Write).await?;
     if !is_described {
-        ask_for_problem(&app, &mut problem).await?;
+        problem = incidents::ask(&app, problem).await?;
     }
     let action = match (args.action, &problem.incident) {
         (Some(action), _) => Some(action),
-        (None, Some(id)) => sole_unknown(&app.incident(id).await?),
+        (None, Some(id)) => {
+            let incident = app.incident(id).await?;
+            let fix = incident.fix().filter(|_| args.outcome == Some(Outcome::Temporary));
+            fix.map(|fix| fix.action.clone()).or_else(|| sole_unknown(&incident))
+        }
         (None, None) => None,
     };
     let action = action
@@ -89,6 +109,8 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             problem,
             action,
             outcome,
+            with: args.with,
+            is_typed: false,
             kind: args.kind,
             params,
             at: args.at,
@@ -99,21 +121,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             key: None,
         })
         .await?;
-    context.print(&recorded, || {
-        let verb = if recorded.settled { "Settled" } else { "Recorded" };
-        let state = if recorded.closed { "closed" } else { "open" };
-        let what = format!(
-            "{verb} {}: {} [{}]",
-            words::excerpt(&recorded.action, 60),
-            recorded.outcome,
-            recorded.attempt
-        );
-        let signs = (!recorded.signs.is_empty()).then(|| {
-            render::labelled("signs before it: ", &render::signs::stored(&recorded.signs))
-        });
-        render::done(&format!("{what} in {}, {state}", recorded.incident), &recorded.store)
-            + &signs.unwrap_or_default()
-    });
+    context.print(&recorded, || render::recorded(&recorded));
     recorded.notes.iter().for_each(|note| output::note(note));
     super::sync::warn_if_waiting(&recorded.store);
     // Flags alone may be a script's, which must not meet a question.
@@ -135,33 +143,9 @@ fn incomplete() -> Error {
 fn sole_unknown(incident: &Incident) -> Option<String> {
     let mut actions: Vec<_> = incident
         .active_attempts()
-        .filter(|attempt| attempt.outcome == Outcome::Unknown)
+        .filter(|attempt| attempt.outcome == Outcome::Unknown && !attempt.partial)
         .map(|attempt| &attempt.action)
         .collect();
     actions.dedup();
     (actions.len() == 1).then(|| actions.pop().cloned())?
-}
-
-async fn ask_for_problem(app: &App, problem: &mut Problem) -> Result<()> {
-    let mut open = app.incidents(&Bars::default()).await?;
-    open.retain(|incident| incident.status == Status::Open);
-    open.truncate(9);
-    let row = |incident: &Incident| {
-        vec![incident.id.clone(), incident.service.clone(), words::excerpt(incident.headline(), 60)]
-    };
-    let rows: Vec<_> = open
-        .iter()
-        .map(row)
-        .chain([vec!["new".to_owned(), String::new(), "another problem".to_owned()]])
-        .collect();
-    let picked = if open.is_empty() {
-        None
-    } else {
-        open.get(prompt::pick("Which incident?", &rows).ok_or_else(incomplete)?)
-    };
-    match picked {
-        Some(incident) => problem.incident = Some(incident.key.to_string()),
-        None => problem.symptoms = prompt::text("What was wrong?").ok_or_else(incomplete)?,
-    }
-    Ok(())
 }

@@ -1,8 +1,9 @@
 //! Ctrl-C, SIGTERM and a closed terminal end the running command, and leave its record.
 
-use std::time::Duration;
+use std::{process::ExitStatus, time::Duration};
 
 use faildna::exec::Interrupt;
+use tokio::process::Command;
 
 use super::Exit;
 
@@ -18,7 +19,7 @@ pub fn forward(interrupt: Interrupt) {
         super::prompt::stop_asking();
         // A prompt does not listen for it.
         tokio::time::sleep(GRACE).await;
-        std::process::exit(Exit::Error as i32);
+        std::process::exit(Exit::Error.code().into());
     });
 }
 
@@ -45,4 +46,40 @@ pub fn listen() -> impl Future<Output = ()> {
 #[cfg(not(unix))]
 pub async fn listen() {
     drop(tokio::signal::ctrl_c().await);
+}
+
+/// Runs a command that has the terminal. Ctrl-C is its business, and a request to end is passed on.
+#[cfg(unix)]
+pub async fn wait_for(command: &mut Command) -> std::io::Result<ExitStatus> {
+    use nix::{
+        sys::signal::{SigSet, Signal, kill},
+        unistd::{Pid, getpgrp, tcgetpgrp, tcsetpgrp},
+    };
+    use tokio::signal::unix::{SignalKind, signal};
+    let _heard = [signal(SignalKind::interrupt())?, signal(SignalKind::quit())?];
+    let (mut terminate, mut hangup) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    let had_terminal = tcgetpgrp(std::io::stdin()) == Ok(getpgrp());
+    let mut child = command.spawn()?;
+    let pid = child.id().and_then(|id| i32::try_from(id).ok()).map(Pid::from_raw);
+    let status = loop {
+        let heard = tokio::select! {
+            status = child.wait() => break status,
+            _ = terminate.recv() => Signal::SIGTERM,
+            _ = hangup.recv() => Signal::SIGHUP,
+        };
+        super::prompt::stop_asking();
+        pid.map(|pid| kill(pid, heard));
+    };
+    // A shell that was killed has not given the terminal back, and asking for it would stop us.
+    let stop = SigSet::from(Signal::SIGTTOU);
+    if had_terminal && stop.thread_block().is_ok() {
+        tcsetpgrp(std::io::stdin(), getpgrp()).and(stop.thread_unblock()).unwrap_or_default();
+    }
+    status
+}
+
+#[cfg(not(unix))]
+pub async fn wait_for(command: &mut Command) -> std::io::Result<ExitStatus> {
+    command.status().await
 }

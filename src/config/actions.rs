@@ -6,7 +6,7 @@ use regex::RegexBuilder;
 
 use super::{SignTables, file, locate::Source};
 use crate::{
-    domain::{Action, CommandTemplate, Param, ParamType, scrub},
+    domain::{Action, CommandTemplate, MOST_STEPS, Param, ParamType, Risk, scrub},
     error::{Error, Result},
     lexicon::{self, remedies},
     linking::Catalogue,
@@ -17,10 +17,21 @@ pub(super) fn catalogue(
     signs: &SignTables,
     source: &Source,
 ) -> Result<Catalogue> {
-    let actions = written
-        .into_iter()
-        .map(|(name, action)| read(&name, action, source))
-        .collect::<Result<Vec<_>>>()?;
+    let (plain, sequences): (Vec<_>, Vec<_>) =
+        written.into_iter().partition(|(_, action)| action.steps.is_empty());
+    let read_plain = |(name, action): (String, file::Action)| {
+        let kind = action.kind.unwrap_or_else(|| remedies::kind_of(&name));
+        read(Action::manual(&name, kind, ""), action, source)
+    };
+    let plain = plain.into_iter().map(read_plain).collect::<Result<Vec<_>>>()?;
+    let read_sequence = |(name, action): (String, file::Action)| {
+        let steps = steps(&action, &plain)
+            .map_err(|error| source.at(&["actions", &name, "steps"], error))?;
+        read(Action { name, ..Action::sequence(steps) }, action, source)
+    };
+    let mut actions = sequences.into_iter().map(read_sequence).collect::<Result<Vec<_>>>()?;
+    actions.extend(plain);
+    actions.sort_by(|one, other| one.name.cmp(&other.name));
     for action in &actions {
         for (key, names) in [("treats", &action.treats), ("unless", &action.unless)] {
             let checked = names.iter().try_for_each(|name| signs.require(name));
@@ -48,7 +59,27 @@ pub(super) fn catalogue(
     Ok(Catalogue::new(actions))
 }
 
-fn read(name: &str, written: file::Action, source: &Source) -> Result<Action> {
+fn steps(written: &file::Action, plain: &[Action]) -> Result<Vec<Action>> {
+    if written.run.is_some() || written.undo.is_some() || written.timeout.is_some() {
+        return Err(Error::new("an action with steps has no run, undo or timeout of its own")
+            .hint("give them to its steps"));
+    }
+    if !(2..=MOST_STEPS).contains(&written.steps.len()) {
+        return Err(Error::new(format!("it takes 2 to {MOST_STEPS} steps"))
+            .hint("list the actions in the order in which they run"));
+    }
+    let step = |name: &String| {
+        plain.iter().find(|action| action.name == *name).cloned().ok_or_else(|| {
+            Error::new(format!("{name:?} is not an action, or has steps itself"))
+                .hint("give each step a table under [actions]")
+        })
+    };
+    written.steps.iter().map(step).collect()
+}
+
+/// `defaults`, with whatever is written in their place.
+fn read(defaults: Action, written: file::Action, source: &Source) -> Result<Action> {
+    let name = defaults.name.as_str();
     let at = |key: &str, error| source.at(&["actions", name, key], error);
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
@@ -62,18 +93,14 @@ fn read(name: &str, written: file::Action, source: &Source) -> Result<Action> {
             .map_err(|error| source.at(&["actions", name, "params", &key], error))?;
         Ok((key, param))
     };
-    let params = written.params.into_iter().map(read_param).collect::<Result<BTreeMap<_, _>>>()?;
+    let mut params = defaults.params.clone();
+    params.extend(written.params.into_iter().map(read_param).collect::<Result<Vec<_>>>()?);
     let command = |key: &str, command: Option<file::Command>| {
         let parse = |command: file::Command| {
             CommandTemplate::parse(&command.0, |name| params.contains_key(name))
         };
         command.map(parse).transpose().map_err(|error| at(key, error))
     };
-    let defaults = Action::manual(
-        name,
-        written.kind.unwrap_or_else(|| remedies::kind_of(name)),
-        &scrub::text(&written.description),
-    );
     let timeout = written.timeout.map_or(defaults.timeout, Duration::from);
     if timeout.is_zero() {
         return Err(at(
@@ -81,20 +108,27 @@ fn read(name: &str, written: file::Action, source: &Source) -> Result<Action> {
             Error::new("no command can finish in no time").hint("give, say, \"1m\""),
         ));
     }
+    let or =
+        |own: Vec<String>, default: &[String]| if own.is_empty() { default.to_vec() } else { own };
     Ok(Action {
+        description: match written.description.as_str() {
+            "" => defaults.description.clone(),
+            own => scrub::text(own),
+        },
+        kind: written.kind.unwrap_or(defaults.kind),
         aliases: written.aliases,
         run: command("run", written.run)?,
-        verify: command("verify", written.verify)?,
+        verify: command("verify", written.verify)?.or(defaults.verify.clone()),
         undo: command("undo", written.undo)?,
         timeout,
         verify_for: written.verify_for.map_or(defaults.verify_for, Duration::from),
-        steady_for: written.steady_for.map(Duration::from),
+        steady_for: written.steady_for.map(Duration::from).or(defaults.steady_for),
         hold_for: written.hold_for.map_or(defaults.hold_for, Duration::from),
-        depends_on: written.depends_on,
-        treats: written.treats,
-        unless: written.unless,
+        depends_on: or(written.depends_on, &defaults.depends_on),
+        treats: or(written.treats, &defaults.treats),
+        unless: or(written.unless, &defaults.unless),
         services: written.services,
-        risk: written.risk,
+        risk: if defaults.risk == Risk::High { Risk::High } else { written.risk },
         params,
         ..defaults
     })

@@ -89,6 +89,7 @@ pub(super) struct Action {
     pub description: String,
     pub kind: Option<Kind>,
     pub aliases: Vec<String>,
+    pub steps: Vec<String>,
     pub run: Option<Command>,
     pub verify: Option<Command>,
     pub undo: Option<Command>,

@@ -1,6 +1,7 @@
 //! The one loader. Nothing else in the library reads variables or looks for the home folder.
 
 mod actions;
+mod draft;
 mod file;
 mod locate;
 mod probes;
@@ -15,6 +16,7 @@ use std::{
 };
 
 use directories::ProjectDirs;
+pub use draft::Draft;
 pub use probes::{Probe, Probes};
 pub use providers::{Dialect, Embedding, Endpoint, LocalFiles, QWEN_REGIONS};
 use secrecy::{ExposeSecret, SecretString};
@@ -41,6 +43,33 @@ impl Variables {
 
     fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// The user's shell.
+    pub fn shell(&self) -> Option<&str> {
+        self.get("SHELL")
+    }
+
+    /// Set inside `faildna shell`.
+    pub fn incident(&self) -> Option<&str> {
+        self.get("FAILDNA_INCIDENT")
+    }
+
+    /// Where bash, zsh, fish and atuin keep their history, as far as those files exist.
+    pub fn history_files(&self) -> Vec<PathBuf> {
+        let path = |name: &str| self.get(name).map(PathBuf::from);
+        let within = |dir: Option<PathBuf>, file: &str| Some(dir?.join(file));
+        let data = path("XDG_DATA_HOME").or(within(path("HOME"), ".local/share"));
+        let zsh = path("ZDOTDIR").or(path("HOME"));
+        let mut files = vec![
+            path("ATUIN_DB_PATH").or(within(data.clone(), "atuin/history.db")),
+            path("HISTFILE"),
+        ];
+        files.extend(
+            [".zsh_history", ".zhistory", ".histfile"].map(|name| within(zsh.clone(), name)),
+        );
+        files.extend([within(path("HOME"), ".bash_history"), within(data, "fish/fish_history")]);
+        files.into_iter().flatten().filter(|file| file.is_file()).collect()
     }
 
     fn secret(&self, name: &str) -> Option<SecretString> {

@@ -23,6 +23,8 @@ pub struct Action {
     pub description: String,
     pub kind: Kind,
     pub aliases: Vec<String>,
+    /// Empty unless it is a sequence, which runs these in place of a command of its own.
+    pub steps: Vec<Action>,
     /// Absent for a manual step.
     pub run: Option<CommandTemplate>,
     pub verify: Option<CommandTemplate>,
@@ -53,6 +55,7 @@ impl Action {
             description: description.to_owned(),
             kind,
             aliases: Vec::new(),
+            steps: Vec::new(),
             run: None,
             verify: None,
             undo: None,
@@ -71,7 +74,8 @@ impl Action {
     }
 
     pub fn applies_to(&self, service: &str) -> bool {
-        self.services.is_empty() || self.services.iter().any(|own| same_service(own, service))
+        (self.services.is_empty() || self.services.iter().any(|own| same_service(own, service)))
+            && self.steps.iter().all(|step| step.applies_to(service))
     }
 
     /// The given parameters, checked against their types. Some may still be missing.

@@ -109,6 +109,24 @@ impl CommandTemplate {
             .collect()
     }
 
+    /// As it is written in a config: like [`Self::written`], with braces that are text doubled.
+    pub fn source(&self) -> Vec<String> {
+        let source = |piece: &Piece| match piece {
+            Piece::Literal(text) => escaped(text),
+            placeholder => placeholder.written(),
+        };
+        self.arguments.iter().map(|argument| argument.iter().map(source).collect()).collect()
+    }
+
+    /// How to write `command` so that it has no placeholder. `None` if there is no way.
+    pub fn literal(command: &[String]) -> Option<Vec<String>> {
+        let source: Vec<_> = command.iter().map(|argument| escaped(argument)).collect();
+        let read_back = Self::parse(&source, |_| false).ok()?;
+        let is_text =
+            read_back.arguments.iter().flatten().all(|one| matches!(one, Piece::Literal(_)));
+        (is_text && read_back.written() == command).then_some(source)
+    }
+
     /// The `{env.KEY}` keys that it needs.
     pub fn environment_keys(&self) -> impl Iterator<Item = &str> {
         self.arguments.iter().flatten().filter_map(|piece| match piece {
@@ -218,6 +236,14 @@ fn refuse_if_not_text(
     };
     Err(Error::new(format!("{} is {shown:?}, which {problem}", piece.written()))
         .hint("give a plain value"))
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |piece: Piece| match piece {
+        Piece::Literal(text) => text,
+        placeholder => format!("{{{}}}", placeholder.written()),
+    };
+    pieces(text).into_iter().map(escape).collect()
 }
 
 fn pieces(argument: &str) -> Vec<Piece> {

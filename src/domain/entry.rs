@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Attempt, Correction, Incident, Key, Reading, Retraction, SignNote, Status, digest, scrub,
+    Attempt, Correction, Incident, Key, Note, Reading, Retraction, SignNote, Status, StatusChange,
+    Step, digest, scrub,
 };
 use crate::error::{Error, Result};
 
@@ -86,7 +87,15 @@ pub enum Event {
         number: u32,
         stamp: Stamp,
     },
-    /// Goes before an entry that has signs. A format-1 client reads that entry without them, but
+    /// An attempt that is stored already was the last of these steps.
+    Steps {
+        attempt: String,
+        steps: Vec<Step>,
+        stamp: Stamp,
+    },
+    Note(Note),
+    Status(StatusChange),
+    /// Goes before an entry that has signs or steps. A format-1 client reads that entry without them, but
     /// cannot read this one, and so grants no `use` and asks to be upgraded.
     HasSigns {},
 }
@@ -94,7 +103,7 @@ pub enum Event {
 impl Event {
     pub const INCIDENT: &str = "incident";
     pub const FORGET: &str = "forget";
-    pub const KINDS: [&str; 13] = [
+    pub const KINDS: [&str; 16] = [
         Self::INCIDENT,
         "attempt",
         "correction",
@@ -107,12 +116,21 @@ impl Event {
         "reading",
         "sign_note",
         "cause",
+        "steps",
+        "note",
+        "status",
         "has_signs",
     ];
 
     fn version(&self) -> i32 {
         match self {
-            Self::Reading(_) | Self::SignNote { .. } | Self::Cause { .. } | Self::HasSigns {} => 2,
+            Self::Reading(_)
+            | Self::SignNote { .. }
+            | Self::Cause { .. }
+            | Self::Steps { .. }
+            | Self::Note(_)
+            | Self::Status(_)
+            | Self::HasSigns {} => 2,
             _ => 1,
         }
     }
@@ -121,9 +139,9 @@ impl Event {
     pub fn herald(&self) -> Option<Self> {
         let has_signs = match self {
             Self::Incident { record, .. } => {
-                !record.signs.is_empty() || record.attempts.iter().any(Attempt::has_signs)
+                !record.signs.is_empty() || record.attempts.iter().any(Attempt::needs_format_2)
             }
-            Self::Attempt(attempt) => attempt.has_signs(),
+            Self::Attempt(attempt) => attempt.needs_format_2(),
             _ => false,
         };
         has_signs.then_some(Self::HasSigns {})
@@ -135,7 +153,7 @@ impl Event {
             Self::Incident { record, .. } => {
                 !record.attempts.is_empty() || record.status == Status::Open
             }
-            Self::Alerted { .. } | Self::Cause { .. } | Self::HasSigns {} => false,
+            Self::Alerted { .. } | Self::Cause { .. } | Self::Note(_) | Self::HasSigns {} => false,
             _ => true,
         }
     }

@@ -1,4 +1,4 @@
-//! Incidents and attempts. Serialised, they are the native JSON Lines format and the
+//! Incidents. Serialised, they are the native JSON Lines format and the
 //! body of log entries, so a field is never renamed or removed. Empty text means absent.
 
 use std::{
@@ -9,15 +9,15 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Kind, Outcome, Reading, SignNote, Signs};
+use super::{Attempt, Key, Outcome, Reading, Signs};
 
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
 
 /// How long harm on a similar incident keeps an action from `use`.
 pub const HARM_COUNTS_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-/// Starts the note on a run that broke off. Every release writes it, so it is part of the format.
-pub const UNFINISHED: &str = "the command ";
+/// An open incident in which nothing has happened for this long is joined only by its id.
+const STALE_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 pub type Environment = BTreeMap<String, String>;
 pub type Labels = BTreeMap<String, String>;
@@ -47,6 +47,9 @@ pub struct Incident {
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub labels: Labels,
     pub status: Status,
+    /// The last change of its status, if it has ever been reopened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status_change: Option<StatusChange>,
     /// Holds for each imported attempt that has no environment of its own.
     pub environment: Environment,
     /// As it began. They hold for each imported attempt that has no signs of its own.
@@ -57,6 +60,9 @@ pub struct Incident {
     pub last_reading: Option<Reading>,
     /// In the order in which they were made.
     pub attempts: Vec<Attempt>,
+    /// The oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
     /// The rest of the story, such as a timeline: searched, but not the symptoms proper.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub details: String,
@@ -121,9 +127,10 @@ impl Incident {
         self.attempts.iter().flat_map(Attempt::with_retellings).find(|attempt| attempt.id == id)
     }
 
-    /// The signs before one of its attempts.
+    /// The signs before one of its attempts, or before the first of that attempt's steps.
     pub fn signs_of<'a>(&'a self, attempt: &'a Attempt) -> &'a Signs {
-        attempt.signs.as_ref().unwrap_or(&self.signs)
+        let first = attempt.steps.first().and_then(|step| self.attempt(&step.attempt));
+        first.unwrap_or(attempt).signs.as_ref().unwrap_or(&self.signs)
     }
 
     pub fn latest_signs(&self) -> &Signs {
@@ -142,7 +149,30 @@ impl Incident {
 
     /// The latest time that the record mentions.
     pub fn last_activity(&self) -> Option<Timestamp> {
-        self.attempts.iter().map(|attempt| attempt.at).chain([self.started_at]).max().flatten()
+        let attempts = self.attempts.iter().map(|attempt| attempt.at);
+        let notes = self.notes.iter().map(|note| note.at);
+        let reopened = self.status_change.iter().map(|change| change.at);
+        attempts.chain(notes).chain(reopened).chain([self.started_at]).max().flatten()
+    }
+
+    /// It is open, and nothing happened in it within a day of `at`.
+    pub fn is_stale(&self, at: Timestamp) -> bool {
+        let is_near =
+            |last: Timestamp| last.as_second().abs_diff(at.as_second()) <= STALE_AFTER.as_secs();
+        self.status == Status::Open && !self.last_activity().is_some_and(is_near)
+    }
+
+    /// Its last confirmed success.
+    pub fn fix(&self) -> Option<&Attempt> {
+        self.active_attempts().filter(|one| one.outcome == Outcome::Success && one.confirmed).last()
+    }
+
+    /// From its start to its end, or else to its fix.
+    pub fn duration(&self) -> Option<Duration> {
+        let ended_at = self.records().find_map(|record| record.ended_at);
+        let end = ended_at.or_else(|| self.fix()?.finished_at());
+        let (start, end) = self.started_at.zip(end).filter(|_| self.status == Status::Closed)?;
+        (start < end).then(|| super::time::since(start, end))
     }
 
     /// The attempts that count as evidence.
@@ -187,12 +217,34 @@ pub struct Description<'a> {
     pub details: &'a str,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Open,
     #[default]
     Closed,
+}
+
+/// A close does not say which opening it ends, so after a reopening each change is numbered.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StatusChange {
+    /// One more than the last that its author knew of.
+    pub number: u32,
+    pub status: Status,
+    pub at: Option<Timestamp>,
+    pub author: String,
+}
+
+/// Something that a person wants the next one to know. It is no evidence.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    /// One more than the last that its author knew of.
+    pub number: u32,
+    pub at: Option<Timestamp>,
+    pub author: String,
+    pub text: String,
 }
 
 /// How a later import recognises what an incident was read from.
@@ -216,156 +268,4 @@ pub enum Reader {
     Fields,
     Rules,
     Model,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Attempt {
-    pub id: String,
-    /// A catalogue name, or free text.
-    pub action: String,
-    pub kind: Kind,
-    pub outcome: Outcome,
-    pub confirmed: bool,
-    pub basis: Basis,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub author: String,
-    #[serde(skip_serializing_if = "Params::is_empty")]
-    pub params: Params,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub command: Vec<String>,
-    /// Set where a merge has put it into another service's incident.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub service: Option<String>,
-    /// `None` takes the incident's; an empty one is unknown.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub environment: Option<Environment>,
-    /// Just before it. `None` takes the incident's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub signs: Option<Signs>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub sign_notes: Vec<SignNote>,
-    /// The words that it was read from.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub quote: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub note: String,
-    /// faildna itself started the command.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub ran: bool,
-    /// Why a person ran it against an avoid.
-    #[serde(rename = "override", skip_serializing_if = "String::is_empty")]
-    pub override_reason: String,
-    /// The attempts known to have come before. `None` means all that are listed before it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub after: Option<BTreeSet<String>>,
-    /// Attempts known to have come later, though recorded earlier.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub before: BTreeSet<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub corrections: Vec<Correction>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub retracted: Option<Retraction>,
-    /// This failure again, as a merged document puts it. They are not counted twice.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub retellings: Vec<Attempt>,
-}
-
-impl Attempt {
-    pub fn with_retellings(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(&self.retellings)
-    }
-
-    pub(super) fn has_signs(&self) -> bool {
-        self.signs.as_ref().is_some_and(|signs| !signs.is_empty())
-    }
-
-    /// A failure that only a retraction can lift.
-    pub fn is_confirmed_failure(&self) -> bool {
-        self.outcome.is_failure() && self.confirmed && self.retracted.is_none()
-    }
-
-    /// faildna started the command, and it failed, timed out or was cut off.
-    pub fn could_not_finish(&self) -> bool {
-        self.ran
-            && self.is_unsettled()
-            && self.corrections.last().is_none_or(|last| last.note.starts_with(UNFINISHED))
-    }
-
-    /// The start of a correction that supersedes all known ones and changes nothing yet.
-    pub fn restated(&self) -> Correction {
-        Correction {
-            supersedes: self.corrections.iter().map(|earlier| earlier.id.clone()).collect(),
-            action: self.action.clone(),
-            kind: self.kind,
-            outcome: self.outcome,
-            basis: self.basis,
-            ..Correction::default()
-        }
-    }
-
-    pub fn apply(&mut self, correction: &Correction) {
-        self.action.clone_from(&correction.action);
-        self.kind = correction.kind;
-        self.outcome = correction.outcome;
-        self.basis = correction.basis;
-        self.confirmed = correction.basis.confirms();
-    }
-
-    /// faildna started or proposed it, and nobody has said how it went.
-    pub fn is_unsettled(&self) -> bool {
-        self.outcome == Outcome::Unknown && self.basis == Basis::Runner && self.retracted.is_none()
-    }
-}
-
-/// How an outcome is known.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    /// A field of a structured record.
-    #[default]
-    Record,
-    Person,
-    /// A verify check.
-    Verify,
-    /// The runner, which saw no result.
-    Runner,
-    /// Read from a document's sentences, by rules or by a model.
-    Prose,
-    /// Reported over HTTP or MCP.
-    Remote,
-}
-
-impl Basis {
-    pub fn confirms(self) -> bool {
-        matches!(self, Self::Record | Self::Person | Self::Verify)
-    }
-}
-
-/// A later statement about an attempt. It restates all that it can change.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Correction {
-    pub id: String,
-    /// The corrections that its author had seen.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub supersedes: BTreeSet<String>,
-    pub action: String,
-    pub kind: Kind,
-    pub outcome: Outcome,
-    pub basis: Basis,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub note: String,
-    pub author: String,
-    pub at: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Retraction {
-    pub reason: String,
-    pub author: String,
-    pub at: Option<Timestamp>,
 }

@@ -1,6 +1,6 @@
 //! What `linking` and `matching` guess about the past, as the gate is given it.
 
-use super::{Action, Attempt, Params};
+use super::{Action, Attempt, Params, Signs};
 
 /// How firmly an attempt belongs to an action, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,11 +18,13 @@ pub struct Link<'a> {
     pub strength: LinkStrength,
     /// The parameters that the attempt's command shows.
     pub params: Params,
+    /// Where earlier attempts were the action's first steps, the signs before them.
+    pub signs: Option<&'a Signs>,
 }
 
 impl<'a> Link<'a> {
     pub fn new(action: &'a Action, strength: LinkStrength) -> Self {
-        Self { action, strength, params: Params::new() }
+        Self { action, strength, params: Params::new(), signs: None }
     }
 
     pub fn is_by_name(&self) -> bool {
@@ -35,6 +37,8 @@ impl<'a> Link<'a> {
 pub struct LinkedAttempt<'a> {
     pub attempt: &'a Attempt,
     pub links: Vec<Link<'a>>,
+    /// If it took several steps, the actions among them.
+    pub steps: Vec<&'a Action>,
     /// The parameters that name something of that day, as `host=web-3` does when web-9 is down.
     pub dated_params: Vec<String>,
     /// Its retellings that reach further than it does, each with its further links.

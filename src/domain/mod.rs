@@ -1,6 +1,7 @@
 //! What is remembered and what may be done, as plain values. No I/O and no clock.
 
 mod action;
+mod attempt;
 mod command;
 mod entry;
 mod environment;
@@ -12,24 +13,27 @@ mod outcome;
 mod param;
 pub mod scrub;
 mod secrets;
+mod sequence;
 mod signs;
 pub mod time;
 pub mod words;
 
 pub use action::{Action, Risk};
+pub use attempt::{Attempt, Basis, Correction, Retraction, UNDONE, UNFINISHED};
 pub use command::{CommandTemplate, Values, command_line};
 pub use entry::{Entry, Event, FORMAT, Stamp};
 pub use environment::{Drift, Precision, Precisions, drift};
 pub use id::{Key, digest, short_digest};
 pub use incident::{
-    Attempt, Basis, CauseBy, Correction, Description, Environment, HARM_COUNTS_FOR, Incident,
-    Labels, MOST_ATTEMPTS, Origin, Params, Reader, Retraction, Status, UNFINISHED,
+    CauseBy, Description, Environment, HARM_COUNTS_FOR, Incident, Labels, MOST_ATTEMPTS, Note,
+    Origin, Params, Reader, Status, StatusChange,
 };
 pub use kind::Kind;
 pub use link::{Difference, Link, LinkStrength, LinkedAttempt, Variation};
 pub use outcome::Outcome;
 pub use param::{Param, ParamType};
 pub use secrets::Secrets;
+pub use sequence::{MOST_STEPS, Step, THEN, sequence_name};
 pub use signs::{Reading, SignNote, SignValues, Signs, known_signs, overlaid};
 
 /// Service names are compared without regard to case or surrounding space.

@@ -9,8 +9,8 @@ mod signs;
 mod verify;
 
 pub use interrupt::Interrupt;
-pub use plan::Plan;
+pub use plan::{Plan, PlannedStep};
 pub use probe::{Probed, probe, unprobed};
 pub use process::{Ending, Runner, is_installed};
 pub use signs::{Measured, Measurement, SignReader};
-pub use verify::Health;
+pub use verify::{Check, Health};

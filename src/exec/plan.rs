@@ -1,8 +1,8 @@
 //! A permitted action with its placeholders filled: what the operator sees is what runs.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
-use super::{Ending, Runner};
+use super::{Check, Ending, Runner};
 use crate::{
     domain::{Action, CommandTemplate, Environment, Params, Secrets, Values},
     error::{Error, Result},
@@ -13,17 +13,49 @@ use crate::{
 pub struct Plan {
     permit: Permit,
     params: Params,
-    run: Option<Command>,
-    pub(super) verify: Option<Command>,
-    undo: Option<Command>,
+    /// One, unless the action is a sequence.
+    steps: Vec<PlannedStep>,
+    pub(super) check: Option<Check>,
     secrets: Secrets,
+}
+
+#[derive(Debug, Clone)]
+pub struct PlannedStep {
+    pub name: String,
+    /// Those of the plan's that it takes.
+    pub params: Params,
+    run: Option<Command>,
+    undo: Option<Command>,
+    timeout: Duration,
+}
+
+impl PlannedStep {
+    /// `None` for a manual step.
+    pub fn run(&self) -> Option<&[String]> {
+        Some(&self.run.as_ref()?.redacted)
+    }
+
+    pub fn undo(&self) -> Option<&[String]> {
+        Some(&self.undo.as_ref()?.redacted)
+    }
 }
 
 /// Only the redacted form leaves this module.
 #[derive(Clone)]
 pub(super) struct Command {
     pub arguments: Vec<String>,
-    redacted: Vec<String>,
+    pub redacted: Vec<String>,
+}
+
+impl Command {
+    pub fn fill(template: &CommandTemplate, values: Values, secrets: &Secrets) -> Result<Self> {
+        let (environment, params) =
+            (&secrets.pairs(values.environment), &secrets.pairs(values.params));
+        Ok(Self {
+            arguments: template.render(values)?,
+            redacted: template.redacted(Values { environment, params, ..values })?,
+        })
+    }
 }
 
 impl fmt::Debug for Command {
@@ -33,7 +65,7 @@ impl fmt::Debug for Command {
 }
 
 impl Plan {
-    /// Fills all three commands now, so that none can turn out wrong after another has run.
+    /// Fills every command now, so that none can turn out wrong after another has run.
     pub fn new(
         permit: Permit,
         service: &str,
@@ -43,26 +75,33 @@ impl Plan {
         let action = permit.action();
         let given = action.check_params(&action.with_defaults(&permit.ruling().params))?;
         secrets.learn_all(&given);
-        let params = secrets.pairs(&given);
-        let fill = |template: &CommandTemplate| {
-            let arguments = template.render(Values { service, environment, params: &given })?;
-            let values =
-                Values { service, environment: &secrets.pairs(environment), params: &params };
-            Ok(Command { arguments, redacted: template.redacted(values)? })
+        let values = Values { service, environment, params: &given };
+        let step = |step: &Action| {
+            let mut params = given.clone();
+            params.retain(|name, _| step.params.contains_key(name));
+            let command = |template: &Option<CommandTemplate>| {
+                let filled = template.as_ref().map(|one| Command::fill(one, values, &secrets));
+                filled.transpose().map_err(|error: Error| error.at(&step.name))
+            };
+            Ok(PlannedStep {
+                name: step.name.clone(),
+                params: secrets.pairs(&step.check_params(&params)?),
+                run: command(&step.run)?,
+                undo: command(&step.undo)?,
+                timeout: step.timeout,
+            })
         };
-        let command = |template: &Option<CommandTemplate>| {
-            template.as_ref().map(fill).transpose().map_err(|error: Error| error.at(&action.name))
-        };
-        let (run, verify, undo) =
-            (command(&action.run)?, command(&action.verify)?, command(&action.undo)?);
-        Ok(Self { permit, params, run, verify, undo, secrets })
+        let steps = action.parts().iter().map(step).collect::<Result<_>>()?;
+        let check = Check::of(action, values, &secrets).map_err(|error| error.at(&action.name))?;
+        Ok(Self { params: secrets.pairs(&given), permit, steps, check, secrets })
     }
 
     /// Whether a person who approved `other` has approved this: the same command, and no worse a verdict.
     pub fn is_covered_by(&self, other: &Self) -> bool {
         let standing = |plan: &Self| (plan.permit.ruling().verdict, !plan.permit.ruling().offered);
         // A token that a probe fetches is new each time, and nobody approved its value.
-        standing(self) <= standing(other) && self.run() == other.run()
+        standing(self) <= standing(other)
+            && self.steps.iter().map(PlannedStep::run).eq(other.steps.iter().map(PlannedStep::run))
     }
 
     pub fn permit(&self) -> &Permit {
@@ -77,34 +116,70 @@ impl Plan {
         &self.params
     }
 
-    /// `None` for a manual step.
+    pub fn steps(&self) -> &[PlannedStep] {
+        &self.steps
+    }
+
+    fn only_step(&self) -> Option<&PlannedStep> {
+        self.steps.first().filter(|_| self.steps.len() == 1)
+    }
+
+    /// `None` for a manual step, and for a sequence.
     pub fn run(&self) -> Option<&[String]> {
-        Some(&self.run.as_ref()?.redacted)
+        self.only_step()?.run()
     }
 
     pub fn verify(&self) -> Option<&[String]> {
-        Some(&self.verify.as_ref()?.redacted)
+        Some(self.check.as_ref()?.command())
     }
 
+    /// `None` for a sequence too.
     pub fn undo(&self) -> Option<&[String]> {
-        Some(&self.undo.as_ref()?.redacted)
+        self.only_step()?.undo()
     }
 }
 
 impl Runner {
-    /// Runs the action. Its output reaches `on_line` scrubbed.
-    pub async fn act(&self, plan: &Plan, on_line: impl FnMut(&str)) -> Ending {
-        self.shown(plan, plan.run.as_ref(), on_line).await
+    /// Runs the action, up to any step that breaks. Its output reaches `on_line` scrubbed.
+    pub async fn act(&self, plan: &Plan, mut on_line: impl FnMut(&str)) -> Ending {
+        for step in &plan.steps {
+            match self.run_step(plan, step, &mut on_line).await {
+                Ending::Succeeded => {}
+                broken => return broken,
+            }
+        }
+        Ending::Succeeded
     }
 
+    /// Undoes the action's last step.
     pub async fn undo(&self, plan: &Plan, on_line: impl FnMut(&str)) -> Ending {
-        self.shown(plan, plan.undo.as_ref(), on_line).await
+        let Some(step) = plan.steps.last() else { return Ending::Succeeded };
+        self.undo_step(plan, step, on_line).await
+    }
+
+    pub async fn run_step(
+        &self,
+        plan: &Plan,
+        step: &PlannedStep,
+        on_line: impl FnMut(&str),
+    ) -> Ending {
+        self.shown(plan, step.run.as_ref(), step.timeout, on_line).await
+    }
+
+    pub async fn undo_step(
+        &self,
+        plan: &Plan,
+        step: &PlannedStep,
+        on_line: impl FnMut(&str),
+    ) -> Ending {
+        self.shown(plan, step.undo.as_ref(), step.timeout, on_line).await
     }
 
     async fn shown(
         &self,
         plan: &Plan,
         command: Option<&Command>,
+        limit: Duration,
         mut on_line: impl FnMut(&str),
     ) -> Ending {
         // A private key spans lines, and each line alone looks harmless.
@@ -116,6 +191,6 @@ impl Runner {
             in_key = (in_key || line.contains("PRIVATE KEY-----")) && !line.contains("-----END");
         };
         let arguments = command.map(|command| command.arguments.as_slice());
-        self.run(arguments.unwrap_or_default(), plan.action().timeout, show).await
+        self.run(arguments.unwrap_or_default(), limit, show).await
     }
 }

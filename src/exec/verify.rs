@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::{Ending, Plan, Runner};
+use super::{Ending, Plan, Runner, plan::Command};
+use crate::{
+    domain::{Action, Secrets, Values},
+    error::Result,
+};
 
 /// One pass can be luck: a load balancer that reached the one good replica.
 const FEWEST_PASSES: u32 = 3;
@@ -23,14 +27,36 @@ impl Health {
     }
 }
 
+/// An action's `verify`, with its placeholders filled. It only reads, so it needs no permit.
+#[derive(Debug, Clone)]
+pub struct Check {
+    command: Command,
+    limit: Duration,
+}
+
+impl Check {
+    /// `None` if the action has no `verify`.
+    pub fn of(action: &Action, values: Values, secrets: &Secrets) -> Result<Option<Self>> {
+        let Some(verify) = &action.verify else { return Ok(None) };
+        let limit = action.verify_for.clamp(Duration::from_secs(2), Duration::from_secs(30));
+        Ok(Some(Self { command: Command::fill(verify, values, secrets)?, limit }))
+    }
+
+    pub fn command(&self) -> &[String] {
+        &self.command.redacted
+    }
+}
+
 impl Runner {
     pub async fn check_once(&self, plan: &Plan) -> Health {
-        let Some(command) = &plan.verify else {
-            return Health::Unknown("the action has no verify".to_owned());
-        };
-        let action = plan.action();
-        let limit = action.verify_for.clamp(Duration::from_secs(2), Duration::from_secs(30));
-        match self.run(&command.arguments, limit, |_, _| {}).await {
+        match &plan.check {
+            Some(check) => self.health(check).await,
+            None => Health::Unknown("the action has no verify".to_owned()),
+        }
+    }
+
+    pub async fn health(&self, check: &Check) -> Health {
+        match self.run(&check.command.arguments, check.limit, |_, _| {}).await {
             Ending::Succeeded => Health::Passing,
             // A shell's codes for a program that is not executable, or not there.
             Ending::Failed(Some(code @ (126 | 127))) => {

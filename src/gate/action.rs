@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::{
     Citation, Hold, Reason, Relevance, Situation, Verdict,
     attempt::Finding,
+    odds,
     reason::{self, citing},
-    signs,
+    sequence, signs,
 };
-use crate::domain::{Action, HARM_COUNTS_FOR, Key, Outcome, Params, time};
+use crate::domain::{Action, HARM_COUNTS_FOR, Key, LinkStrength, Outcome, Params, time};
 
 #[derive(Debug, Clone)]
 pub struct ActionRuling {
@@ -25,6 +26,8 @@ pub struct ActionRuling {
     pub worked: Option<Worked>,
     /// The signs that it treats and that are yes.
     pub treated: Vec<String>,
+    /// How well its past fits today's signs, as a logarithm. Only comparisons mean anything.
+    pub odds: Option<f64>,
     /// It has worked, or something else of its kind has.
     pub is_promising: bool,
     /// What it runs with, unless asked otherwise: those that worked and still hold, and those that
@@ -47,12 +50,21 @@ pub struct Worked {
     pub strength: f32,
     /// How far today's signs are from the nearest under which it has worked, if they can be compared.
     pub distance: Option<u32>,
+    /// How often it has worked on this problem.
+    pub times: usize,
+    /// The id of that attempt, if a person typed it as a command that is not in the catalogue.
+    pub typed: Option<String>,
     /// Higher is the better bet.
     pub merit: (bool, i64),
 }
 
-pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation) -> ActionRuling {
-    let is_own = |f: &&Finding| f.link.is_some_and(|link| link.action.name == action.name);
+pub(super) fn rule(
+    action: &Action,
+    findings: &[Finding],
+    beside: &[Finding],
+    situation: &Situation,
+) -> ActionRuling {
+    let is_own = |f: &&Finding| f.is_about(action) || sequence::is_harm_by_a_step(f, action);
     let (set_aside, own): (Vec<_>, Vec<_>) =
         findings.iter().filter(is_own).partition(|f| f.is_of_another_cause);
     let matching = |test: &dyn Fn(&Finding) -> bool| {
@@ -78,6 +90,15 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         f.is_here && f.attempt().outcome == Outcome::Harmful && is_within(f.at(), HARM_COUNTS_FOR)
     });
     warnings.extend(unfinished_last_run(&own));
+    warnings.extend(matching(&|f| f.is_relapse()));
+    let steps = sequence::as_a_step(action, findings);
+    let whole = steps.iter().find(|f| !f.linked.steps.is_empty()).map(|f| f.attempt().words());
+    // It matters only to an action that would be proposed for having worked.
+    let has_just_failed = |f: &&Finding| {
+        let outcome = f.attempt().outcome;
+        !successes.is_empty() && f.is_about(action) && f.is_by_name() && outcome > Outcome::Unknown
+    };
+    let failed_beside: Vec<_> = beside.iter().filter(has_just_failed).collect();
     // Another fix of its kind says little for a command, but it is all that a built-in step is.
     let best =
         trusted.iter().chain(&successes).copied().find(|f| f.is_by_name() || action.is_generic);
@@ -86,6 +107,8 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         (&failures, Hold::ForAPerson),
         (&other_failures, Hold::ForAPerson),
         (&unsettled, Hold::WhileUnsettled),
+        (&steps, Hold::OnlyAStep(whole)),
+        (&failed_beside, Hold::FailedBeside),
         (&just_run, Hold::AfterRun(action.hold_for)),
     ]
     .into_iter()
@@ -105,7 +128,9 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         None => (Verdict::Use, trusted.clone()),
     };
 
-    let mut reasons = citing(&grounds);
+    // That the whole sequence worked must not read as if this step had.
+    let cited: Vec<_> = grounds.iter().copied().filter(is_own).collect();
+    let mut reasons = citing(&cited);
     reasons.extend(reason::also_worked(&failures, &successes));
     reasons.extend(
         held.iter()
@@ -118,10 +143,6 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
     reasons.extend(set_aside.first().filter(|_| held.is_none()).map(|first| {
         Reason::AnotherCause { first: Box::new(Citation::of(first)), times: set_aside.len() }
     }));
-    if verdict == Verdict::Use {
-        reasons
-            .extend(citing(&matching(&|f| f.binds && f.attempt().outcome == Outcome::Temporary)));
-    }
     let from_alert = action.params_from(situation.labels);
     let for_today = |success: Option<&Finding>| -> Params {
         let lasting = success.map(|success| lasting_params(action, success)).unwrap_or_default();
@@ -133,6 +154,8 @@ pub(super) fn rule(action: &Action, findings: &[Finding], situation: &Situation)
         verdict,
         offered: held.is_none() && !is_useless,
         treated: signs::treated(action, situation.signs),
+        odds: odds::of(action, &own, findings, situation)
+            .filter(|_| steps.is_empty() && failed_beside.is_empty()),
         reasons,
         failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),
         worked: best.map(|best| worked(best, &own)),
@@ -191,13 +214,20 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
     let closeness = (strength * 1e6) as i64;
     Worked {
         incident: best.evidence.incident.id.clone(),
-        words: best.attempt().action.clone(),
+        words: best.attempt().words(),
         strength,
         distance: all
             .iter()
             .filter(|f| f.attempt().outcome == Outcome::Success)
             .filter_map(|f| f.distance)
             .min(),
+        typed: (!best.attempt().ran
+            && best
+                .link
+                .is_none_or(|link| link.action.is_generic || link.strength != LinkStrength::Name)
+            && best.attempt().as_steps().iter().all(|step| !step.command.is_empty()))
+        .then(|| best.attempt().id.clone()),
+        times: all.iter().filter(|f| f.is_proof()).count(),
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }
 }

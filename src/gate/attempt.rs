@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::{Doubt, Evidence, Relevance, Situation, TELLING, Verdict};
 use crate::domain::{
-    Action, Attempt, Basis, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params, Signs,
-    Values, drift, same_service, scrub,
+    Action, Attempt, Basis, Drift, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params,
+    Signs, Step, Values, drift, same_service, scrub,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,6 +38,10 @@ pub(super) struct Finding<'a> {
     pub later_worked: bool,
     /// It is a failure that the signs set aside.
     pub is_of_another_cause: bool,
+    /// It is a failure of what was then one step of the fix.
+    pub was_a_step: bool,
+    /// Some sign that is no noise was other than it is today.
+    pub had_other_signs: bool,
     /// How far its signs are from today's, if it binds and they can be compared.
     pub distance: Option<u32>,
 }
@@ -52,18 +56,50 @@ impl<'a> Finding<'a> {
     }
 
     pub fn signs(&self) -> &'a Signs {
-        self.evidence.incident.signs_of(self.attempt())
+        let of_first_step = self.link.and_then(|link| link.signs);
+        of_first_step.unwrap_or_else(|| self.evidence.incident.signs_of(self.attempt()))
     }
 
-    /// A failure on this problem that the signs do not set aside.
+    /// A failure on this problem that neither the signs nor a further step explain.
     pub fn stands_against(&self) -> bool {
-        self.binds && self.attempt().outcome.is_failure() && !self.is_of_another_cause
+        self.binds
+            && self.attempt().outcome.is_failure()
+            && !self.is_of_another_cause
+            && !self.was_a_step
     }
 
     /// A confirmed success of this very action, on this problem.
     pub fn is_proof(&self) -> bool {
         let attempt = self.attempt();
-        attempt.outcome == Outcome::Success && attempt.confirmed && self.binds && self.is_by_name()
+        attempt.outcome == Outcome::Success
+            && attempt.confirmed
+            && self.binds
+            && self.link.is_none_or(Link::is_by_name)
+    }
+
+    /// It held only for a while, on what may be this very cause.
+    pub fn is_relapse(&self) -> bool {
+        let is_on_other_signs = |doubt: &Doubt| matches!(doubt, Doubt::SignDiffers { .. });
+        self.binds
+            && self.attempt().outcome == Outcome::Temporary
+            && !self.doubts.iter().any(is_on_other_signs)
+    }
+
+    pub fn is_about(&self, action: &Action) -> bool {
+        self.link.is_some_and(|link| link.action.name == action.name)
+    }
+
+    /// How the environment has changed since. `None` if that is not known.
+    pub fn drift(&self, situation: &Situation) -> Option<Vec<Drift>> {
+        let then =
+            self.attempt().environment.as_ref().unwrap_or(&self.evidence.incident.environment);
+        let keys = self.link.map(|link| link.action.depends_on.as_slice()).unwrap_or_default();
+        drift(then, situation.environment, keys, situation.precisions)
+    }
+
+    /// It is a success in another environment than today's.
+    pub fn has_drifted(&self) -> bool {
+        self.doubts.iter().any(|doubt| doubt.drift().is_some())
     }
 
     pub fn is_by_name(&self) -> bool {
@@ -119,7 +155,7 @@ pub(super) fn weigh<'a>(
     link: Option<&'a Link>,
     situation: &Situation,
 ) -> Finding<'a> {
-    let (attempt, is_similar) = (linked.attempt, evidence.relevance == Relevance::Similar);
+    let (attempt, is_similar) = (linked.attempt, evidence.relevance >= Relevance::Similar);
     let service_doubt = if attempt.outcome == Outcome::Success {
         service_of_success(evidence.incident, attempt, situation.service)
     } else {
@@ -136,6 +172,8 @@ pub(super) fn weigh<'a>(
         binds: is_here && !is_similar,
         later_worked: false,
         is_of_another_cause: false,
+        was_a_step: false,
+        had_other_signs: false,
         distance: None,
     };
     if attempt.outcome == Outcome::Success {
@@ -144,6 +182,9 @@ pub(super) fn weigh<'a>(
         if finding.doubts.is_empty() {
             finding.verdict = Verdict::Use;
         }
+    } else if was_a_step(&finding) {
+        finding.was_a_step = true;
+        finding.doubts.push(Doubt::NeededAnotherStep);
     } else if attempt.outcome.is_failure() && finding.binds {
         finding.verdict = Verdict::Avoid;
         finding.later_worked = later_worked(&finding);
@@ -194,16 +235,14 @@ fn service_of_setback(
 fn doubts_about_success(finding: &Finding, situation: &Situation) -> Vec<Doubt> {
     let (attempt, evidence) = (finding.attempt(), finding.evidence);
     let mut doubts: Vec<_> = evidence.differences.iter().cloned().map(Doubt::Differs).collect();
-    let then = attempt.environment.as_ref().unwrap_or(&evidence.incident.environment);
-    let keys = finding.link.map(|link| link.action.depends_on.as_slice()).unwrap_or_default();
-    match drift(then, situation.environment, keys, situation.precisions) {
+    match finding.drift(situation) {
         Some(differences) => doubts.extend(differences.into_iter().map(Doubt::Drifted)),
         None => doubts.push(Doubt::NoEnvironment),
     }
     if let Some(&Link { action, strength, .. }) = finding.link {
         // "restart the database" mentions "restart", but must not vouch for another command.
         if strength == LinkStrength::Kind
-            || (strength == LinkStrength::Mention && action.run.is_some())
+            || (strength == LinkStrength::Mention && !action.is_manual())
         {
             doubts.push(Doubt::LooselyLinked);
         } else if finding.linked.links.len() > 1 {
@@ -211,24 +250,20 @@ fn doubts_about_success(finding: &Finding, situation: &Situation) -> Vec<Doubt> 
         } else if command_changed(action, attempt, situation) {
             doubts.push(Doubt::CommandChanged);
         }
-        doubts.extend(doubts_about_params(action, finding.linked, situation));
+        doubts.extend(doubts_about_params(action, finding, situation));
     }
     doubts.extend((!attempt.confirmed).then_some(Doubt::Unconfirmed));
     doubts.extend(situation.degraded.then_some(Doubt::Degraded));
     doubts
 }
 
-fn doubts_about_params(
-    action: &Action,
-    linked: &LinkedAttempt,
-    situation: &Situation,
-) -> Vec<Doubt> {
-    let from_alert = action.params_from(situation.labels);
+fn doubts_about_params(action: &Action, finding: &Finding, situation: &Situation) -> Vec<Doubt> {
+    let (linked, from_alert) = (finding.linked, action.params_from(situation.labels));
     let doubt = |(name, value): (&String, &String)| {
         let is_valid = match action.params.get(name) {
             Some(param) => param.accepts.check(value).is_ok(),
             // A person can give a manual step any parameters.
-            None => action.run.is_none(),
+            None => action.is_manual(),
         };
         let (name, value) = (name.clone(), value.clone());
         if !is_valid {
@@ -237,8 +272,9 @@ fn doubts_about_params(
             linked.dated_params.contains(&name).then_some(Doubt::ParamDated { name, value })
         }
     };
-    let remembered =
-        linked.attempt.params.iter().filter(|(name, _)| !from_alert.contains_key(*name));
+    let given =
+        if action.steps.is_empty() { linked.attempt.params.clone() } else { finding.params() };
+    let remembered = given.iter().filter(|(name, _)| !from_alert.contains_key(*name));
     let unfilled = action
         .params
         .iter()
@@ -248,17 +284,50 @@ fn doubts_about_params(
 }
 
 fn command_changed(action: &Action, attempt: &Attempt, situation: &Situation) -> bool {
-    if attempt.command.is_empty() {
+    if attempt.steps.is_empty() {
+        return is_other_command(action, &attempt.params, &attempt.command, situation);
+    }
+    // A step that was typed is linked by its command, which is therefore the same.
+    let mut steps =
+        action.steps.iter().zip(&attempt.steps).filter(|(own, step)| own.name == step.action);
+    steps.any(|(own, step)| is_other_command(own, &step.params, &step.command, situation))
+}
+
+fn is_other_command(
+    action: &Action,
+    params: &Params,
+    then: &[String],
+    situation: &Situation,
+) -> bool {
+    if then.is_empty() {
         return false;
     }
-    let params = action.with_defaults(&attempt.params);
+    let params = action.with_defaults(params);
     let values =
         Values { service: situation.service, environment: situation.environment, params: &params };
     let Some(today) = action.run.as_ref().and_then(|run| run.redacted(values).ok()) else {
         return true;
     };
-    today.len() != attempt.command.len()
-        || !today.iter().zip(&attempt.command).all(|(now, then)| scrub::may_be_equal(now, then))
+    today.len() != then.len()
+        || !today.iter().zip(then).all(|(now, then)| scrub::may_be_equal(now, then))
+}
+
+/// A person has said that this very thing was part of what fixed its incident.
+fn was_a_step(failed: &Finding) -> bool {
+    let failure = failed.attempt();
+    let is_it = |step: &Step| {
+        step.attempt == failure.id
+            || (&step.action, &step.params) == (&failure.action, &failure.params)
+    };
+    failure.outcome == Outcome::Failure
+        && failure.steps.is_empty()
+        && failed.link.is_none_or(|link| link.action.steps.is_empty())
+        && failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: fix, .. }| {
+            matches!(fix.outcome, Outcome::Success | Outcome::Temporary)
+                && fix.confirmed
+                && fix.steps.iter().any(is_it)
+                && failed.evidence.incident.in_order(failure, fix)
+        })
 }
 
 /// An unconfirmed success grants nothing, except against a failure from the same prose.

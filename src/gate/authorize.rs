@@ -252,7 +252,7 @@ fn unfit_to_run_alone(ruling: &ActionRuling, unwatched: Unwatched) -> Option<Ref
     let given = action.with_defaults(&ruling.params);
     match action.params.keys().find(|name| !given.contains_key(*name)) {
         Some(name) => Some(Refusal::MissingParam(name.clone())),
-        None if action.run.is_none() => Some(Refusal::ManualStep),
+        None if action.is_manual() => Some(Refusal::ManualStep),
         None if action.risk == Risk::High && !unwatched.has_terminal => Some(Refusal::HighRisk),
         None => (unwatched.is_healthy && !unwatched.allows_healthy).then_some(Refusal::Healthy),
     }

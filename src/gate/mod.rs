@@ -5,7 +5,9 @@ mod action;
 mod attempt;
 mod authorize;
 mod by_hand;
+mod odds;
 mod reason;
+mod sequence;
 mod signs;
 #[cfg(test)]
 mod tests;
@@ -56,6 +58,8 @@ pub enum Relevance {
     Current,
     Same,
     Similar,
+    /// Another incident is open on the service. Whatever its words, it may be this outage.
+    OpenBeside,
 }
 
 #[derive(Debug, Clone)]
@@ -103,7 +107,7 @@ pub struct Ruling {
 }
 
 impl Ruling {
-    /// Every catalogue action that applies to the service, in catalogue order.
+    /// Every catalogue action that applies to the service, and each sequence of them that was tried.
     pub fn actions(&self) -> &[ActionRuling] {
         &self.actions
     }
@@ -115,6 +119,32 @@ impl Ruling {
 
     pub fn action(&self, name: &str) -> Option<&ActionRuling> {
         self.actions.iter().chain(&self.by_hand).find(|ruling| ruling.action.name == name)
+    }
+
+    /// An action that no chooser sees, though its past fits today far better than that of the one
+    /// that is proposed. Two causes may have equal signs, or a sign may have been wrong one night.
+    pub fn lead(&self, proposed: Option<&str>) -> Option<&ActionRuling> {
+        const FAR_BETTER: f64 = 0.7;
+        let rival = proposed.and_then(|name| self.action(name));
+        let to_beat = rival.and_then(|rival| rival.odds).map_or(f64::MIN, |odds| odds + FAR_BETTER);
+        let is_near = |one: &ActionRuling| {
+            let reach = if one.treated.is_empty() && std::env::var("FAR").is_err() {
+                TELLING
+            } else {
+                3 * TELLING
+            };
+            one.worked.as_ref().is_some_and(|worked| worked.distance.is_none_or(|far| far < reach))
+        };
+        let is_resting = |reason: &Reason| matches!(reason, Reason::Held(Hold::AfterRun(_)));
+        let withheld = self.actions.iter().filter(|one| {
+            !one.offered
+                && Some(one.action.name.as_str()) != proposed
+                && is_near(one)
+                && !one.reasons.iter().any(is_resting)
+        });
+        (withheld.filter_map(|one| Some((one.odds.filter(|odds| *odds > to_beat)?, one))))
+            .max_by(|(one, _), (other, _)| one.total_cmp(other))
+            .map(|(_, lead)| lead)
     }
 
     /// Failures on this problem that name no catalogue action.
@@ -141,12 +171,15 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     }
     let sign_distance = SignDistance::new(&findings, situation);
     for finding in &mut findings {
+        finding.had_other_signs = sign_distance.difference(finding.signs()).is_some();
         finding.distance = sign_distance.to(finding.signs()).filter(|_| finding.binds);
     }
     let summarise = |place| attempt::summarise(findings.get(place)?, situation.service);
     let attempts =
         places.into_iter().map(|own| own.into_iter().filter_map(summarise).collect()).collect();
     findings.sort_by(Finding::most_telling_first);
+    let (beside, findings): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|f| f.evidence.relevance == Relevance::OpenBeside);
     let failures = |is_wanted: fn(&Finding) -> bool| {
         let mut seen = HashSet::new();
         let failed = findings.iter().filter(|f| f.stands_against() && is_wanted(f));
@@ -156,10 +189,13 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
             .collect()
     };
     let applicable = situation.actions.iter().filter(|action| action.applies_to(situation.service));
+    let mut actions: Vec<_> =
+        applicable.map(|action| action::rule(action, &findings, &beside, situation)).collect();
+    sequence::hold_unproven(&mut actions);
     Ruling {
         attempts,
         sign_distance,
-        actions: applicable.map(|action| action::rule(action, &findings, situation)).collect(),
+        actions,
         by_hand: by_hand::steps(&findings, situation),
         failures: failures(|_| true),
         unlinked_failures: failures(|finding| !finding.names_an_action()),

@@ -41,6 +41,12 @@ pub enum Hold {
     AfterRun(Duration),
     /// Every sign that it treats is no.
     NothingToTreat(Vec<String>),
+    /// It was not the whole of the fix, which is named if it is known.
+    OnlyAStep(Option<String>),
+    /// It has never worked as a whole, and this step of it is to be avoided.
+    StepFailed(String),
+    /// It has just failed in another open incident of this service.
+    FailedBeside,
 }
 
 /// Why an attempt earns only review.
@@ -77,6 +83,8 @@ pub enum Doubt {
     LooselyLinked,
     /// It was one of several things done together.
     NotAlone,
+    /// It failed alone, and was then part of the fix.
+    NeededAnotherStep,
     NotInCatalogue,
     Degraded,
 }
@@ -106,6 +114,9 @@ pub struct Citation {
     /// faildna started it, and nobody has said how it went.
     pub is_unsettled: bool,
     pub could_not_finish: bool,
+    pub needs_another_step: bool,
+    /// Until the problem came back.
+    pub held_for: Option<Duration>,
     /// The note of its last correction.
     pub last_note: Option<String>,
 }
@@ -115,7 +126,7 @@ impl Citation {
         let attempt = finding.attempt();
         Self {
             attempt: attempt.id.clone(),
-            words: attempt.action.clone(),
+            words: attempt.words(),
             link: finding.link.map(|link| link.strength),
             outcome: attempt.outcome,
             confirmed: attempt.confirmed,
@@ -128,6 +139,8 @@ impl Citation {
             later_worked: finding.later_worked,
             is_unsettled: attempt.is_unsettled(),
             could_not_finish: attempt.could_not_finish(),
+            needs_another_step: attempt.partial,
+            held_for: attempt.held_for(),
             last_note: attempt.corrections.last().map(|correction| correction.note.clone()),
         }
     }

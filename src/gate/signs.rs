@@ -15,16 +15,15 @@ const NOISY: u32 = 1;
 /// Revises the findings on `action`. Without configured signs it changes nothing.
 pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situation) {
     let now = situation.signs;
-    let is_own = |f: &Finding| f.link.is_some_and(|link| link.action.name == action.name);
-    let successes: BTreeSet<_> =
-        findings.iter().filter(|f| is_own(f) && f.is_proof()).map(Finding::signs).collect();
+    let successes = signs_of_successes(action, findings.iter());
+    let lasting = signs_of_successes(action, findings.iter().filter(|f| !f.has_drifted()));
     let is_compared = |name: &&String| match action.treats.as_slice() {
         _ if action.unless.contains(name) => true,
         [] => !varies(name, &successes),
         treats => treats.contains(name),
     };
     let compared: Vec<_> = now.keys().filter(is_compared).collect();
-    for finding in findings.iter_mut().filter(|f| is_own(f) && !compared.is_empty()) {
+    for finding in findings.iter_mut().filter(|f| f.is_about(action) && !compared.is_empty()) {
         let then = finding.signs();
         let mut differing = differing(&compared, then, now);
         if finding.attempt().outcome == Outcome::Success {
@@ -39,14 +38,21 @@ pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situa
             if !finding.doubts.is_empty() {
                 finding.verdict = Verdict::Review;
             }
+        } else if finding.attempt().outcome == Outcome::Temporary {
+            // Without `treats`, any sign that happens to differ would excuse it.
+            differing.retain(|name| is_treated(name, situation) || !successes.is_empty());
+            finding.doubts.extend(doubts(&differing, then));
         } else if finding.verdict == Verdict::Avoid {
+            // What worked before the environment changed cannot explain away a failure since.
+            let is_since = finding.drift(situation).is_some_and(|changes| changes.is_empty());
+            let successes = if is_since { &lasting } else { &successes };
             let may_be_set_aside = finding.attempt().outcome == Outcome::Failure
                 && finding.evidence.relevance != Relevance::Current;
             let is_other = match differing.as_slice() {
                 [] if may_be_set_aside
                     && action.treats.iter().any(|name| is_yes_in_both(name, then, now)) =>
                 {
-                    differing = telling_apart(then, &successes, situation);
+                    differing = telling_apart(then, successes, situation);
                     true
                 }
                 _ => {
@@ -63,6 +69,13 @@ pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situa
             }
         }
     }
+}
+
+fn signs_of_successes<'a, 'b: 'a>(
+    action: &Action,
+    findings: impl Iterator<Item = &'a Finding<'b>>,
+) -> BTreeSet<&'b Signs> {
+    findings.filter(|f| f.is_about(action) && f.is_proof()).map(Finding::signs).collect()
 }
 
 /// It had nothing to treat, or something stood in its way, and today that is not so.
@@ -159,16 +172,12 @@ pub struct SignDistance {
 
 impl SignDistance {
     pub(super) fn new(findings: &[Finding], situation: &Situation) -> Self {
-        let successes_of = |action: &Action| -> BTreeSet<_> {
-            let own = findings
-                .iter()
-                .filter(|f| f.link.is_some_and(|link| link.action.name == action.name));
-            own.filter(|f| f.is_proof()).map(Finding::signs).collect()
-        };
         if situation.signs.is_empty() {
             return Self::default();
         }
-        let successes: Vec<_> = situation.actions.iter().map(successes_of).collect();
+        let successes: Vec<_> = (situation.actions.iter())
+            .map(|action| signs_of_successes(action, findings.iter()))
+            .collect();
         let has_treats = situation.signs.keys().any(|name| is_treated(name, situation));
         let weight = |name: &String| match successes.iter().any(|readings| varies(name, readings)) {
             _ if is_treated(name, situation) => TELLING,

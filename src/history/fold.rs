@@ -56,6 +56,11 @@ impl Log {
                 stream.cause =
                     stream.cause.take().max(Some((number, stamp.at, cause, stamp.author)));
             }
+            Event::Steps { attempt, steps, .. } => stream.steps.push((attempt, steps)),
+            Event::Note(note) => stream.notes.push(note),
+            Event::Status(change) => {
+                stream.status_change = stream.status_change.take().max(Some(change))
+            }
             Event::HasSigns {} => {}
         }
     }
@@ -113,8 +118,9 @@ impl Log {
             edited.flat_map(|(stream, record)| stream.former_records(record, &failures)).collect();
         let mut records = records.into_iter();
         let mut incident = Incident { attempts, ..records.next()? };
-        for other in records.chain(former) {
+        for mut other in records.chain(former) {
             if incident.records().all(|known| known.key != other.key) {
+                incident.notes.append(&mut other.notes);
                 incident.merged.push(Incident { attempts: Vec::new(), ..other });
             }
         }
@@ -122,8 +128,11 @@ impl Log {
         incident.merged.sort_by_key(|record| record.superseded.then(|| record.key.clone()));
         incident.not_same.extend(members.iter().flat_map(|stream| stream.not_same.iter().cloned()));
         add_later_words(&mut incident, &members);
-        if members.first().is_some_and(|root| root.closed) {
-            incident.status = Status::Closed;
+        if let Some(root) = members.first() {
+            incident.status_change = incident.status_change.take().max(root.status_change.clone());
+            let closed = root.closed.then_some(Status::Closed);
+            let changed = incident.status_change.as_ref().map(|change| change.status);
+            incident.status = changed.or(closed).unwrap_or(incident.status);
         }
         Some(incident)
     }
@@ -153,10 +162,13 @@ impl Log {
     }
 }
 
-/// Applies the readings, the notes on signs and the cause that came after the record.
+/// Applies the readings, the notes, the steps and the cause that came after the record.
 fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
     let readings = streams.iter().filter_map(|stream| stream.last_reading.clone());
     incident.last_reading = readings.chain(incident.last_reading.take()).max();
+    incident.notes.extend(streams.iter().flat_map(|stream| stream.notes.iter().cloned()));
+    incident.notes.sort();
+    incident.notes.dedup();
     let stated = streams.iter().filter_map(|stream| stream.cause.clone()).max();
     if let Some((number, at, cause, author)) = stated
         && incident.cause_by.as_ref().is_none_or(|by| by.number < number)
@@ -166,6 +178,11 @@ fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
             (cause, Some(CauseBy { number, author, at, replaces }));
     }
     for attempt in &mut incident.attempts {
+        // Of two people's accounts, the one that leaves less out.
+        let told = streams.iter().flat_map(|stream| &stream.steps);
+        let told = told.filter(|(id, _)| *id == attempt.id).map(|(_, steps)| steps);
+        let longest = told.chain([&attempt.steps]).max_by_key(|steps| (steps.len(), *steps));
+        attempt.steps = longest.cloned().unwrap_or_default();
         attempt.sign_notes.retain(|note| !note.reason.trim().is_empty());
         attempt.sign_notes.sort();
         attempt.sign_notes.dedup();

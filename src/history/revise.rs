@@ -167,8 +167,10 @@ fn keep_peoples_work(
     let mut kept_failures = Vec::new();
     for old in &previous.attempts {
         let (now, binds) = (now(old), now(old).is_confirmed_failure());
-        let is_touched =
-            !now.corrections.is_empty() || !now.sign_notes.is_empty() || now.retracted.is_some();
+        let is_touched = !now.corrections.is_empty()
+            || !now.sign_notes.is_empty()
+            || now.steps != old.steps
+            || now.retracted.is_some();
         match record.attempts.iter_mut().find(|new| new.id == old.id) {
             Some(new) if binds && is_softened(new, old) => {
                 *new = old.clone();
@@ -215,6 +217,7 @@ fn is_another(new: &Attempt, old: &Attempt, now: &Attempt) -> bool {
     !is_same_action
         || unseen.any(|one| one.action != now.action)
         || new.params != old.params
+        || new.steps != old.steps && new.steps != now.steps
         || !old.command.is_empty() && new.command != old.command
         || new.service.is_some() && new.service != now.service
 }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 use crate::domain::{
-    Attempt, Correction, Incident, Key, Reading, Retraction, SignNote, same_service, words,
+    Attempt, Correction, Incident, Key, Note, Reading, Retraction, SignNote, StatusChange, Step,
+    same_service, words,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -17,6 +18,9 @@ pub(super) struct Stream {
     pub corrections: Vec<(String, Correction)>,
     pub retractions: Vec<(String, Retraction)>,
     pub sign_notes: Vec<(String, SignNote)>,
+    pub steps: Vec<(String, Vec<Step>)>,
+    pub notes: Vec<Note>,
+    pub status_change: Option<StatusChange>,
     pub last_reading: Option<Reading>,
     /// The latest statement of the cause: its number, time, words and author.
     pub cause: Option<(u32, Option<Timestamp>, String, String)>,

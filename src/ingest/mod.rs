@@ -8,6 +8,7 @@ mod json;
 mod limits;
 mod record;
 pub mod runbook;
+pub mod shell_history;
 mod table;
 mod time;
 

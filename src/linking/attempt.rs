@@ -13,6 +13,9 @@ use crate::{
 impl Catalogue {
     /// `service` tells whether a command was for this service or another.
     pub fn links(&self, attempt: &Attempt, service: &str) -> Vec<Link<'_>> {
+        if !attempt.steps.is_empty() {
+            return self.links_of_sequence(attempt, service);
+        }
         let done = lexicon::affirmed(&attempt.action, |stem| self.is_step(stem));
         let named = self.find(&attempt.action);
         let mut links = Vec::from_iter(named.map(|action| Link::new(action, LinkStrength::Name)));
@@ -104,7 +107,7 @@ fn add<'a>(links: &mut Vec<Link<'a>>, new: Link<'a>) {
     }
 }
 
-/// All that an attempt's links depend on, unless it has been relinked.
+/// All that an attempt's links depend on, unless it has steps or has been relinked.
 type Likeness<'a> = (&'a str, &'a [String], Kind, Outcome);
 
 /// Links the attempts of past incidents for one problem of today.
@@ -133,7 +136,10 @@ impl<'a> Linker<'a> {
 
     /// Each active attempt, in order.
     pub fn attempts_of(&mut self, incident: &'a Incident) -> Vec<LinkedAttempt<'a>> {
-        incident.active_attempts().map(|attempt| self.link(incident, attempt)).collect()
+        let mut attempts: Vec<_> =
+            incident.active_attempts().map(|attempt| self.link(incident, attempt)).collect();
+        self.catalogue.link_stepwise_failures(incident, &mut attempts);
+        attempts
     }
 
     fn link(&mut self, incident: &Incident, attempt: &'a Attempt) -> LinkedAttempt<'a> {
@@ -165,12 +171,15 @@ impl<'a> Linker<'a> {
             (!had_links || !linked.links.is_empty()).then_some(linked)
         };
         let retellings = attempt.retellings.iter().filter_map(further).collect();
-        LinkedAttempt { attempt, links, dated_params, retellings }
+        let steps = self.catalogue.steps_of(attempt, &links, self.service);
+        LinkedAttempt { attempt, links, steps, dated_params, retellings }
     }
 
     fn links(&mut self, attempt: &'a Attempt) -> Vec<Link<'a>> {
         let work_out = || self.catalogue.links(attempt, self.service);
-        if attempt.corrections.iter().any(|correction| correction.action != attempt.action) {
+        if !attempt.steps.is_empty()
+            || attempt.corrections.iter().any(|correction| correction.action != attempt.action)
+        {
             return work_out();
         }
         let likeness =

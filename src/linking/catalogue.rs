@@ -39,6 +39,12 @@ impl Catalogue {
         self
     }
 
+    /// It goes by its exact name alone: words that mention its steps are about those.
+    pub(super) fn add_learned(&mut self, sequence: Action) {
+        self.actions.push(sequence);
+        self.phrases.push(Vec::new());
+    }
+
     pub fn actions(&self) -> &[Action] {
         &self.actions
     }

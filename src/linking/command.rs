@@ -20,6 +20,8 @@ pub struct Recognised<'a> {
     /// The values that stand for `{env.KEY}`.
     environment: Environment,
     variations: Vec<Variation>,
+    /// How many commands its shell line has.
+    in_line: usize,
 }
 
 impl<'a> Recognised<'a> {
@@ -29,7 +31,17 @@ impl<'a> Recognised<'a> {
             params: Params::new(),
             environment: Environment::new(),
             variations: Vec::new(),
+            in_line: 1,
         }
+    }
+
+    /// It is the action's own command, but for its parameters and environment.
+    pub fn is_exact(&self) -> bool {
+        self.variations.is_empty()
+    }
+
+    pub fn line_has_more_than(&self, commands: usize) -> bool {
+        self.in_line > commands
     }
 
     /// How it differs, parameters apart, from what faildna would run in this environment.
@@ -57,7 +69,10 @@ impl Catalogue {
             "ssh" => Some(Variation::OtherHost),
             _ => (inner.len() > 1).then_some(Variation::OtherCommands),
         };
-        found.iter_mut().for_each(|one| one.variations.extend(variation.clone()));
+        for one in &mut found {
+            one.variations.extend(variation.clone());
+            one.in_line = inner.len();
+        }
         if found.is_empty() {
             let commands = inner.iter().map(Vec::as_slice).chain([command]);
             found.extend(commands.flat_map(|one| self.recognise_with_extras(one, service)));
@@ -110,8 +125,8 @@ impl Catalogue {
             || text.contains(['$', '<'])
             || words::fold(&text).contains(&words::fold(service));
         let mut named = self.named_in(&text, service);
-        named.retain(|one| one.action.run.is_none() || may_be_this_service);
-        for one in named.iter_mut().filter(|one| one.action.run.is_some() && bare.len() > 1) {
+        named.retain(|one| one.action.is_manual() || may_be_this_service);
+        for one in named.iter_mut().filter(|one| !one.action.is_manual() && bare.len() > 1) {
             one.variations.push(Variation::OtherCommand);
         }
         named
@@ -151,7 +166,19 @@ impl Catalogue {
         found
     }
 
-    fn recognise_whole(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
+    /// Whether some action runs the program that `command` does.
+    pub fn has_program_of(&self, command: &[String]) -> bool {
+        let program = shell::program(shell::unwrapped(command));
+        let mut runs =
+            self.actions().iter().filter_map(|action| Some(action.run.as_ref()?.written()));
+        runs.any(|run| {
+            shell::program(shell::unwrapped(&run)) == program
+                || shell::inner_commands(&run).iter().any(|one| shell::program(one) == program)
+        })
+    }
+
+    /// The actions that `command` is, as it stands.
+    pub fn recognise_whole(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
         self.actions().iter().filter_map(|action| as_action(action, command, service)).collect()
     }
 }
@@ -161,9 +188,8 @@ pub fn was_command(attempt: &Attempt, command: &[String]) -> bool {
     let forms = |command: &[String]| -> Vec<Vec<String>> {
         let inner = shell::inner_commands(command);
         let all = inner.iter().map(Vec::as_slice).chain([command]);
-        let bare = all.map(shell::unwrapped).filter(|bare| {
-            !bare.is_empty() && !["cd", "sleep", "echo"].contains(&shell::program(bare))
-        });
+        // The `ps` in a line that failed is not what failed.
+        let bare = all.map(shell::unwrapped).filter(|bare| !super::reading_only::is_harmless(bare));
         bare.map(scrub::arguments).collect()
     };
     let asked = forms(command);

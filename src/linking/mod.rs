@@ -6,6 +6,8 @@ mod catalogue;
 mod command;
 mod mention;
 mod params;
+mod reading_only;
+mod sequence;
 pub mod shell;
 #[cfg(test)]
 mod tests;
@@ -13,3 +15,4 @@ mod tests;
 pub use attempt::Linker;
 pub use catalogue::Catalogue;
 pub use command::{Recognised, was_command};
+pub use reading_only::{only_edits_files, only_reads};

@@ -32,15 +32,36 @@ pub fn commands(
     first_line: usize,
     variables: &mut Variables,
 ) -> Vec<(usize, Vec<String>)> {
-    let mut lexer = Lexer {
-        rest: script,
-        line: first_line,
-        variables,
-        found: Vec::new(),
-        here_ends: Vec::new(),
-    };
-    lexer.commands(None, 0);
-    lexer.found
+    Lexer::read(script, first_line, variables).found
+}
+
+/// Each command that a line would run, in order, through `sh -c`, `ssh HOST` and `eval`.
+pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
+    expand(line, 0).0
+}
+
+/// Whether a line redirects output into a file.
+pub fn writes_a_file(line: &str) -> bool {
+    expand(line, 0).1
+}
+
+/// The simple commands, and whether any of them writes a file.
+fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
+    const DEEPEST_SHELL: usize = 4;
+    let variables = &mut Variables::new();
+    let Lexer { found, mut has_written, .. } = Lexer::read(line, 1, variables);
+    let mut all = Vec::new();
+    for (_, command) in found {
+        match inner_line(&command).filter(|inner| depth < DEEPEST_SHELL && !inner.is_empty()) {
+            Some(inner) => {
+                let (commands, writes) = expand(&inner, depth + 1);
+                all.extend(commands);
+                has_written |= writes;
+            }
+            None => all.push(command),
+        }
+    }
+    (all, has_written)
 }
 
 /// The name of a command's program, without its folder.
@@ -69,15 +90,19 @@ pub fn unwrapped(mut command: &[String]) -> &[String] {
 
 /// The commands in the line that `sh -c` or `ssh HOST` is given, or in a line given as one word.
 pub fn inner_commands(command: &[String]) -> Vec<Vec<String>> {
-    let line = match (program(unwrapped(command)), unwrapped(command), command) {
-        (_, _, [line]) => line.clone(),
-        ("sh" | "bash" | "zsh" | "dash", [_, .., flag, line], _) if flag.ends_with('c') => {
-            line.clone()
+    let line = if let [line] = command { Some(line.clone()) } else { inner_line(command) };
+    let found = commands(&line.unwrap_or_default(), 1, &mut Variables::new());
+    found.into_iter().map(|(_, command)| command).collect()
+}
+
+fn inner_line(command: &[String]) -> Option<String> {
+    match (program(unwrapped(command)), unwrapped(command)) {
+        ("sh" | "bash" | "zsh" | "dash", [_, .., flag, line]) if flag.ends_with('c') => {
+            Some(line.clone())
         }
-        ("ssh", [_, _host, line @ ..], _) => line.join(" "),
-        _ => return Vec::new(),
-    };
-    commands(&line, 1, &mut Variables::new()).into_iter().map(|(_, command)| command).collect()
+        ("ssh", [_, _, line @ ..]) | ("eval", [_, line @ ..]) => Some(line.join(" ")),
+        _ => None,
+    }
 }
 
 fn is_name_letter(letter: char) -> bool {
@@ -95,9 +120,17 @@ struct Lexer<'a> {
     found: Vec<(usize, Vec<String>)>,
     /// The words that end the here-documents which start on the next line.
     here_ends: Vec<String>,
+    has_written: bool,
 }
 
 impl<'a> Lexer<'a> {
+    fn read(rest: &'a str, line: usize, variables: &'a mut Variables) -> Self {
+        let (found, here_ends) = (Vec::new(), Vec::new());
+        let mut lexer = Self { rest, line, variables, found, here_ends, has_written: false };
+        lexer.commands(None, 0);
+        lexer
+    }
+
     fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
@@ -177,6 +210,7 @@ impl<'a> Lexer<'a> {
         let operator = self.take_while(|letter| "<>&-".contains(letter));
         self.take_while(|letter| letter == ' ');
         let target = self.word(closer, depth);
+        self.has_written |= matches!(operator, ">" | ">>") && !target.starts_with("/dev/");
         if matches!(operator, "<<" | "<<-") && target.starts_with(|c: char| !c.is_ascii_digit()) {
             self.here_ends.push(target);
         }

@@ -16,9 +16,10 @@ use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use crate::{
     app::{
-        App, CheckReport, DecideReport, DecideRequest, Problem, RecallReport, SCHEMA, Unattended,
+        App, CheckReport, DecideReport, DecideRequest, IncidentReport, Problem, RecallReport,
+        SCHEMA, ShowReport, Unattended,
     },
-    domain::{scrub, time, words},
+    domain::{Incident, scrub, time, words},
     error::{Blame, Error},
     progress::Silent,
     store::Depth,
@@ -83,7 +84,7 @@ pub struct Remote {
 
 /// What all requests have in common.
 struct Shared {
-    request_schemas: [Map<String, Value>; 4],
+    request_schemas: [Map<String, Value>; Operation::ALL.len()],
     turns: Arc<Semaphore>,
     /// Two first reports of one outage must not open an incident each.
     write_locks: [Mutex<()>; WRITE_LOCKS],
@@ -114,13 +115,21 @@ impl Remote {
     ) -> Answer<Value> {
         let remote = self.for_request();
         self.in_turn(async move {
-            let [recall, check, decide, record] = &remote.shared.request_schemas;
+            let [recall, check, decide, record, show, status] = &remote.shared.request_schemas;
             match operation {
                 Operation::Recall => to_json(remote.recall(request::read(request, recall)?).await),
                 Operation::Check => to_json(remote.check(request::read(request, check)?).await),
                 Operation::Decide => to_json(remote.decide(request::read(request, decide)?).await),
                 Operation::Record => {
                     to_json(remote.record(request::read(request, record)?, caller).await)
+                }
+                Operation::Show => to_json(remote.show(request::read(request, show)?).await),
+                Operation::Status => {
+                    let request::Status { service } = request::read(request, status)?;
+                    to_json(Ok(remote
+                        .app
+                        .status(service.as_deref().filter(|name| !name.is_empty()))
+                        .await?))
                 }
             }
         })
@@ -172,20 +181,26 @@ impl Remote {
     async fn problem(&self, fields: request::ProblemFields) -> Answer<(Problem, Vec<String>)> {
         let mut problem = fields.resolve(&self.app.config)?.checked()?;
         if let Some(id) = &problem.incident {
-            self.app.store.contact(Depth::Brief, &Silent).await;
-            let Some(incident) = self.app.find_incident(id).await? else {
-                let error =
-                    Error::new(format!("no incident has the id {:?}", words::excerpt(id, 60)));
-                return Err(
-                    Fault::NotFound.of(error.hint("leave it out, or take one from `recall`"))
-                );
-            };
+            let incident = self.incident(id).await?;
             // An earlier caller may have chosen it, so it is checked like this one's.
             if problem.service.is_empty() {
                 incident.known_service().clone_into(&mut problem.service);
             }
         }
         Ok(probes::withhold_unsafe(problem, &self.app.config))
+    }
+
+    async fn incident(&self, id: &str) -> Answer<Incident> {
+        self.app.store.contact(Depth::Brief, &Silent).await;
+        self.app.find_incident(id).await?.ok_or_else(|| {
+            let error = Error::new(format!("no incident has the id {:?}", words::excerpt(id, 60)));
+            Fault::NotFound.of(error.hint("take one from `recall` or `status`"))
+        })
+    }
+
+    async fn show(&self, request: request::Show) -> Answer<ShowReport> {
+        let incident = IncidentReport::of(&self.incident(&request.id).await?, crate::app::now());
+        Ok(ShowReport { schema: SCHEMA, incident })
     }
 
     async fn recall(&self, request: request::Recall) -> Answer<RecallReport> {

@@ -1,10 +1,10 @@
-//! The four operations that HTTP and MCP offer, with their descriptions and schemas.
+//! The operations that HTTP and MCP offer, with their descriptions and schemas.
 
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value};
 
 use super::request;
-use crate::app::{CheckReport, DecideReport, RecallReport, Recorded};
+use crate::app::{CheckReport, DecideReport, RecallReport, Recorded, ShowReport, StatusReport};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -12,10 +12,13 @@ pub enum Operation {
     Check,
     Decide,
     Record,
+    Show,
+    Status,
 }
 
 impl Operation {
-    pub const ALL: [Self; 4] = [Self::Recall, Self::Check, Self::Decide, Self::Record];
+    pub const ALL: [Self; 6] =
+        [Self::Recall, Self::Check, Self::Decide, Self::Record, Self::Show, Self::Status];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -23,6 +26,8 @@ impl Operation {
             Self::Check => "check",
             Self::Decide => "decide",
             Self::Record => "record",
+            Self::Show => "show",
+            Self::Status => "status",
         }
     }
 
@@ -45,6 +50,13 @@ impl Operation {
                 "Store what was tried and how it went. It is unconfirmed: a failure withholds the \
                  action at once, and a success earns only review until a person confirms it."
             }
+            Self::Show => {
+                "Give one incident: its symptoms, its cause, what was tried, and the notes on it."
+            }
+            Self::Status => {
+                "List the incidents that are open, with what has been tried in each and the notes \
+                 on it, and those that were fixed in the last day."
+            }
         }
     }
 
@@ -55,6 +67,8 @@ impl Operation {
             Self::Check => schema_of::<request::Check>(settings),
             Self::Decide => schema_of::<request::Decide>(settings),
             Self::Record => schema_of::<request::Record>(settings),
+            Self::Show => schema_of::<request::Show>(settings),
+            Self::Status => schema_of::<request::Status>(settings),
         };
         schema.insert("additionalProperties".to_owned(), false.into());
         schema
@@ -66,6 +80,8 @@ impl Operation {
             Self::Check => report_schema::<CheckReport>(),
             Self::Decide => report_schema::<DecideReport>(),
             Self::Record => report_schema::<Recorded>(),
+            Self::Show => report_schema::<ShowReport>(),
+            Self::Status => report_schema::<StatusReport>(),
         }
     }
 }

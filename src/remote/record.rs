@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::{Answer, Fault, Refused, Remote, request};
 use crate::{
-    app::{RecordRequest, Recorded, SCHEMA, fresh_key},
-    domain::{Key, Status, digest},
+    app::{RecordRequest, Recorded, fresh_key},
+    domain::{Key, digest},
     error::Error,
     progress::Silent,
     store::{Depth, StoreKind, StoreStatus},
@@ -96,18 +96,8 @@ impl Remote {
         let incidents = self.app.store.log_of(holders).await?.into_incidents();
         let found = incidents.iter().find_map(|incident| Some((incident, incident.attempt(&id)?)));
         Ok(found.map(|(incident, attempt)| Recorded {
-            schema: SCHEMA,
-            incident: incident.id.clone(),
-            attempt: attempt.id.clone(),
-            action: attempt.action.clone(),
-            outcome: attempt.outcome,
-            confirmed: attempt.confirmed,
-            signs: incident.signs_of(attempt).clone(),
-            settled: false,
-            opened: false,
-            closed: incident.status == Status::Closed,
-            store,
             notes: vec!["this was stored before, and was not stored again".to_owned()],
+            ..Recorded::of(incident, attempt, store)
         }))
     }
 

@@ -101,6 +101,18 @@ pub struct Record {
     pub(super) idempotency_key: Option<String>,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Show {
+    /// An incident's id, as `recall` and `status` give it.
+    pub(super) id: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Status {
+    /// Only this service's.
+    pub(super) service: Option<String>,
+}
+
 #[derive(Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Allowed {

@@ -20,6 +20,11 @@ pub enum Mark<'a> {
     Night(&'a str),
     /// An attempt in it did harm on this UTC date.
     Harm(&'a str),
+    /// It was stored as open. The file drops this mark when it is closed.
+    Open,
+    /// It was stored as open on this service.
+    OpenedOn(&'a str),
+    Reopened,
     /// It holds an entry that this version cannot read.
     Unreadable,
 }
@@ -32,6 +37,9 @@ impl Mark<'_> {
             Self::Place(digest) => format!("place {digest}"),
             Self::Night(date) => format!("night {date}"),
             Self::Harm(date) => format!("harm {date}"),
+            Self::Open => "open".to_owned(),
+            Self::OpenedOn(service) => format!("opened on {}", words::fold(service.trim())),
+            Self::Reopened => "reopened".to_owned(),
             Self::Unreadable => "unreadable".to_owned(),
         };
         Sha256::digest(text).iter().take(8).fold(0, |hash, byte| (hash << 8) | i64::from(*byte))
@@ -55,6 +63,8 @@ impl Text {
 
 pub(super) struct Derived {
     pub evidence: bool,
+    /// Its incident may now have both an opening and a close.
+    pub may_be_closed: bool,
     pub marks: Vec<i64>,
     pub indexed: Option<Indexed>,
 }
@@ -70,13 +80,22 @@ pub(super) struct Indexed {
 
 impl Derived {
     pub fn of(entry: &Entry) -> Self {
-        let unreadable =
-            || Self { evidence: true, marks: vec![Mark::Unreadable.hash()], indexed: None };
+        let unreadable = || Self {
+            evidence: true,
+            may_be_closed: false,
+            marks: vec![Mark::Unreadable.hash()],
+            indexed: None,
+        };
         entry.event().map_or_else(unreadable, Self::of_event)
     }
 
     pub fn of_event(event: Event) -> Self {
-        let mut derived = Self { evidence: event.is_evidence(), marks: Vec::new(), indexed: None };
+        let mut derived = Self {
+            evidence: event.is_evidence(),
+            may_be_closed: false,
+            marks: Vec::new(),
+            indexed: None,
+        };
         let harm = |outcome, at: Option<_>| {
             at.filter(|_| outcome == Outcome::Harmful).map(|at| Mark::Harm(&time::date(at)).hash())
         };
@@ -94,6 +113,13 @@ impl Derived {
                 derived.marks.extend(harmed);
                 let name = Mark::Name(&record.id).hash();
                 derived.marks.push(name);
+                if record.status == Status::Open {
+                    derived
+                        .marks
+                        .extend([Mark::Open, Mark::OpenedOn(&record.service)].map(Mark::hash));
+                    derived.may_be_closed = true;
+                }
+                derived.marks.extend(record.status_change.as_ref().map(|_| Mark::Reopened.hash()));
                 let opened = record.started_at.filter(|_| record.status == Status::Open);
                 derived.marks.extend(opened.map(|at| Mark::Night(&time::date(at)).hash()));
                 if let Some(origin) = &record.origin {
@@ -110,6 +136,8 @@ impl Derived {
                     supersedes: supersedes.into_iter().collect(),
                 });
             }
+            Event::Close(_) => derived.may_be_closed = true,
+            Event::Status(_) => derived.marks.push(Mark::Reopened.hash()),
             Event::Forget { contents } => {
                 derived.marks.extend(contents.iter().map(|content| Mark::Content(content).hash()));
             }

@@ -93,6 +93,14 @@ impl Store {
         self.local.marked(marks).await
     }
 
+    /// The latest incidents in the file that may be open, on `service` or else on any.
+    pub async fn maybe_open(&self, service: Option<&str>, limit: u32) -> Result<Vec<Key>> {
+        let opened = [Mark::Open, service.map_or(Mark::Open, Mark::OpenedOn)];
+        let mut keys = self.local.marked_with_both(opened, limit).await?;
+        keys.extend(self.local.marked_with_both([Mark::Reopened; 2], limit).await?);
+        Ok(keys)
+    }
+
     /// Whether a newer version has written something that this one cannot read.
     pub async fn has_unreadable(&self) -> Result<bool> {
         Ok(!self.marked(&[Mark::Unreadable]).await?.is_empty())

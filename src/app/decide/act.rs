@@ -6,9 +6,9 @@ use std::convert::Infallible;
 use super::{End, News, Question, Session, Step};
 use crate::{
     app::Assessment,
-    domain::{Attempt, Basis, Incident, Risk, Status, UNFINISHED, command_line},
+    domain::{self, Attempt, Basis, Incident, Risk, Status, UNFINISHED, command_line},
     error::Result,
-    exec::{Ending, Health, Interrupt, Plan, Runner},
+    exec::{Ending, Health, Interrupt, Plan, PlannedStep, Runner},
     gate::{Authority, Refusal, Request},
     store::{Lock, ServiceGuard},
     wording,
@@ -28,8 +28,11 @@ pub(super) enum Progress {
     ToDoByHand(Health),
     /// The command ran to its end. With what `verify` says about its effect.
     Done(Health),
-    /// With the reason.
-    BrokeOff(String),
+    BrokeOff {
+        why: String,
+        /// How many steps had run to their end.
+        done: usize,
+    },
 }
 
 pub(super) enum Turn {
@@ -182,6 +185,12 @@ impl Session<'_> {
     async fn start(&mut self, plan: &Plan, assessment: &Assessment) -> Result<(Incident, Attempt)> {
         let incident = self.incident(assessment).await?;
         self.app.keep_reading(&incident, assessment).await?;
+        let stored = |step: &PlannedStep| domain::Step {
+            action: step.name.clone(),
+            params: step.params.clone(),
+            command: step.run().unwrap_or_default().to_vec(),
+            ..domain::Step::default()
+        };
         let attempt = Attempt {
             action: plan.action().name.clone(),
             kind: plan.action().kind,
@@ -190,7 +199,8 @@ impl Session<'_> {
             command: plan.run().unwrap_or_default().to_vec(),
             environment: Some(assessment.environment.clone()),
             signs: Some(assessment.known_signs()),
-            ran: plan.run().is_some(),
+            ran: !plan.action().is_manual(),
+            steps: plan.steps().iter().filter(|_| plan.steps().len() > 1).map(stored).collect(),
             override_reason: match plan.permit().authority() {
                 Authority::Override(reason) => reason.clone(),
                 _ => String::new(),
@@ -207,19 +217,29 @@ impl Session<'_> {
         before: Health,
         guard: Option<&ServiceGuard>,
     ) -> Progress {
-        let Some(command) = plan.run() else { return Progress::ToDoByHand(before) };
-        self.operator.tell(News::Running(command));
+        if plan.action().is_manual() {
+            return Progress::ToDoByHand(before);
+        }
         let (runner, operator) = (self.own_runner(), &mut *self.operator);
         let work = async {
-            match (runner.act(plan, |line| operator.tell(News::Output(line))).await, before) {
-                (Ending::Succeeded, Health::Failing) => {
-                    operator.tell(News::Verifying { up_to: plan.action().verify_for });
-                    Progress::Done(runner.watch(plan).await)
+            for (done, step) in plan.steps().iter().enumerate() {
+                operator.tell(News::Running(step.run().unwrap_or_default()));
+                let ending =
+                    runner.run_step(plan, step, |line| operator.tell(News::Output(line))).await;
+                if ending != Ending::Succeeded {
+                    let which = (plan.steps().len() > 1).then(|| format!("of {} ", step.name));
+                    let why = format!("{UNFINISHED}{}{ending}", which.unwrap_or_default());
+                    return Progress::BrokeOff { why, done };
                 }
-                (Ending::Succeeded, Health::Passing) => Progress::Done(Health::passed_before()),
-                (Ending::Succeeded, unknown) => Progress::Done(unknown),
-                (ending, _) => Progress::BrokeOff(format!("{UNFINISHED}{ending}")),
             }
+            Progress::Done(match before {
+                Health::Failing => {
+                    operator.tell(News::Verifying { up_to: plan.action().verify_for });
+                    runner.watch(plan).await
+                }
+                Health::Passing => Health::passed_before(),
+                unknown => unknown,
+            })
         };
         let progress = while_held(work, &runner, self.app.interrupt(), guard).await;
         let Some(loss) = guard.and_then(ServiceGuard::loss) else { return progress };
@@ -227,7 +247,9 @@ impl Session<'_> {
             "stopped, because {loss}; find out who else is at work before you go on"
         ));
         match progress {
-            Progress::BrokeOff(_) => Progress::BrokeOff(format!("{UNFINISHED}was stopped: {loss}")),
+            Progress::BrokeOff { done, .. } => {
+                Progress::BrokeOff { why: format!("{UNFINISHED}was stopped: {loss}"), done }
+            }
             _ => Progress::Done(Health::Unknown(format!("verify was stopped: {loss}"))),
         }
     }

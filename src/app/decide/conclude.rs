@@ -1,14 +1,14 @@
 //! After an action: finding out how it went, recording that, and what follows from it.
 
 use super::{
-    End, Judgement, News, Question, Session, Step, Unsure,
-    act::{Progress, Run, Turn, while_held},
+    End, Judgement, News, Operator, Question, Session, Step, Unattended, Unsure,
+    act::{Progress, Run},
 };
 use crate::{
-    app::Assessment,
+    app::{Assessment, causes, steps},
     domain::{Attempt, Basis, Correction, Incident, Outcome, time},
     error::Result,
-    exec::{Ending, Health, Plan},
+    exec::{Health, Plan},
     gate::{Authority, Verdict},
 };
 
@@ -32,19 +32,31 @@ impl Finish {
 impl Session<'_> {
     pub(super) async fn conclude(&mut self, run: Run) -> Result<Step> {
         let Run { plan, assessment, incident, attempt, progress } = run;
+        let done = match progress {
+            Progress::BrokeOff { done, .. } => Some(done),
+            _ => None,
+        };
         let finish = self.finish(&plan, progress).await;
         // Stopping at "later" is what the person asked for; a command that failed is not.
         let is_postponed = finish.is_none();
         let Finish { outcome, basis, why } =
             finish.unwrap_or_else(|| Finish::unknown("left to be settled later"));
-        let correction = Correction { outcome, basis, note: why.clone(), ..attempt.restated() };
-        let attempt = self.app.correct(&incident, &attempt, correction).await?;
+        let partial = (outcome, basis) == (Outcome::Unknown, Basis::Person);
+        let correction =
+            Correction { outcome, basis, partial, note: why.clone(), ..attempt.restated() };
+        let alone = self.app.correct(&incident, &attempt, correction).await?;
+        let attempt = self.ask_for_steps(&incident, alone.clone()).await?;
         let step = self.recorded(&incident, attempt.clone(), &why);
-        if self.is_attended() {
+        if let Some(done) = done {
+            self.offer_undo(&plan, done, &incident, &attempt).await?;
+        } else if self.is_attended() {
             match outcome {
-                Outcome::Success => self.offer_retraction(&plan, &assessment).await?,
-                Outcome::Unknown => {}
-                _ => self.offer_undo(&plan, &incident, &attempt).await?,
+                // If it took further steps, its failure alone still stands.
+                Outcome::Success if attempt == alone => {
+                    self.offer_retraction(&plan, &assessment).await?
+                }
+                Outcome::Success | Outcome::Unknown => {}
+                _ => self.offer_undo(&plan, plan.steps().len(), &incident, &attempt).await?,
             }
         } else if outcome == Outcome::Success {
             let lift = |id: &String| {
@@ -58,7 +70,7 @@ impl Session<'_> {
     /// `None` if the person will say later.
     async fn finish(&mut self, plan: &Plan, progress: Progress) -> Option<Finish> {
         let mut health = match progress {
-            Progress::BrokeOff(why) => return Some(Finish::unknown(why)),
+            Progress::BrokeOff { why, .. } => return Some(Finish::unknown(why)),
             Progress::Done(health) => health,
             Progress::ToDoByHand(Health::Passing) => Health::passed_before(),
             Progress::ToDoByHand(Health::Unknown(_)) => {
@@ -89,6 +101,13 @@ impl Session<'_> {
                 Health::Unknown(why) => Unsure::NoCheck { why },
             };
             match self.operator.judge(unsure) {
+                Judgement::NeedsAnotherStep => {
+                    return Some(Finish {
+                        basis: Basis::Person,
+                        ..Finish::unknown("the operator said so")
+                    });
+                }
+                Judgement::Outcome(Outcome::Unknown) => return None,
                 Judgement::Outcome(outcome) => {
                     return Some(Finish {
                         outcome,
@@ -107,45 +126,30 @@ impl Session<'_> {
         self.app.runner.watch(plan).await
     }
 
-    async fn offer_undo(
+    /// Returns the attempt with whatever earlier ones were part of its success.
+    pub(super) async fn ask_for_steps(
         &mut self,
-        plan: &Plan,
         incident: &Incident,
-        attempt: &Attempt,
-    ) -> Result<()> {
-        let Some(command) =
-            plan.undo().filter(|command| self.operator.confirm(Question::Undo(command)))
-        else {
-            return Ok(());
-        };
-        let Turn::Taken(guard) =
-            self.take_turn(&format!("the undo of {}", plan.action().name)).await?
-        else {
-            return Ok(());
-        };
-        self.operator.tell(News::Running(command));
-        let runner = self.own_runner();
-        let undo = runner.undo(plan, |line| self.operator.tell(News::Output(line)));
-        let ending = while_held(undo, &runner, self.app.interrupt(), guard.as_ref()).await;
-        let note = match (ending, guard.as_ref().and_then(|guard| guard.loss())) {
-            (Ending::Succeeded, _) => "undone".to_owned(),
-            (Ending::Interrupted, Some(loss)) => format!("undo was stopped: {loss}"),
-            (ending, _) => format!("undo {ending}"),
-        };
-        if let Some(guard) = guard {
-            guard.release().await;
+        attempt: Attempt,
+    ) -> Result<Attempt> {
+        let earlier = steps::earlier(incident, &attempt);
+        if attempt.outcome != Outcome::Success || earlier.is_empty() {
+            return Ok(attempt);
         }
-        self.note(note.clone());
-        self.app
-            .correct(incident, attempt, Correction { note, ..attempt.restated() })
-            .await
-            .map(drop)
+        let picked = if self.is_attended() {
+            self.operator.steps(&earlier)
+        } else {
+            Unattended.steps(&earlier)
+        };
+        let before = picked.iter().filter_map(|at| earlier.get(*at)).flat_map(|one| one.as_steps());
+        let steps = steps::ending_in(before.collect(), &attempt);
+        self.app.state_steps(incident, &attempt, &steps).await?;
+        Ok(Attempt { steps, ..attempt })
     }
 
     pub(super) async fn ask_for_cause(&mut self, assessment: &Assessment) -> Result<()> {
         let incident = self.incident(assessment).await?;
-        let causes = assessment.causes().into_iter().map(|cause| cause.words.to_owned());
-        let earlier: Vec<_> = causes.filter(|words| !words.is_empty()).collect();
+        let earlier = causes::words(&assessment.causes());
         if incident.known_cause().is_empty()
             && let Some(cause) = self.operator.cause(&earlier)
         {

@@ -4,6 +4,8 @@ mod act;
 mod conclude;
 mod operator;
 mod propose;
+mod reopen;
+mod undo;
 
 use std::time::Duration;
 
@@ -19,7 +21,7 @@ use super::{
     recall::Inquiry,
 };
 use crate::{
-    domain::{Attempt, Basis, Event, Incident, Params},
+    domain::{Attempt, Basis, Event, Incident, Key, Outcome, Params},
     error::{Error, Result},
     exec::{Health, Plan},
     gate::{Allow, Authority},
@@ -66,6 +68,8 @@ pub struct Decision {
     pub attempts: Vec<Attempt>,
     pub notes: Vec<String>,
     pub end: End,
+    /// The incident, if the person has left the loop to work on it in their shell.
+    pub wants_shell: Option<Key>,
 }
 
 /// One run of the loop.
@@ -81,6 +85,7 @@ struct Session<'a> {
     notes: Vec<String>,
     /// The person has been told that the proposal's `verify` passes already.
     knows_it_is_healthy: bool,
+    wants_shell: Option<Key>,
 }
 
 enum Step {
@@ -97,7 +102,7 @@ impl App {
         let opened_before = self.opened_before(super::now()).await?;
         let inquiry = self.inquire(std::mem::take(&mut request.problem)).await?;
         if let Some(name) = &mut request.action {
-            let action = self.config.catalogue.require(name, &inquiry.problem.service)?;
+            let action = self.config.catalogue.require_any(name, &inquiry.problem.service)?;
             request.params = action.check_params(&request.params)?;
             name.clone_from(&action.name);
         }
@@ -115,9 +120,14 @@ impl App {
             attempts: Vec::new(),
             notes: Vec::new(),
             knows_it_is_healthy: false,
+            wants_shell: None,
         };
+        let mut is_first_round = true;
         loop {
             let assessment = self.reassess(&session.inquiry).await?;
+            if std::mem::take(&mut is_first_round) && session.reopen_if_back(&assessment).await? {
+                continue;
+            }
             session.operator.tell(News::Evidence(&assessment));
             let end = match session.round(&assessment).await? {
                 Step::Again if !self.interrupt().is_raised() => continue,
@@ -129,8 +139,16 @@ impl App {
             if end == End::Fixed && session.is_attended() {
                 session.ask_for_cause(&assessment).await?;
             }
-            let Session { incident, proposal, attempts, notes, .. } = session;
-            return Ok(Decision { assessment, incident, proposal, attempts, notes, end });
+            let Session { incident, proposal, attempts, notes, wants_shell, .. } = session;
+            return Ok(Decision {
+                assessment,
+                incident,
+                proposal,
+                attempts,
+                notes,
+                end,
+                wants_shell,
+            });
         }
     }
 
@@ -198,32 +216,15 @@ impl Session<'_> {
                     declined = refused.map_or(End::Declined, |_| declined);
                 }
                 (Reply::DidSomethingElse { action, outcome }, _) => {
-                    let (service, environment) =
-                        (&assessment.problem.service, &assessment.probed.environment);
-                    let attempt = self.app.describe_attempt(
-                        &action,
-                        &Params::new(),
-                        service,
-                        environment,
-                        true,
-                    )?;
-                    // Asked again: a teammate may have added to the incident during the prompt.
-                    let incident = self.incident(&self.app.reassess(&self.inquiry).await?).await?;
-                    let attempt = self
-                        .app
-                        .add_attempt(
-                            &incident,
-                            service,
-                            // As they were on the screen, before the person set to work.
-                            Attempt {
-                                outcome,
-                                basis: Basis::Person,
-                                signs: Some(assessment.known_signs()),
-                                ..attempt
-                            },
-                        )
-                        .await?;
-                    return Ok(self.recorded(&incident, attempt, "the operator said so"));
+                    return self.did_by_hand(assessment, &action, outcome, false).await;
+                }
+                (Reply::DidAStep(action), _) => {
+                    return self.did_by_hand(assessment, &action, Outcome::Unknown, true).await;
+                }
+                (Reply::Join(other), _) => return self.join(assessment, &other).await,
+                (Reply::Shell, _) => {
+                    self.wants_shell = Some(self.incident(assessment).await?.key);
+                    return Ok(Step::Stop(End::Declined));
                 }
                 (Reply::NotTheseIncidents(others), _) => {
                     let incident = self.incident(assessment).await?;
@@ -235,6 +236,41 @@ impl Session<'_> {
                 }
             }
         }
+    }
+
+    async fn did_by_hand(
+        &mut self,
+        assessment: &Assessment,
+        action: &str,
+        outcome: Outcome,
+        partial: bool,
+    ) -> Result<Step> {
+        let (service, environment) = (&assessment.problem.service, &assessment.probed.environment);
+        let attempt =
+            self.app.describe_attempt(action, &Params::new(), service, environment, true)?;
+        // Asked again: a teammate may have added to the incident during the prompt.
+        let incident = self.incident(&self.app.reassess(&self.inquiry).await?).await?;
+        // As they were on the screen, before the person set to work.
+        let signs = Some(assessment.known_signs());
+        let attempt = Attempt { outcome, partial, basis: Basis::Person, signs, ..attempt };
+        let attempt = self.app.add_attempt(&incident, service, attempt).await?;
+        let attempt = self.ask_for_steps(&incident, attempt).await?;
+        Ok(self.recorded(&incident, attempt, "the operator said so"))
+    }
+
+    /// Makes this incident a record of `other`, and goes on in that one's words.
+    async fn join(&mut self, assessment: &Assessment, other: &Key) -> Result<Step> {
+        let (own, other) =
+            (self.incident(assessment).await?, self.app.incident(other.as_str()).await?);
+        self.app.merge(&own, &other).await?;
+        let Problem { service, environment, .. } = self.inquiry.problem.clone();
+        let incident = Some(other.key.to_string());
+        self.inquiry = self
+            .app
+            .inquire(Problem { service, environment, incident, ..Problem::default() })
+            .await?;
+        self.operator.tell(News::Joined { incident: &other.id });
+        Ok(Step::Again)
     }
 
     /// A slow check is not waited for: it runs again, in full, before the action does.

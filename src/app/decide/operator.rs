@@ -17,6 +17,9 @@ pub enum News<'a> {
     Opened {
         incident: &'a str,
     },
+    Joined {
+        incident: &'a str,
+    },
     Asking {
         model: &'a str,
     },
@@ -44,6 +47,12 @@ pub enum Reply {
         action: String,
         outcome: Outcome,
     },
+    /// Something else, which needs another step.
+    DidAStep(String),
+    /// This outage is that open incident.
+    Join(Key),
+    /// Ends the loop, so that the person can work in their own shell.
+    Shell,
     /// Picks an action that is to be avoided.
     Override {
         name: String,
@@ -64,6 +73,12 @@ pub enum Question<'a> {
     },
     /// `verify` passes already.
     AlreadyHealthy,
+    /// No `verify` can tell whether the problem that this fixed is back.
+    Relapsed {
+        incident: &'a str,
+        fix: &'a str,
+        held_for: Duration,
+    },
     ManualStepDone,
     Undo(&'a [String]),
     Retract {
@@ -82,6 +97,7 @@ pub enum Unsure<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Judgement {
     Outcome(Outcome),
+    NeedsAnotherStep,
     /// Keep checking.
     Wait,
     Later,
@@ -105,6 +121,12 @@ pub trait Operator: Send {
 
     fn judge(&mut self, _unsure: Unsure) -> Judgement {
         Judgement::Later
+    }
+
+    /// The positions of those of `earlier` that were part of the fix that has just worked.
+    fn steps(&mut self, earlier: &[&Attempt]) -> Vec<usize> {
+        let partial = earlier.iter().enumerate().filter(|(_, attempt)| attempt.partial);
+        partial.map(|(at, _)| at).collect()
     }
 
     /// What caused the incident that has just ended: one of `earlier`, or new words.

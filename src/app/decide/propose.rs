@@ -175,5 +175,5 @@ impl Session<'_> {
 }
 
 fn runs_alone(permit: &Permit) -> bool {
-    permit.action().run.is_some() && permit.action().risk != Risk::High
+    !permit.action().is_manual() && permit.action().risk != Risk::High
 }

@@ -142,10 +142,13 @@ impl Run<'_> {
             }
         }
         entries.extend(self.seal(revision, key, &mut prepared)?);
-        entries.extend(self.merges(&prepared, key, known, is_new).await?);
+        let merges = self.merges(&prepared, key, known, is_new).await?;
+        // A draft that comes back is more about an incident that is known already.
+        let is_draft = prepared.retells.is_some() && !merges.is_empty();
+        entries.extend(merges);
 
         let own = entries.get(written..).unwrap_or_default();
-        let (change, count) = match (is_new, own.is_empty()) {
+        let (change, count) = match (is_new && !is_draft, own.is_empty()) {
             (true, _) => (Change::New, &mut self.summary.new),
             (false, false) => (Change::Updated, &mut self.summary.updated),
             (false, true) => (Change::Unchanged, &mut self.summary.unchanged),

@@ -1,15 +1,17 @@
 //! The JSON that every front end gives. Fields may be added, but never renamed or removed.
 
+mod incident;
 mod reasons;
 
 use std::collections::BTreeMap;
 
+pub use incident::{IncidentReport, ShowReport, StatusReport, TriedReport};
 use jiff::Timestamp;
 pub use reasons::ReasonReport;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Assessment, Decision, End, Fit, Gap, Match};
+use super::{Assessment, Decision, End, Fit, Gap, Held, Match};
 use crate::{
     domain::{Drift, Environment, Kind, Outcome, Params, SignValues, Signs, Status, scrub},
     gate::{ActionRuling, AttemptRuling, Authorization, Doubt, Verdict},
@@ -34,6 +36,8 @@ pub struct RecallReport {
     pub by_hand: Vec<ActionReport>,
     /// The id of the open incident on this problem.
     pub incident: Option<String>,
+    /// The latest other incidents that are open on the service. One of them may be this outage.
+    pub also_open: Vec<IncidentReport>,
     pub service: String,
     pub environment: Environment,
     /// Every sign of the service, as just read. Null is unknown.
@@ -71,6 +75,8 @@ pub struct MatchReport {
     #[serde(rename = "match")]
     pub relation: &'static str,
     pub cause: String,
+    /// What worked there, in its writer's sentence if there is one.
+    pub fix: Option<String>,
     /// As it began.
     pub signs: Signs,
     pub open: bool,
@@ -85,6 +91,10 @@ pub struct MatchReport {
 pub struct AttemptReport {
     pub id: String,
     pub action: String,
+    /// Empty unless it took several. Its outcome is that of the whole.
+    pub steps: Vec<String>,
+    /// For a fix: until its cause was next seen, or else until now.
+    pub held_seconds: Option<u64>,
     pub kind: Kind,
     pub outcome: Outcome,
     pub confirmed: bool,
@@ -107,6 +117,8 @@ pub struct AttemptReport {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ActionReport {
     pub name: String,
+    /// Empty unless it is a sequence.
+    pub steps: Vec<String>,
     pub verdict: Verdict,
     /// Whether a model or a script may take it.
     pub offered: bool,
@@ -119,9 +131,10 @@ pub struct ActionReport {
 impl RecallReport {
     /// `limit` bounds the matches shown. The verdicts rest on all of them.
     pub fn of(assessment: &Assessment, limit: usize) -> Self {
-        let ruling = &assessment.ruling;
+        let (ruling, holds) = (&assessment.ruling, assessment.holds());
         let action = |ruling: &ActionRuling| ActionReport {
             name: ruling.action.name.clone(),
+            steps: ruling.action.steps.iter().map(|step| step.name.clone()).collect(),
             verdict: ruling.verdict,
             offered: ruling.offered,
             reasons: wording::reasons(&ruling.reasons, assessment.now),
@@ -136,7 +149,7 @@ impl RecallReport {
                 .iter()
                 .zip(&ruling.attempts)
                 .take(limit)
-                .map(|(found, rulings)| MatchReport::of(found, rulings))
+                .map(|(found, rulings)| MatchReport::of(found, rulings, &holds))
                 .collect(),
             actions: ruling.actions().iter().map(action).collect(),
             unlinked_failures: ruling
@@ -146,6 +159,9 @@ impl RecallReport {
                 .collect(),
             by_hand: ruling.by_hand().iter().map(action).collect(),
             incident: assessment.current().map(|incident| incident.id.clone()),
+            also_open: (assessment.also_open.iter().take(SHOWN))
+                .map(|incident| IncidentReport::of(incident, assessment.now))
+                .collect(),
             service: assessment.problem.service.clone(),
             environment: assessment.environment.clone(),
             signs: assessment.signs.values(),
@@ -183,12 +199,17 @@ impl RecallReport {
 }
 
 impl MatchReport {
-    fn of(found: &Match, rulings: &[AttemptRuling]) -> Self {
+    fn of(found: &Match, rulings: &[AttemptRuling], holds: &[Held]) -> Self {
         let incident = &found.incident;
         let attempts =
             incident.active_attempts().zip(rulings).map(|(attempt, ruling)| AttemptReport {
                 id: attempt.id.clone(),
                 action: attempt.action.clone(),
+                steps: attempt.steps.iter().map(|step| step.action.clone()).collect(),
+                held_seconds: (holds.iter().find(|held| std::ptr::eq(held.attempt, attempt)))
+                    .map(|held| held.span)
+                    .or(attempt.held_for())
+                    .map(|span| span.as_secs()),
                 kind: attempt.kind,
                 outcome: attempt.outcome,
                 confirmed: attempt.confirmed,
@@ -211,6 +232,9 @@ impl MatchReport {
             score: (f64::from(found.score) * 1000.0).round() / 1000.0,
             relation: if found.is_same() { "same" } else { "similar" },
             cause: incident.known_cause().to_owned(),
+            fix: (incident.active_attempts().filter(|one| one.outcome == Outcome::Success))
+                .max_by_key(|fix| fix.confirmed)
+                .map(|fix| if fix.quote.is_empty() { fix.words() } else { fix.quote.clone() }),
             signs: incident.signs.clone(),
             open: incident.status == Status::Open,
             attempts: attempts.collect(),
@@ -257,6 +281,8 @@ pub struct DecideReport {
     #[serde(flatten)]
     pub recall: RecallReport,
     pub choice: Option<ChoiceReport>,
+    /// An action that is withheld, though its past fits today far better. It is for a person to weigh.
+    pub lead: Option<String>,
     /// What was recorded, in order.
     pub attempts: Vec<RunReport>,
     pub result: End,
@@ -270,7 +296,15 @@ pub struct ChoiceReport {
     pub by: String,
     pub why: String,
     pub verdict: Verdict,
-    /// Null for a manual step, or while a placeholder is unset.
+    /// Null for a manual step or a sequence, or while a placeholder is unset.
+    pub command: Option<Vec<String>>,
+    /// Empty unless it is a sequence.
+    pub steps: Vec<StepChoiceReport>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct StepChoiceReport {
+    pub action: String,
     pub command: Option<Vec<String>>,
 }
 
@@ -291,6 +325,13 @@ impl DecideReport {
             ChoiceReport {
                 action: action.name.clone(),
                 params: scrub::pairs(&action.with_defaults(&choice.params)),
+                steps: (proposal.plan.iter().flat_map(|plan| plan.steps()))
+                    .filter(|_| !action.steps.is_empty())
+                    .map(|step| StepChoiceReport {
+                        action: step.name.clone(),
+                        command: step.run().map(<[String]>::to_vec),
+                    })
+                    .collect(),
                 by: choice.by.clone(),
                 why: choice.why.clone(),
                 verdict: choice.permit.ruling().verdict,
@@ -307,6 +348,14 @@ impl DecideReport {
             action: attempt.action.clone(),
             outcome: attempt.outcome,
         });
-        Self { recall, choice, attempts: attempts.collect(), result: decision.end }
+        let lead =
+            decision.assessment.ruling.lead(choice.as_ref().map(|choice| choice.action.as_str()));
+        Self {
+            recall,
+            choice,
+            lead: lead.map(|lead| lead.action.name.clone()),
+            attempts: attempts.collect(),
+            result: decision.end,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use faildna::{
-    app::{Assessment, Cause, Fit, Match},
+    app::{Assessment, Cause, Fit, Held, Match},
     domain::{Outcome, SignValues, time, words},
     gate::{ActionRuling, Hold, Reason, Verdict},
     wording,
@@ -31,9 +31,13 @@ impl Diagnosis {
     pub fn of(assessment: &Assessment) -> Self {
         let ruling = &assessment.ruling;
         let all = || ruling.actions().iter().chain(ruling.by_hand());
-        let name_width =
-            all().filter(|one| is_news(one)).map(|one| columns(evidence::name(one))).max();
-        let row = |one| verdict_row(one, name_width.unwrap_or(0).min(WIDEST_NAME), assessment);
+        let name_width = all()
+            .filter(|one| is_news(one) && one.action.steps.is_empty())
+            .map(|one| columns(evidence::name(one)))
+            .max();
+        let holds = assessment.holds();
+        let row =
+            |one| verdict_row(one, name_width.unwrap_or(0).min(WIDEST_NAME), &holds, assessment);
         let mut waiting: Vec<_> = all().filter(|one| is_news(one)).collect();
         waiting.sort_by_key(|one| row(one).rank);
         let mut rows_on = |is_here: &dyn Fn(&ActionRuling) -> bool| -> Vec<Row> {
@@ -179,6 +183,7 @@ fn head(assessment: &Assessment, causes: &[Cause]) -> Vec<String> {
         let whole = labelled("Runbook: ", &words::excerpt(url, 3 * (width() - 9)));
         whole.lines().map(str::to_owned).collect::<Vec<_>>()
     }));
+    lines.extend(super::status::handover(assessment));
     lines
 }
 
@@ -233,8 +238,8 @@ fn fix_shown_elsewhere(cause: &Cause, rows: &[Row]) -> Option<Row> {
         .find(|attempt| attempt.quote.is_empty())?;
     let rank = if cause.fit == Fit::Matches { Rank::Review } else { Rank::Cause };
     rows.iter()
-        .all(|row| row.name != fix.action)
-        .then(|| Row::new(rank, "    fixed by ", fix.action.clone()))
+        .all(|row| row.name != fix.words())
+        .then(|| Row::new(rank, "    fixed by ", fix.words()))
 }
 
 fn similar_heading(found: &Match, rank: Rank) -> Row {
@@ -271,7 +276,12 @@ fn unlinked_failures(assessment: &Assessment) -> Block {
     assessment.ruling.unlinked_failures().iter().map(row).collect()
 }
 
-fn verdict_row(ruling: &ActionRuling, name_width: usize, assessment: &Assessment) -> Row {
+fn verdict_row(
+    ruling: &ActionRuling,
+    name_width: usize,
+    holds: &[Held],
+    assessment: &Assessment,
+) -> Row {
     let rank = match ruling.verdict {
         Verdict::Use => Rank::Use,
         Verdict::Avoid => Rank::Avoid,
@@ -289,12 +299,25 @@ fn verdict_row(ruling: &ActionRuling, name_width: usize, assessment: &Assessment
         Reason::AlsoWorked { times: count, .. } => Some(format!("; also worked {}", times(*count))),
         _ => None,
     });
+    let words = ruling.worked.as_ref().map(|worked| &worked.words);
+    let own = holds.iter().filter(|held| Some(&held.attempt.words()) == words);
+    let shortest =
+        own.filter(|held| held.attempt.outcome == Outcome::Success).map(|held| held.span).min();
+    let held = shortest
+        .filter(|span| ruling.offered && span.as_secs() >= 60)
+        .map(|span| format!("; held {} or more", time::span(span)));
     let text = match (told.as_slice(), &ruling.worked) {
         ([_, Reason::Held(Hold::NothingToTreat(_)), ..], Some(_)) => {
             "worked then; nothing for it to treat now".to_owned()
         }
+        ([.., Reason::Held(Hold::OnlyAStep(Some(_)))], _) if ruling.verdict == Verdict::Review => {
+            "held back: only one step of the fix".to_owned()
+        }
         ([], _) if !ruling.treated.is_empty() => format!("it treats {}", ruling.treated.join(", ")),
-        _ => wording::reasons(&told, assessment.now).join("; ") + &also_worked.unwrap_or_default(),
+        _ => {
+            wording::reasons(&told, assessment.now).join("; ")
+                + &also_worked.or(held).unwrap_or_default()
+        }
     };
     let (verdict, name) =
         (ruling.verdict.to_string().to_uppercase(), words::excerpt(evidence::name(ruling), 40));

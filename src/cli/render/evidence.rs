@@ -31,6 +31,7 @@ pub fn heading(assessment: &Assessment) -> String {
     );
     text.extend(assessment.gaps.iter().map(|(_, why)| labelled("DEGRADED ", why)));
     text.extend(assessment.problem.runbook_url.iter().map(|url| format!("Runbook: {url}\n")));
+    text.extend(super::status::handover(assessment).into_iter().map(|line| line + "\n"));
     text
 }
 
@@ -206,7 +207,7 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
     let attempts: Vec<_> = incident.active_attempts().zip(rulings).collect();
     for (attempt, ruling) in attempts.iter().take(MOST_ATTEMPTS) {
         let words = if attempt.quote.is_empty() {
-            attempt.action.clone()
+            attempt.words()
         } else {
             format!("\"{}\"", words::excerpt(&attempt.quote, 130))
         };
@@ -214,7 +215,7 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
         let outcome = if ruling.is_of_another_cause {
             "failed on another cause".to_owned()
         } else {
-            attempt.outcome.to_string()
+            super::incident::outcome(attempt)
         };
         let remarks: Vec<_> = std::iter::once(outcome).chain(doubts.map(wording::doubt)).collect();
         text += &labelled(

@@ -1,6 +1,6 @@
 //! One incident, in full.
 
-use faildna::domain::{Attempt, Basis, Environment, Incident, Status, command_line, words};
+use faildna::domain::{Attempt, Basis, Environment, Incident, Status, command_line, time, words};
 use jiff::Timestamp;
 
 use super::labelled;
@@ -11,6 +11,14 @@ pub fn minute(time: Timestamp) -> String {
 
 pub fn status(incident: &Incident) -> &'static str {
     if incident.status == Status::Open { "open" } else { "closed" }
+}
+
+pub fn outcome(attempt: &Attempt) -> String {
+    match attempt.held_for() {
+        _ if attempt.partial => "needs another step".to_owned(),
+        Some(span) => format!("temporary, held {}", time::span(span)),
+        None => attempt.outcome.to_string(),
+    }
 }
 
 pub fn pairs(pairs: &Environment) -> String {
@@ -49,6 +57,7 @@ pub fn full(incident: &Incident) -> String {
             ("status", status(incident)),
             ("service", incident.known_service()),
             ("started", &incident.started_at.map(minute).unwrap_or_default()),
+            ("lasted", &incident.duration().map(time::span).unwrap_or_default()),
             ("alert", &incident.alert),
             ("labels", &pairs(&incident.labels)),
             ("symptoms", &words::excerpt(&incident.symptoms, 1500)),
@@ -64,7 +73,21 @@ pub fn full(incident: &Incident) -> String {
         text += "\nNo attempt is recorded.\n";
     }
     text.extend(incident.attempts.iter().map(|one| format!("\n{}", attempt(one))));
+    for note in &incident.notes {
+        let at = note.at.map(minute).unwrap_or_default();
+        text += &format!(
+            "\nnote  {}\n{}",
+            format!("{at} {}", note.author).trim(),
+            labelled("  ", &note.text)
+        );
+    }
     text
+}
+
+/// Of each of its steps.
+pub fn commands(attempt: &Attempt) -> Vec<String> {
+    let steps = attempt.as_steps().into_iter().filter(|step| !step.command.is_empty());
+    steps.map(|step| command_line(&step.command)).collect()
 }
 
 pub fn attempt(attempt: &Attempt) -> String {
@@ -80,7 +103,7 @@ pub fn attempt(attempt: &Attempt) -> String {
     let retracted = if attempt.retracted.is_some() { "RETRACTED " } else { "" };
     let head = labelled(
         &format!("{}  ", words::excerpt(&attempt.id, 30)),
-        &format!("{retracted}{}: {} ({basis})", attempt.action, attempt.outcome),
+        &format!("{retracted}{}: {} ({basis})", attempt.words(), outcome(attempt)),
     );
     let by = |author: &str, at: Option<Timestamp>| {
         [at.map(minute).unwrap_or_default(), author.to_owned()].join(" ").trim().to_owned()
@@ -106,7 +129,7 @@ pub fn attempt(attempt: &Attempt) -> String {
             ("kind", attempt.kind.as_str()),
             ("service", attempt.service.as_deref().unwrap_or_default()),
             ("when", &by(&attempt.author, attempt.at)),
-            ("command", &command_line(&attempt.command)),
+            ("command", &commands(attempt).join("\n")),
             ("parameters", &pairs(&attempt.params)),
             ("environment", &attempt.environment.as_ref().map(pairs).unwrap_or_default()),
             ("signs", &attempt.signs.as_ref().map(super::signs::stored).unwrap_or_default()),

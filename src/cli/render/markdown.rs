@@ -1,6 +1,12 @@
 //! The draft of a postmortem, which `ingest` reads back as the same incident.
 
-use faildna::domain::{Attempt, Incident, command_line};
+use faildna::{
+    domain::{Attempt, Incident, time},
+    wording,
+};
+use jiff::Timestamp;
+
+use super::incident::{commands, minute, outcome};
 
 /// JSON's strings are YAML's too.
 fn quoted(text: &str) -> String {
@@ -8,7 +14,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// Text that stays text: no heading, link, tag or table cell can come of it.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let letters: Vec<char> =
         text.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect();
     let is_in_word = |at: usize| {
@@ -28,6 +34,7 @@ fn escaped(text: &str) -> String {
 pub fn draft(incident: &Incident) -> String {
     let mut text = format!("---\nfaildna: {}\nid: {}\n", incident.key, quoted(&incident.id));
     text.extend(incident.started_at.map(|at| format!("date: {at}\n")));
+    text.extend(incident.duration().map(|span| format!("lasted: {}\n", time::span(span))));
     let service = incident.known_service();
     text.extend((!service.is_empty()).then(|| format!("service: {}\n", quoted(service))));
     let alert = incident.known_alert();
@@ -50,14 +57,52 @@ pub fn draft(incident: &Incident) -> String {
     text.extend(incident.active_attempts().map(row));
     let cause = escaped(incident.known_cause());
     text + &format!(
-        "\n## Cause\n\n{}\n\n## Follow-up\n",
-        if cause.is_empty() { "<!-- What went wrong, and why? -->" } else { &cause }
+        "\n## Cause\n\n{}\n\n## Follow-up\n{}",
+        if cause.is_empty() { "<!-- What went wrong, and why? -->" } else { &cause },
+        appendix(incident)
     )
 }
 
+/// `ingest` reads no attempt from an appendix, so a note cannot turn into evidence.
+fn appendix(incident: &Incident) -> String {
+    let said = |author: &str, at: Option<Timestamp>, text: &str| {
+        let by = format!("{} {author}", at.map(minute).unwrap_or_default());
+        escaped(&format!("({}) {text}", by.trim()))
+    };
+    let duration =
+        incident.duration().map(|span| format!("The duration was {}.", time::span(span)));
+    let first = incident.attempts.iter().map(|attempt| incident.signs_of(attempt));
+    let signs = [&incident.signs].into_iter().chain(first).find(|signs| !signs.is_empty());
+    let signs = signs.map(|signs| {
+        let each =
+            signs.iter().map(|(name, value)| format!("{name} {}", wording::sign(Some(*value))));
+        format!("Signs at the start: {}.", escaped(&each.collect::<Vec<_>>().join(", ")))
+    });
+    let overridden = incident.attempts.iter().filter(|attempt| !attempt.override_reason.is_empty());
+    let overrides = overridden.map(|one| {
+        format!(
+            "Override of {} {}",
+            escaped(&one.action),
+            said(&one.author, one.at, &one.override_reason)
+        )
+    });
+    let notes = incident
+        .notes
+        .iter()
+        .map(|note| format!("Note {}", said(&note.author, note.at, &note.text)));
+    let items = duration.into_iter().chain(signs).chain(overrides).chain(notes);
+    let items: String = items.map(|item| format!("- {item}\n")).collect();
+    if items.is_empty() { items } else { format!("\n## Appendix\n\n{items}") }
+}
+
 fn row(attempt: &Attempt) -> String {
-    let command = command_line(&attempt.command);
-    let notes = [&attempt.author, &command, &attempt.note]
+    let command = commands(attempt).join("; ");
+    let steps = Some(attempt.words())
+        .filter(|words| *words != attempt.action)
+        .map(|words| format!("steps: {words}"));
+    let remark = Some(outcome(attempt)).filter(|words| words != attempt.outcome.as_str());
+    let [steps, remark] = [steps, remark].map(Option::unwrap_or_default);
+    let notes = [&attempt.author, &steps, &remark, &command, &attempt.note]
         .into_iter()
         .chain(attempt.corrections.iter().map(|correction| &correction.note));
     let note =

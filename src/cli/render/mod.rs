@@ -7,10 +7,13 @@ mod layout;
 pub mod markdown;
 pub mod proposal;
 pub mod signs;
+pub mod status;
+pub mod trends;
 
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, Width, presets};
 use faildna::{
-    domain::{command_line, scrub, time, words},
+    app::{Objection, Recorded},
+    domain::{THEN, command_line, scrub, time, words},
     store::{StoreKind, StoreStatus},
 };
 use jiff::Timestamp;
@@ -104,6 +107,40 @@ pub fn store(status: &StoreStatus, now: Timestamp) -> String {
         0 => format!("{name}, {synced}"),
         waiting => format!("{name}, {synced}, {} waiting", words::count(waiting as usize, "entry")),
     }
+}
+
+pub fn recorded(recorded: &Recorded) -> String {
+    let verb = if recorded.settled { "Settled" } else { "Recorded" };
+    let state = match (recorded.reopened, recorded.closed) {
+        (true, _) => "open again",
+        (false, true) => "closed",
+        (false, false) => "open",
+    };
+    let excerpts: Vec<_> = recorded.steps.iter().map(|step| words::excerpt(step, 60)).collect();
+    let action = if recorded.steps.last() == Some(&recorded.action) {
+        excerpts.join(THEN)
+    } else {
+        words::excerpt(&recorded.action, 60)
+    };
+    let (outcome, id) = (recorded.outcome, &recorded.attempt);
+    let signs = (!recorded.signs.is_empty())
+        .then(|| labelled("signs before it: ", &signs::stored(&recorded.signs)));
+    done(
+        &format!("{verb} {action}: {outcome} [{id}] in {}, {state}", recorded.incident),
+        &recorded.store,
+    ) + &signs.unwrap_or_default()
+}
+
+/// Why a line is a known failure, and what to do instead.
+pub fn objection(objection: &Objection) -> String {
+    let name = objection.action.as_ref().map(|name| format!("{name} "));
+    let instead = objection.instead.as_ref().map(|fix| labelled("      worked instead: ", fix));
+    labelled("AVOID ", &format!("{}{}", name.unwrap_or_default(), objection.reason))
+        + &instead.unwrap_or_default()
+}
+
+pub fn countdown(pause: std::time::Duration) -> String {
+    format!("      It runs in {}. Ctrl-C stops it.\n", time::span(pause))
 }
 
 /// One line on what a command did, and to which memory.

@@ -3,7 +3,8 @@
 use faildna::{
     app::Proposal,
     domain::{command_line, time, words},
-    gate::{Reason, Verdict},
+    exec::PlannedStep,
+    gate::{ActionRuling, Reason, Verdict},
     wording,
 };
 use jiff::Timestamp;
@@ -24,7 +25,7 @@ pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
         &format!("{} [{verdict}] ({}: {})", evidence::name(ruling), choice.by, choice.why),
         2,
     );
-    if action.run.is_some() && !action.description.is_empty() {
+    if !action.is_manual() && !action.description.is_empty() {
         text += &cut("  what    ", &action.description, 2);
     }
     if matches!(verdict, Verdict::Review | Verdict::Avoid) {
@@ -43,9 +44,15 @@ pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
         then.filter(|_| verdict == Verdict::Use && !action.is_generic)
             .map(|worked| cut("  then    ", &format!("\"{}\"", worked.words), 1)),
     );
+    let step = |(step, number): (&PlannedStep, u8)| {
+        let verb = if action.is_manual() { "step" } else { "run" };
+        let label = format!("  {:<8}", format!("{verb} {number}"));
+        step.run().map_or_else(|| labelled(&label, &step.name), |run| command(&label, run, ""))
+    };
     match &proposal.plan {
         Ok(plan) => {
             text += &match (plan.run(), then) {
+                _ if plan.steps().len() > 1 => plan.steps().iter().zip(1..).map(step).collect(),
                 (Some(run), _) => command("  run     ", run, ""),
                 // A built-in step says less than the person who took it did.
                 (None, Some(worked)) if action.is_generic => cut("  by hand ", &worked.words, 4),
@@ -60,5 +67,23 @@ pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
         }
         Err(error) => text += &labelled("  cannot run: ", &error.to_string()),
     }
+    let typed = ruling.worked.as_ref().and_then(|worked| worked.typed.as_ref());
+    text.extend(
+        typed.filter(|_| action.is_manual()).map(|id| format!("  add it  faildna promote {id}\n")),
+    );
     text
+}
+
+/// An action that is withheld, and that a person should weigh all the same.
+pub fn lead(lead: &ActionRuling, can_pick: bool) -> String {
+    let standing = if lead.verdict == Verdict::Avoid { "avoid" } else { "held back" };
+    let worked = lead.worked.as_ref();
+    let times = words::count(worked.map_or(0, |worked| worked.times), "time");
+    let signs = worked.and_then(|worked| worked.distance).map_or("", |_| " under signs like these");
+    let text = format!(
+        "{} is {standing}, but has fixed this {times}{signs}{}",
+        lead.action.name,
+        if can_pick { "; p picks it" } else { "" }
+    );
+    clipped("Lead: ", &text, width(), 2).into_iter().map(|line| line + "\n").collect()
 }

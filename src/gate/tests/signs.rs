@@ -98,7 +98,7 @@ proptest! {
                 let binds = match relevance {
                     Relevance::Current => attempt.outcome.is_failure(),
                     Relevance::Same => attempt.outcome == Outcome::Harmful,
-                    Relevance::Similar => false,
+                    Relevance::Similar | Relevance::OpenBeside => false,
                 };
                 prop_assert!(!binds || permits.iter().all(|permit| permit.action().name != attempt.action));
             }

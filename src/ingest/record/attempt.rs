@@ -4,15 +4,15 @@ use serde_json::{Map, Value};
 
 use super::{Field, Meaning, Names, Record, environment_of, plain, scalar};
 use crate::{
-    domain::{Attempt, Kind, Outcome},
+    domain::{Attempt, Kind, MOST_STEPS, Outcome, Step},
     error::{Error, Result},
     ingest::{DateOrder, parse_time},
     lexicon::{parse_outcome, remedies, text},
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
-const EXACT_KEYS: [&str; 7] =
-    ["basis", "ran", "after", "before", "corrections", "retracted", "retellings"];
+const EXACT_KEYS: [&str; 8] =
+    ["basis", "ran", "after", "before", "corrections", "retracted", "retellings", "partial"];
 
 pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<Attempt>> {
     let action = record.get(Field::Action);
@@ -61,7 +61,7 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
     let exact: Attempt = serde_json::from_value(Value::Object(exact))
         .map_err(|error| Error::new(error.to_string()).hint("write it as `faildna export` does"))?;
     let text = |key| rest.get(key).and_then(scalar).unwrap_or_default();
-    Ok(Attempt {
+    let attempt = Attempt {
         id: text("id"),
         action: stated.action,
         kind: stated.kind,
@@ -82,7 +82,26 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
             .and_then(|notes| serde_json::from_value(notes.clone()).ok())
             .unwrap_or_default(),
         ..exact
-    })
+    };
+    let (mut steps, before) = (steps_of(rest.get("steps"))?, steps_of(rest.get("with"))?);
+    if !before.is_empty() {
+        steps = [before, attempt.as_steps()].concat();
+    }
+    if steps.len() > MOST_STEPS {
+        return Err(Error::new(format!("it has over {MOST_STEPS} steps")).hint("list fewer"));
+    }
+    Ok(Attempt { steps: if steps.len() > 1 { steps } else { Vec::new() }, ..attempt })
+}
+
+/// A list of actions, or of steps as `export` writes them. Other tools' values are no steps.
+fn steps_of(value: Option<&Value>) -> Result<Vec<Step>> {
+    let step = |item: &Value| {
+        let named = item.as_str().map(|action| Step { action: action.into(), ..Step::default() });
+        (named.or_else(|| serde_json::from_value(item.clone()).ok()))
+            .filter(|step| !step.action.trim().is_empty())
+            .ok_or_else(|| Error::new("a step has no action").hint(r#"write "steps": ["a", "b"]"#))
+    };
+    value.and_then(Value::as_array).into_iter().flatten().map(step).collect()
 }
 
 fn command_of(value: &Value) -> Vec<String> {

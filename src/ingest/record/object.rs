@@ -13,8 +13,18 @@ use crate::{
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 8] =
-    ["key", "origin", "not_same", "merged", "status", "labels", "cause_by", "last_reading"];
+const EXPORT_KEYS: [&str; 10] = [
+    "key",
+    "origin",
+    "not_same",
+    "merged",
+    "status",
+    "labels",
+    "cause_by",
+    "last_reading",
+    "status_change",
+    "notes",
+];
 /// Where a nested object keeps its text.
 const TEXT_KEYS: [&str; 9] =
     ["body", "message", "content", "text", "summary", "name", "display_value", "details", "web"];
@@ -53,10 +63,23 @@ fn exactly_exported(value: &Value) -> Option<Incident> {
 
 fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<Incident> {
     let present = EXPORT_KEYS.iter().filter_map(|key| object.get_key_value(*key));
-    let present = present.filter(|(_, v)| !v.is_null()).map(|(k, v)| (k.clone(), v.clone()));
-    let Incident { key, origin, not_same, merged, status, labels, cause_by, last_reading, .. } =
-        serde_json::from_value(present.collect())
-            .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
+    let present = present
+        .filter(|(key, v)| !v.is_null() && (*key != "notes" || v.is_array()))
+        .map(|(k, v)| (k.clone(), v.clone()));
+    let Incident {
+        key,
+        origin,
+        not_same,
+        merged,
+        status,
+        labels,
+        cause_by,
+        last_reading,
+        status_change,
+        notes,
+        ..
+    } = serde_json::from_value(present.collect())
+        .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
     let incident = Incident {
         key,
         origin,
@@ -66,6 +89,8 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         labels,
         cause_by,
         last_reading,
+        status_change,
+        notes,
         ..incident
     };
     check_keys(&incident).and(Ok(incident))

@@ -33,6 +33,10 @@ fn exported() -> Incident {
         environment: Some([].into()),
         quote: "Restarted.".into(),
         note: "n/a".into(),
+        steps: ["link_release", "restart_service"]
+            .map(|action| crate::domain::Step { action: action.into(), ..Default::default() })
+            .into(),
+        partial: true,
         ran: true,
         override_reason: "new cause".into(),
         after: Some([].into()),
@@ -56,6 +60,7 @@ fn exported() -> Incident {
         service: "a, b".into(),
         started_at: at,
         status: Status::Open,
+        notes: vec![crate::domain::Note { text: "do not fail over".into(), ..Default::default() }],
         environment: [("postgres".into(), String::new())].into(),
         attempts: vec![attempt],
         details: "Rolling back did not help.".into(),

@@ -7,12 +7,19 @@ use super::{
     log::{self, ROWS_A_STATEMENT},
     state,
 };
-use crate::{domain::FORMAT, error::Result, matching::INDEX_VERSION, store::derived::Derived};
+use crate::{
+    domain::FORMAT,
+    error::Result,
+    matching::INDEX_VERSION,
+    store::derived::{Derived, Mark},
+};
 
 const INDEXED_BY: &str = "index";
+/// Raised when entries get further marks.
+const MARKS_VERSION: u32 = 1;
 
 fn version() -> String {
-    format!("{FORMAT}.{INDEX_VERSION}")
+    format!("{FORMAT}.{INDEX_VERSION}.{MARKS_VERSION}")
 }
 
 pub(super) async fn mark_current(db: &mut SqliteConnection) -> sqlx::Result<()> {
@@ -26,6 +33,7 @@ pub(super) async fn add(db: &mut SqliteConnection, new: &[(i64, &Derived)]) -> s
     let insert_marks =
         "INSERT OR IGNORE INTO marks SELECT value ->> 0, value ->> 1 FROM json_each(?)";
     sqlx::query(insert_marks).bind(json(marks)).execute(&mut *db).await?;
+    unmark_closed(db, new).await?;
 
     let rows: Vec<_> = new
         .iter()
@@ -49,6 +57,23 @@ pub(super) async fn add(db: &mut SqliteConnection, new: &[(i64, &Derived)]) -> s
         changed.extend(positions);
     }
     blocks::repack_all_spaces(db, &changed).await
+}
+
+/// So that finding the open incidents costs nothing for the closed ones.
+async fn unmark_closed(db: &mut SqliteConnection, new: &[(i64, &Derived)]) -> sqlx::Result<()> {
+    let positions: Vec<_> = new
+        .iter()
+        .filter(|(_, derived)| derived.may_be_closed)
+        .map(|(position, _)| position)
+        .collect();
+    if positions.is_empty() {
+        return Ok(());
+    }
+    let delete = "DELETE FROM marks WHERE mark = ? AND position IN (
+        SELECT position FROM entries WHERE incident IN (
+            SELECT incident FROM entries WHERE kind = 'close' AND incident IN (
+                SELECT incident FROM entries WHERE position IN (SELECT value FROM json_each(?)))))";
+    sqlx::query(delete).bind(Mark::Open.hash()).bind(json(positions)).execute(db).await.map(drop)
 }
 
 pub(super) async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {

@@ -190,6 +190,14 @@ impl Local {
         .await
     }
 
+    /// The latest incidents with an entry that bears both marks.
+    pub async fn marked_with_both(&self, marks: [Mark<'_>; 2], limit: u32) -> Result<Vec<Key>> {
+        let query = "SELECT incident FROM marks one CROSS JOIN entries USING (position)
+            WHERE mark = ?1 ->> 0 AND EXISTS (SELECT 1 FROM marks WHERE mark = ?1 ->> 1 AND position = one.position)
+            ORDER BY position DESC LIMIT ?1 ->> 2";
+        self.keys(query, json(marks.map(Mark::hash).into_iter().chain([limit.into()]))).await
+    }
+
     /// Each mark's hash, with an incident that bears it, oldest first.
     pub async fn marked(&self, marks: &[Mark<'_>]) -> Result<Vec<(i64, Key)>> {
         let query = "SELECT mark, incident FROM marks JOIN entries USING (position)

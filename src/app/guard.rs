@@ -1,0 +1,93 @@
+//! Whether a shell line that is about to run is a known failure.
+
+use futures_util::{StreamExt, stream};
+
+use super::{App, Assessment, Problem};
+use crate::{
+    domain::{Incident, words},
+    error::Result,
+    gate::{Allow, Authorization, Verdict},
+    linking::{self, Catalogue, shell},
+    wording,
+};
+
+/// How many open incidents are assessed side by side.
+const AT_ONCE: usize = 4;
+
+/// A line is to be avoided.
+#[derive(Debug, Clone)]
+pub struct Objection {
+    /// `None` for a command that is not in the catalogue.
+    pub action: Option<String>,
+    pub reason: String,
+    /// What has worked on this problem, and is not to be avoided.
+    pub instead: Option<String>,
+}
+
+impl Assessment {
+    pub(super) fn objection(&self, line: &str, catalogue: &Catalogue) -> Option<Objection> {
+        let (allow, commands) = (Allow::default(), shell::simple_commands(line));
+        let found: Vec<_> =
+            commands.iter().map(|one| catalogue.recognise(one, &self.problem.service)).collect();
+        // An action's own command may be a shell line.
+        let whole = shell::commands(line, 1, &mut shell::Variables::new());
+        let shell_lines = whole.iter().map(|(_, one)| one).filter(|one| !commands.contains(one));
+        let wrapped =
+            shell_lines.flat_map(|one| catalogue.recognise_whole(one, &self.problem.service));
+        let unlisted = commands.iter().zip(&found).filter(|(_, found)| found.is_empty());
+        let avoided: Authorization = (self.authorize_in_order(&found.concat(), allow).into_iter())
+            .chain(self.authorize_in_order(&wrapped.collect::<Vec<_>>(), allow))
+            .chain(unlisted.map(|(command, _)| self.authorize_unlisted(command, allow)))
+            .find(|answer| answer.verdict == Verdict::Avoid)?;
+        Some(Objection {
+            reason: wording::reasons(&avoided.reasons, self.now).into_iter().next()?,
+            action: avoided.action,
+            instead: self.best_fix(),
+        })
+    }
+
+    fn best_fix(&self) -> Option<String> {
+        let all = self.ruling.actions().iter().chain(self.ruling.by_hand());
+        let worked =
+            all.filter(|one| one.offered).filter_map(|one| Some((one, one.worked.as_ref()?)));
+        let (best, worked) = worked.max_by(|(one, mine), (other, theirs)| {
+            let odds = |odds: Option<f64>| odds.unwrap_or(f64::MIN);
+            (other.verdict.cmp(&one.verdict))
+                .then(odds(one.odds).total_cmp(&odds(other.odds)))
+                .then(mine.merit.cmp(&theirs.merit))
+        })?;
+        let name = if best.action.is_generic { &worked.words } else { &best.action.name };
+        Some(format!("{} [{}], in {}", words::excerpt(name, 200), best.verdict, worked.incident))
+    }
+}
+
+impl App {
+    /// The first open incident for which `line` is to be avoided, and why.
+    pub async fn guard(&self, line: &str) -> Result<Option<(Incident, Objection)>> {
+        let catalogue = &self.config.catalogue;
+        let is_listed =
+            || shell::simple_commands(line).iter().any(|one| catalogue.has_program_of(one));
+        // Most of what an agent runs only reads, and must not wait for a team's database.
+        if linking::only_reads(line) && !is_listed() {
+            return Ok(None);
+        }
+        let judge = async |incident: Incident| {
+            let problem =
+                Problem { incident: Some(incident.key.to_string()), ..Problem::default() };
+            let objection = self.assess(problem).await?.objection(line, catalogue);
+            Ok(objection.map(|objection| (incident, objection)))
+        };
+        let mut answers =
+            stream::iter(self.open_incidents(None).await?).map(judge).buffered(AT_ONCE);
+        let mut trouble = Ok(None);
+        while let Some(answer) = answers.next().await {
+            match answer {
+                Ok(None) => {}
+                Ok(found) => return Ok(found),
+                // One incident that cannot be read must not hide another's failure.
+                error => trouble = error,
+            }
+        }
+        trouble
+    }
+}

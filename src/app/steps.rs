@@ -1,0 +1,74 @@
+//! Which earlier attempts were part of a fix.
+
+use super::App;
+use crate::{
+    domain::{Attempt, Event, Incident, MOST_STEPS, Outcome, Params, Step, words},
+    error::{Error, Result},
+};
+
+/// The attempts that could have been steps towards `last`, in order. Of repeats, the latest.
+pub(super) fn earlier<'a>(incident: &'a Incident, last: &Attempt) -> Vec<&'a Attempt> {
+    let mut earlier: Vec<&Attempt> = Vec::new();
+    for attempt in incident.active_attempts().filter(|attempt| attempt.id != last.id) {
+        earlier.retain(|other| other.words() != attempt.words());
+        let is_within_last = last.as_steps().iter().any(|step| step.action == attempt.action);
+        let is_still_in_effect = matches!(attempt.outcome, Outcome::Failure | Outcome::Unknown)
+            && !attempt.was_undone()
+            && !attempt.could_not_finish();
+        if is_still_in_effect && (attempt.partial || !is_within_last) {
+            earlier.push(attempt);
+        }
+    }
+    earlier.split_off(earlier.len().saturating_sub(MOST_STEPS - 1))
+}
+
+/// `before`, and then `last`. Empty if there is nothing before it.
+pub(super) fn ending_in(before: Vec<Step>, last: &Attempt) -> Vec<Step> {
+    if before.is_empty() { last.steps.clone() } else { [before, last.as_steps()].concat() }
+}
+
+impl App {
+    /// The steps that `names` stand for: each is one of the incident's attempts, by its id or its
+    /// action, or else something that was done and not recorded.
+    pub(super) fn steps_named(
+        &self,
+        names: &[String],
+        incident: Option<&Incident>,
+        describe: impl Fn(&str, &Params) -> Result<Attempt>,
+    ) -> Result<Vec<Step>> {
+        if names.len() >= MOST_STEPS {
+            return Err(
+                Error::usage(format!("a fix has at most {MOST_STEPS} steps")).hint("name fewer")
+            );
+        }
+        let steps = |name: &String| {
+            let described = describe(name, &Params::new())?;
+            let is_it = |attempt: &&Attempt| {
+                attempt.id == *name
+                    || words::split(&attempt.words()) == words::split(&described.words())
+            };
+            let recorded =
+                incident.and_then(|incident| incident.active_attempts().filter(is_it).last());
+            Ok(recorded.unwrap_or(&described).as_steps())
+        };
+        Ok(names.iter().map(steps).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Says that a stored attempt was the last of `steps`.
+    pub(super) async fn state_steps(
+        &self,
+        incident: &Incident,
+        attempt: &Attempt,
+        steps: &[Step],
+    ) -> Result<()> {
+        if steps == attempt.steps {
+            return Ok(());
+        }
+        let event = Event::Steps {
+            attempt: attempt.id.clone(),
+            steps: steps.to_vec(),
+            stamp: self.stamp(),
+        };
+        self.write(&incident.key, &[event]).await
+    }
+}

@@ -1,0 +1,53 @@
+//! One stay in the shell, from the evidence to the question of what mattered.
+
+use faildna::{
+    app::{App, Problem, Recorded, Typed},
+    domain::{Outcome, command_line, words},
+    error::Result,
+};
+
+use super::{launch::Launch, link};
+use crate::cli::{Context, mattered, output, render};
+
+/// Runs the shell, and then asks what mattered. Returns what was stored.
+pub async fn work(
+    app: &App,
+    problem: Problem,
+    context: &Context,
+    shows_evidence: bool,
+) -> Result<Vec<Recorded>> {
+    let launch = Launch::prepare(context.variables.shell())?;
+    let watch = app.watch(problem).await?;
+    if shows_evidence {
+        output::aside(&(render::diagnosis::Diagnosis::of(&watch.assessment()).fitted(18) + "\n"));
+    }
+    output::aside(&render::wrapped(&format!(
+        "Your {} is on {}. A command that begins with a space is not seen. `exit` asks what to keep.",
+        launch.name(),
+        watch.incident.id
+    )));
+    if let Some(verify) = watch.verify() {
+        output::aside(&format!(
+            "Watching: {}\n",
+            words::excerpt(&command_line(verify), render::width() - 10)
+        ));
+    }
+    link::serve(&watch, &launch).await?;
+    let (typed, is_passing) = watch.end().await;
+    let listed = Typed::shortlist(typed);
+    let outcome = is_passing.and_then(|passes| passes.then_some(Outcome::Success));
+    if is_passing == Some(false) && !listed.is_empty() {
+        output::aside("verify still fails.\n");
+    }
+    let stored = if listed.is_empty() {
+        Vec::new()
+    } else {
+        mattered::ask(app, &watch.problem(), &listed, outcome).await?
+    };
+    stored.iter().for_each(|recorded| output::aside(&render::recorded(recorded)));
+    mattered::conclude(app, &stored, true).await?;
+    if stored.is_empty() && outcome.is_some() {
+        output::note(&format!("verify passes; if it is over: faildna close {}", watch.incident.id));
+    }
+    Ok(stored)
+}

@@ -1,0 +1,35 @@
+//! What a sequence says about its steps, and they about it.
+
+use super::{ActionRuling, Hold, Reason, Verdict, attempt::Finding};
+use crate::domain::{Action, Outcome};
+
+/// The attempts on this cause in which `action` was not the whole of what it took.
+pub(super) fn as_a_step<'a>(action: &Action, findings: &'a [Finding<'a>]) -> Vec<&'a Finding<'a>> {
+    let is_a_step = |f: &&Finding| {
+        let (attempt, mut steps) = (f.attempt(), f.linked.steps.iter());
+        let is_within =
+            attempt.outcome != Outcome::Unknown && steps.any(|step| step.name == action.name);
+        f.binds && !f.had_other_signs && (is_within || attempt.partial && f.is_about(action))
+    };
+    findings.iter().filter(is_a_step).collect()
+}
+
+/// Harm by a step is harm by the sequence. That a step failed alone says nothing against it.
+pub(super) fn is_harm_by_a_step(finding: &Finding, action: &Action) -> bool {
+    finding.attempt().outcome == Outcome::Harmful
+        && action.steps.iter().any(|step| finding.is_about(step))
+}
+
+/// Putting an action that is to be avoided into a sequence must not bring it back by itself.
+pub(super) fn hold_unproven(rulings: &mut [ActionRuling]) {
+    let avoided = rulings.iter().filter(|one| one.verdict == Verdict::Avoid);
+    let avoided: Vec<_> = avoided.map(|one| one.action.name.clone()).collect();
+    for ruling in rulings.iter_mut().filter(|one| one.offered) {
+        if ruling.worked.as_ref().is_none_or(|worked| worked.times == 0)
+            && let Some(step) = ruling.action.steps.iter().find(|step| avoided.contains(&step.name))
+        {
+            (ruling.verdict, ruling.offered) = (Verdict::Review, false);
+            ruling.reasons.push(Reason::Held(Hold::StepFailed(step.name.clone())));
+        }
+    }
+}
