@@ -32,10 +32,16 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             [CompletionResult]::new('record', 'record', [CompletionResultType]::ParameterValue, 'Store what you did and how it went, or settle an attempt left unknown')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Give the verdict on one action as an exit code, for runbooks')
             [CompletionResult]::new('signs', 'signs', [CompletionResultType]::ParameterValue, 'Read the signs now, or say what they were at a past attempt')
+            [CompletionResult]::new('shell', 'shell', [CompletionResultType]::ParameterValue, 'Work on an incident in your own bash, zsh or fish, and keep what mattered')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Run one command of your own, and record it on the open incident')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show what is open, what has been tried, and the notes: for a handover')
+            [CompletionResult]::new('note', 'note', [CompletionResultType]::ParameterValue, 'Leave a note on an incident, for whoever comes next')
             [CompletionResult]::new('ingest', 'ingest', [CompletionResultType]::ParameterValue, 'Import postmortems, exports and records; safe to repeat')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the remembered incidents, the newest first')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one incident and its attempts')
             [CompletionResult]::new('close', 'close', [CompletionResultType]::ParameterValue, 'Close an incident that ended without a recorded success, or give its cause')
+            [CompletionResult]::new('report', 'report', [CompletionResultType]::ParameterValue, 'Show what recurs, how long it takes, and which fixes are wearing out')
+            [CompletionResult]::new('promote', 'promote', [CompletionResultType]::ParameterValue, 'Turn a command that someone typed into a catalogue action')
             [CompletionResult]::new('confirm', 'confirm', [CompletionResultType]::ParameterValue, 'Go through the attempts read from prose or reported remotely')
             [CompletionResult]::new('retract', 'retract', [CompletionResultType]::ParameterValue, 'Take an attempt out of the evidence: the only way to lift an avoid')
             [CompletionResult]::new('merge', 'merge', [CompletionResultType]::ParameterValue, 'Join two records of one incident, such as a postmortem and the night''s')
@@ -49,6 +55,7 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             [CompletionResult]::new('backtest', 'backtest', [CompletionResultType]::ParameterValue, 'Replay your history: what would the gate have stopped, or hidden?')
             [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Answer over HTTP, and take in alerts from Alertmanager and Grafana')
             [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Offer recall, check, decide and record to an AI agent, over MCP')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Stop a coding agent from repeating a known failure; reads its hook call')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
             break
         }
@@ -104,13 +111,17 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             [CompletionResult]::new('--action', '--action', [CompletionResultType]::ParameterName, 'A catalogue action, or what you did in your own words')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'success, failure, harmful, temporary or unknown')
             [CompletionResult]::new('--outcome', '--outcome', [CompletionResultType]::ParameterName, 'success, failure, harmful, temporary or unknown')
+            [CompletionResult]::new('--with', '--with', [CompletionResultType]::ParameterName, 'An earlier step of the same fix: an action or an attempt; repeatable')
             [CompletionResult]::new('--kind', '--kind', [CompletionResultType]::ParameterName, 'The kind of a free-text action, such as restart or rollback')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'A parameter that the action was given; repeatable')
             [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'When, if not just now: a time, or "2h ago". Nothing is probed then')
             [CompletionResult]::new('--note', '--note', [CompletionResultType]::ParameterName, 'Anything that the next person should know')
             [CompletionResult]::new('--sign', '--sign', [CompletionResultType]::ParameterName, 'What a sign was before it [default: the open incident''s last reading]')
             [CompletionResult]::new('--cause', '--cause', [CompletionResultType]::ParameterName, 'What caused the incident, in one line')
+            [CompletionResult]::new('--history-file', '--history-file', [CompletionResultType]::ParameterName, 'The history to read [default: each that is found]')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'The listed commands to store, as in 2,3')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--from-history', '--from-history', [CompletionResultType]::ParameterName, 'Pick what you did from your bash, zsh, fish or atuin history')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
@@ -148,6 +159,53 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'faildna;shell' {
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The service that is affected')
+            [CompletionResult]::new('--service', '--service', [CompletionResultType]::ParameterName, 'The service that is affected')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'A fact about the environment, in place of its probe; repeatable')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'A fact about the environment, in place of its probe; repeatable')
+            [CompletionResult]::new('--alert', '--alert', [CompletionResultType]::ParameterName, 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input')
+            [CompletionResult]::new('--pick', '--pick', [CompletionResultType]::ParameterName, 'Which of several firing alerts: its name or its number')
+            [CompletionResult]::new('--incident', '--incident', [CompletionResultType]::ParameterName, 'The incident that this is part of')
+            [CompletionResult]::new('--tell', '--tell', [CompletionResultType]::ParameterName, 'For the shell''s hooks: the socket to pass standard input to')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'faildna;run' {
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The service that is affected')
+            [CompletionResult]::new('--service', '--service', [CompletionResultType]::ParameterName, 'The service that is affected')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'A fact about the environment, in place of its probe; repeatable')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'A fact about the environment, in place of its probe; repeatable')
+            [CompletionResult]::new('--alert', '--alert', [CompletionResultType]::ParameterName, 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input')
+            [CompletionResult]::new('--pick', '--pick', [CompletionResultType]::ParameterName, 'Which of several firing alerts: its name or its number')
+            [CompletionResult]::new('--incident', '--incident', [CompletionResultType]::ParameterName, 'The incident that this is part of')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Store it with this outcome, without asking')
+            [CompletionResult]::new('--outcome', '--outcome', [CompletionResultType]::ParameterName, 'Store it with this outcome, without asking')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'faildna;status' {
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Only this service''s')
+            [CompletionResult]::new('--service', '--service', [CompletionResultType]::ParameterName, 'Only this service''s')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'faildna;note' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'faildna;ingest' {
             [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The service of the incidents that name none')
             [CompletionResult]::new('--service', '--service', [CompletionResultType]::ParameterName, 'The service of the incidents that name none')
@@ -169,6 +227,7 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
         'faildna;list' {
             [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Only this service''s')
             [CompletionResult]::new('--service', '--service', [CompletionResultType]::ParameterName, 'Only this service''s')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only those since a date, or since how long ago, as in 7d')
             [CompletionResult]::new('--limit', '--limit', [CompletionResultType]::ParameterName, 'The most to list [default: 50 on a terminal, else all]')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
             [CompletionResult]::new('--open', '--open', [CompletionResultType]::ParameterName, 'Only those still open')
@@ -188,6 +247,27 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
         'faildna;close' {
             [CompletionResult]::new('--cause', '--cause', [CompletionResultType]::ParameterName, 'What caused it, in one line; with "" it is not asked for')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'faildna;report' {
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'The start of the period: a date, or how long ago')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Only this service''s')
+            [CompletionResult]::new('--service', '--service', [CompletionResultType]::ParameterName, 'Only this service''s')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--markdown', '--markdown', [CompletionResultType]::ParameterName, 'Print it as Markdown')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'faildna;promote' {
+            [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The action''s name [default: from its command]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Add it without asking')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Add it without asking')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
@@ -306,6 +386,13 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             break
         }
         'faildna;mcp' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'faildna;hook' {
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')

@@ -33,10 +33,16 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "recall" -d 'Show th
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "record" -d 'Store what you did and how it went, or settle an attempt left unknown'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "check" -d 'Give the verdict on one action as an exit code, for runbooks'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "signs" -d 'Read the signs now, or say what they were at a past attempt'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "shell" -d 'Work on an incident in your own bash, zsh or fish, and keep what mattered'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "run" -d 'Run one command of your own, and record it on the open incident'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "status" -d 'Show what is open, what has been tried, and the notes: for a handover'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "note" -d 'Leave a note on an incident, for whoever comes next'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "ingest" -d 'Import postmortems, exports and records; safe to repeat'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "list" -d 'List the remembered incidents, the newest first'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "show" -d 'Show one incident and its attempts'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "close" -d 'Close an incident that ended without a recorded success, or give its cause'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "report" -d 'Show what recurs, how long it takes, and which fixes are wearing out'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "promote" -d 'Turn a command that someone typed into a catalogue action'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "confirm" -d 'Go through the attempts read from prose or reported remotely'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "retract" -d 'Take an attempt out of the evidence: the only way to lift an avoid'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "merge" -d 'Join two records of one incident, such as a postmortem and the night\'s'
@@ -50,6 +56,7 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "reindex" -d 'Fetch 
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "backtest" -d 'Replay your history: what would the gate have stopped, or hidden?'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "serve" -d 'Answer over HTTP, and take in alerts from Alertmanager and Grafana'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "mcp" -d 'Offer recall, check, decide and record to an AI agent, over MCP'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "hook" -d 'Stop a coding agent from repeating a known failure; reads its hook call'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
@@ -86,13 +93,17 @@ complete -c faildna -n "__fish_faildna_using_subcommand record" -l pick -d 'Whic
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s a -l action -d 'A catalogue action, or what you did in your own words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s o -l outcome -d 'success, failure, harmful, temporary or unknown' -r
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l with -d 'An earlier step of the same fix: an action or an attempt; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l kind -d 'The kind of a free-text action, such as restart or rollback' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l param -d 'A parameter that the action was given; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l at -d 'When, if not just now: a time, or "2h ago". Nothing is probed then' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l note -d 'Anything that the next person should know' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l sign -d 'What a sign was before it [default: the open incident\'s last reading]' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l cause -d 'What caused the incident, in one line' -r
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l history-file -d 'The history to read [default: each that is found]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l keep -d 'The listed commands to store, as in 2,3' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l from-history -d 'Pick what you did from your bash, zsh, fish or atuin history'
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s s -l service -d 'The service that is affected' -r
@@ -117,6 +128,31 @@ complete -c faildna -n "__fish_faildna_using_subcommand signs" -s e -l env -d 'A
 complete -c faildna -n "__fish_faildna_using_subcommand signs" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand signs" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand signs" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -s s -l service -d 'The service that is affected' -r
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l pick -d 'Which of several firing alerts: its name or its number' -r
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l tell -d 'For the shell\'s hooks: the socket to pass standard input to' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand run" -s s -l service -d 'The service that is affected' -r
+complete -c faildna -n "__fish_faildna_using_subcommand run" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l pick -d 'Which of several firing alerts: its name or its number' -r
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand run" -s o -l outcome -d 'Store it with this outcome, without asking' -r
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand run" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand status" -s s -l service -d 'Only this service\'s' -r
+complete -c faildna -n "__fish_faildna_using_subcommand status" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand status" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand status" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand note" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand note" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand note" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s s -l service -d 'The service of the incidents that name none' -r
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s e -l env -d 'A fact about their environment at the time; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l map -d 'Which column or key holds a field; repeatable' -r
@@ -130,6 +166,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l no-embed -d '
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand list" -s s -l service -d 'Only this service\'s' -r
+complete -c faildna -n "__fish_faildna_using_subcommand list" -l since -d 'Only those since a date, or since how long ago, as in 7d' -r
 complete -c faildna -n "__fish_faildna_using_subcommand list" -l limit -d 'The most to list [default: 50 on a terminal, else all]' -r
 complete -c faildna -n "__fish_faildna_using_subcommand list" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand list" -l open -d 'Only those still open'
@@ -143,6 +180,17 @@ complete -c faildna -n "__fish_faildna_using_subcommand close" -l cause -d 'What
 complete -c faildna -n "__fish_faildna_using_subcommand close" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand close" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand close" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand report" -l since -d 'The start of the period: a date, or how long ago' -r
+complete -c faildna -n "__fish_faildna_using_subcommand report" -s s -l service -d 'Only this service\'s' -r
+complete -c faildna -n "__fish_faildna_using_subcommand report" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand report" -l markdown -d 'Print it as Markdown'
+complete -c faildna -n "__fish_faildna_using_subcommand report" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand report" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand promote" -l name -d 'The action\'s name [default: from its command]' -r
+complete -c faildna -n "__fish_faildna_using_subcommand promote" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand promote" -s y -l yes -d 'Add it without asking'
+complete -c faildna -n "__fish_faildna_using_subcommand promote" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand promote" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s o -l outcome -d 'Correct the outcome' -r
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s a -l action -d 'Link to this catalogue action' -r
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l kind -d 'Correct the kind' -r
@@ -212,6 +260,9 @@ complete -c faildna -n "__fish_faildna_using_subcommand serve" -s h -l help -d '
 complete -c faildna -n "__fish_faildna_using_subcommand mcp" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand mcp" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand mcp" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand hook" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand hook" -l json -d 'Print the result as JSON'
+complete -c faildna -n "__fish_faildna_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand completions" -l write-all -d 'Write completions/ and man/ into this folder, for packagers' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand completions" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand completions" -l json -d 'Print the result as JSON'

@@ -18,6 +18,7 @@ mod gate;
 mod import;
 mod manual;
 mod mcp;
+mod night;
 mod privacy;
 mod providers;
 mod recall;

@@ -139,8 +139,13 @@ impl App {
 /// The arguments of a line that needs no shell.
 fn plain_words(line: &str) -> Option<Vec<String>> {
     let words = shell_words::split(line).ok()?;
-    let unquoted: String = line.split('\'').step_by(2).collect();
-    let is_plain = !unquoted.contains(['$', '`', '*', '?', '~', '{', '\n'])
+    // Among double quotes, an apostrophe may quote nothing.
+    let unquoted: String =
+        line.split('\'').step_by(if line.contains('"') { 1 } else { 2 }).collect();
+    let has_brace_list =
+        unquoted.contains('{') && (unquoted.contains(',') || unquoted.contains(".."));
+    let is_plain = !unquoted.contains(['$', '`', '*', '?', '~', '\n'])
+        && !has_brace_list
         && words.first().is_some_and(|program| !program.contains('='))
         && shell::commands(line, 1, &mut shell::Variables::new()) == [(1, words.clone())];
     is_plain.then_some(words)

@@ -112,7 +112,10 @@ impl Attempt {
 
     /// When `verify` confirmed it, or else when it was done.
     pub fn finished_at(&self) -> Option<Timestamp> {
-        let verified = self.corrections.iter().find(|one| one.basis == Basis::Verify);
+        let verified = self
+            .corrections
+            .iter()
+            .find(|one| (one.basis, one.outcome) == (Basis::Verify, Outcome::Success));
         verified.and_then(|one| one.at).or(self.at)
     }
 

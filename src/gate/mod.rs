@@ -127,19 +127,12 @@ impl Ruling {
         const FAR_BETTER: f64 = 0.7;
         let rival = proposed.and_then(|name| self.action(name));
         let to_beat = rival.and_then(|rival| rival.odds).map_or(f64::MIN, |odds| odds + FAR_BETTER);
-        let is_near = |one: &ActionRuling| {
-            let reach = if one.treated.is_empty() && std::env::var("FAR").is_err() {
-                TELLING
-            } else {
-                3 * TELLING
-            };
-            one.worked.as_ref().is_some_and(|worked| worked.distance.is_none_or(|far| far < reach))
-        };
+        let is_near = |worked: &Worked| worked.distance.is_none_or(|far| far < 3 * TELLING);
         let is_resting = |reason: &Reason| matches!(reason, Reason::Held(Hold::AfterRun(_)));
         let withheld = self.actions.iter().filter(|one| {
             !one.offered
                 && Some(one.action.name.as_str()) != proposed
-                && is_near(one)
+                && one.worked.as_ref().is_some_and(is_near)
                 && !one.reasons.iter().any(is_resting)
         });
         (withheld.filter_map(|one| Some((one.odds.filter(|odds| *odds > to_beat)?, one))))

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{
     need,
     serve::{outage, remembering, server::Server},
-    support::{BINARY, Run, Sandbox, tools, verdict},
+    support::{BINARY, Run, Sandbox, incident, tools, verdict, with},
 };
 
 /// `mode` is `legacy` for the initialize handshake, or `auto` for discovery.
@@ -57,10 +57,30 @@ fn the_command_line_http_and_both_mcp_generations_give_the_same_reports() {
         for (at, report) in expected.iter().enumerate() {
             let result = &transcript["results"][at];
             assert_eq!(&result["structuredContent"], report);
-            assert_eq!(result["content"][0]["text"], report.to_string());
+            if calls[at].0 != "recall" {
+                assert_eq!(result["content"][0]["text"], report.to_string());
+            }
         }
     }
     assert_eq!(sandbox.read("ran"), "");
+}
+
+#[test]
+fn a_recall_is_short_and_has_the_fix_and_an_agent_can_see_what_is_open() {
+    let sandbox = remembering();
+    let fix = "We ended the leaked sessions of the report job, and checkout recovered.";
+    let attempts = json!([{"action": "ended the sessions", "outcome": "success", "quote": fix}]);
+    sandbox.ingest(&[with(incident("TOLD", &[]), json!({"attempts": attempts}))]);
+    let open = sandbox.on_outage("record", &["-a", "restart_proxy", "-o", "failure"]).json();
+    sandbox.run(&["note", open["incident"].as_str().unwrap(), "do not fail over"]).exits(0);
+    let calls = json!([["recall", outage(json!({}))], ["status", {}], ["show", {"id": "TOLD"}], ["show", {"id": "nope"}]]);
+    let results = need!(session(&sandbox, "legacy", &calls))["results"].clone();
+    let text = results[0]["content"][0]["text"].as_str().unwrap();
+    assert!(text.contains(fix) && text.len() < 2000, "{text}");
+    assert_eq!(verdict(&serde_json::from_str(text).unwrap(), "restart_proxy"), "avoid");
+    assert_eq!(results[1]["structuredContent"]["open"][0]["notes"][0]["text"], "do not fail over");
+    assert_eq!(results[2]["structuredContent"]["attempts"][0]["quote"], fix);
+    assert_eq!(results[3]["isError"], true);
 }
 
 #[test]

@@ -12,3 +12,4 @@ pub mod terminal;
 pub mod tools;
 
 pub use sandbox::*;
+pub use terminal::Terminal;

@@ -4,7 +4,7 @@ use faildna::{
     app::Proposal,
     domain::{command_line, time, words},
     exec::PlannedStep,
-    gate::{ActionRuling, Reason, Verdict},
+    gate::{ActionRuling, Reason, TELLING, Verdict},
     wording,
 };
 use jiff::Timestamp;
@@ -79,7 +79,11 @@ pub fn lead(lead: &ActionRuling, can_pick: bool) -> String {
     let standing = if lead.verdict == Verdict::Avoid { "avoid" } else { "held back" };
     let worked = lead.worked.as_ref();
     let times = words::count(worked.map_or(0, |worked| worked.times), "time");
-    let signs = worked.and_then(|worked| worked.distance).map_or("", |_| " under signs like these");
+    let signs = match worked.and_then(|worked| worked.distance) {
+        None => "",
+        Some(..TELLING) => " under these signs",
+        Some(_) => " under signs near these",
+    };
     let text = format!(
         "{} is {standing}, but has fixed this {times}{signs}{}",
         lead.action.name,

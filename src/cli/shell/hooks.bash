@@ -34,14 +34,16 @@ function __faildna_before {
     if ((BASH_VERSINFO[0] >= 4)) && [[ -n $first && -n ${BASH_ALIASES[$first]:-} ]]; then
         line=${BASH_ALIASES[$first]}${line#"$first"}
     fi
-    __faildna_tell before "$line"
+    if [[ ${1:-} == late ]] || __faildna_tell ask "$line"; then
+        __faildna_tell start "$line"
+    fi
 }
 
 function __faildna_after {
     local status=$?
     if [[ -n $__faildna_seen ]]; then
         # Before 4.4 there is no PS0, so a command is noted only once it has run.
-        ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || __faildna_before
+        ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || __faildna_before late
         __faildna_tell after "$status"
     fi
     return "$status"

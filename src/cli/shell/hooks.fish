@@ -7,10 +7,27 @@ function __faildna_tell
     printf '%s %s' $argv | $__faildna_program shell --tell $__faildna_socket
 end
 
-function __faildna_before --on-event fish_preexec
-    if test -z "$fish_private_mode"; and not string match -qr '^[ \t]' -- $argv[1]
-        __faildna_tell before $argv[1]
+function __faildna_is_seen
+    test -z "$fish_private_mode"; and not string match -qr '\A[ \t]' -- $argv[1]
+end
+
+# Nothing can stop a command from fish_preexec, so the warning comes from the Enter key.
+function __faildna_enter
+    set -l line (commandline | string collect)
+    if test -z "$line"; or not __faildna_is_seen $line; or __faildna_tell ask $line
+        commandline -f execute
+    else
+        commandline -f repaint
     end
+end
+
+# A binding of the user's own stays. With vi keys, commands are typed in insert mode.
+set -l mode (string match -qr 'vi|hybrid' -- "$fish_key_bindings"; and echo insert; or echo default)
+bind --user -M $mode \r &>/dev/null; or bind -M $mode \r __faildna_enter
+bind --user -M $mode \n &>/dev/null; or bind -M $mode \n __faildna_enter
+
+function __faildna_before --on-event fish_preexec
+    __faildna_is_seen $argv[1]; and __faildna_tell start $argv[1]
 end
 
 function __faildna_after --on-event fish_postexec

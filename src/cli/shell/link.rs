@@ -1,11 +1,14 @@
 //! The socket between the shell's hooks and the faildna that started the shell.
 //!
-//! A hook sends `before LINE` or `after STATUS`, and a zero byte. The answer is text to print, and
-//! a zero byte. A command counts as run only once its hook has then sent one more byte.
+//! A hook sends a word, its subject and a zero byte. The answer is text to print.
+//!
+//! - `ask LINE`: it is about to run. A warning makes the hook pause, and Ctrl-C then stops the line.
+//! - `start LINE`: it runs. If it was not asked about, a warning is all that can be done.
+//! - `after STATUS`: it has ended.
 
 use std::{
     convert::Infallible,
-    io::{BufRead, Read, Write},
+    io::{Read, Write},
     path::Path,
     time::Duration,
 };
@@ -25,7 +28,6 @@ use crate::cli::{output, render, run::PAUSE, signals};
 const MOST_BYTES: u64 = 64 << 10;
 /// Neither side holds the shell up for longer, whatever has become of the other.
 const PATIENCE: Duration = Duration::from_secs(5);
-const BEFORE: &str = "before ";
 
 fn news(is_passing: bool) -> &'static str {
     if is_passing {
@@ -55,35 +57,37 @@ pub async fn serve(watch: &Watch<'_>, launch: &Launch) -> Result<()> {
 }
 
 async fn listen(listener: &UnixListener, watch: &Watch<'_>) -> Infallible {
+    let mut asked = String::new();
     loop {
         match listener.accept().await {
             Ok((stream, _)) => {
-                drop(tokio::time::timeout(PATIENCE + PAUSE, answer(stream, watch)).await)
+                drop(tokio::time::timeout(PATIENCE, answer(stream, watch, &mut asked)).await)
             }
             Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
         }
     }
 }
 
-async fn answer(stream: UnixStream, watch: &Watch<'_>) -> std::io::Result<()> {
+async fn answer(stream: UnixStream, watch: &Watch<'_>, asked: &mut String) -> std::io::Result<()> {
     let (mut stream, mut message) = (BufReader::new(stream), Vec::new());
     (&mut stream).take(MOST_BYTES + 1).read_until(0, &mut message).await?;
     let message = String::from_utf8_lossy(&message);
     let message = message.trim_end_matches(['\0', '\n']);
-    if let Some(line) = message.strip_prefix(BEFORE) {
-        let warning = watch
-            .objection(line)
-            .map(|found| render::objection(&found) + &render::countdown(PAUSE));
-        stream.write_all(format!("{}\0", warning.unwrap_or_default()).as_bytes()).await?;
-        stream.read_u8().await?;
-        watch.started(line, false);
-    } else if let Some(status) =
-        message.strip_prefix("after ").and_then(|status| status.parse().ok())
-    {
-        let text = watch.finished(status).await.map_or("", news);
-        stream.write_all(format!("{text}\0").as_bytes()).await?;
-    }
-    Ok(())
+    let warning = |line| watch.objection(line).map(|found| render::objection(&found));
+    let text = match message.split_once(' ').unwrap_or_default() {
+        ("ask", line) => {
+            line.clone_into(asked);
+            warning(line).map(|warning| warning + &render::countdown(PAUSE))
+        }
+        ("start", line) => {
+            watch.started(line, false);
+            (std::mem::take(asked) != line).then(|| warning(line)).flatten()
+        }
+        (_, status) => {
+            watch.finished(status.parse().unwrap_or(0)).await.map(|passes| news(passes).to_owned())
+        }
+    };
+    stream.write_all(text.unwrap_or_default().as_bytes()).await
 }
 
 /// A hook's side. It never fails aloud: the person's shell matters more.
@@ -94,15 +98,15 @@ pub fn tell(socket: &Path) {
         let mut stream = std::os::unix::net::UnixStream::connect(socket)?;
         stream.set_read_timeout(Some(PATIENCE)).and(stream.set_write_timeout(Some(PATIENCE)))?;
         stream.write_all(&[message.as_slice(), b"\0"].concat())?;
-        std::io::BufReader::new(&stream).read_until(0, &mut answer)?;
-        answer.pop();
-        output::aside(&String::from_utf8_lossy(&answer));
-        if message.starts_with(BEFORE.as_bytes()) {
-            std::thread::sleep(if answer.is_empty() { Duration::ZERO } else { PAUSE });
-            stream.write_all(b"!")?;
-            // Until the other side has taken it in.
-            stream.read_to_end(&mut answer)?;
-        }
+        stream.read_to_end(&mut answer)?;
+        let is_warning = message.starts_with(b"ask ") && !answer.is_empty();
+        // fish asks while its cursor is still on the command.
+        output::aside(&format!(
+            "{}{}",
+            if is_warning { "\n" } else { "" },
+            String::from_utf8_lossy(&answer)
+        ));
+        std::thread::sleep(if is_warning { PAUSE } else { Duration::ZERO });
         std::io::Result::Ok(())
     };
     drop(exchange());

@@ -1,0 +1,104 @@
+//! Coding agents' hooks, in each documented shape.
+
+use serde_json::{Value, json};
+
+use super::{record, shop};
+use crate::support::{Run, Sandbox, incident};
+
+fn call(command: &str) -> Value {
+    json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}, "cwd": "/"})
+}
+
+fn hook(sandbox: &Sandbox, call: &Value) -> Run {
+    sandbox.run_with_input(&["hook"], call.to_string()).exits(0)
+}
+
+/// The restart has failed before, and the link worked. Returns the open incident's id.
+fn in_an_outage() -> (Sandbox, String) {
+    let sandbox = shop("[actions.purge]\nrun = ['sh', '-c', 'ops purge && ops warm']\n");
+    sandbox.ingest(&[incident(
+        "A",
+        &[("restart_app", "failure"), ("purge", "harmful"), ("link_release", "success")],
+    )]);
+    let id = record(&sandbox, "ps aux | grep worker | xargs kill", "failure", &[]);
+    (sandbox, id)
+}
+
+#[test]
+fn each_shape_is_denied_in_its_own_words_with_the_reason_and_the_fix() {
+    let (sandbox, id) = in_an_outage();
+    let codex = json!({"hook_event_name": "PreToolUse", "tool_name": "shell", "tool_input": {"command": ["bash", "-lc", "ops restart"]}});
+    let cursor =
+        json!({"hook_event_name": "beforeShellExecution", "command": "ops restart", "cwd": "/"});
+    let gemini = json!({"hook_event_name": "BeforeTool", "tool_name": "run_shell_command", "tool_input": {"command": "ops restart"}});
+    let shared =
+        ["/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason"];
+    for (call, [decision, reason]) in [
+        (call("ops restart"), shared),
+        (codex, shared),
+        (cursor, ["/permission", "/agent_message"]),
+        (gemini, ["/decision", "/reason"]),
+    ] {
+        let answer = hook(&sandbox, &call).json();
+        assert_eq!(answer.pointer(decision).unwrap(), "deny");
+        let reason = answer.pointer(reason).unwrap().as_str().unwrap();
+        assert!(
+            [&*id, "failed 2026-03-01 (A)", "instead: link_release"]
+                .iter()
+                .all(|words| reason.contains(words)),
+            "{reason}"
+        );
+    }
+}
+
+#[test]
+fn it_sees_through_the_shell_and_blocks_nothing_else() {
+    let (sandbox, id) = in_an_outage();
+    for line in [
+        "cd /srv && sudo -u shop /usr/bin/ops restart 2>&1 | tail -n 5",
+        "ops link; timeout 5 sh -c 'ops restart'",
+        "echo $(ops restart)",
+        "sudo sh -c 'ops purge && ops warm'",
+        "ps aux | grep worker | xargs kill",
+    ] {
+        hook(&sandbox, &call(line)).says("\"deny\"");
+    }
+    let edit = json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"command": "ops restart"}});
+    let after = json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "ops restart"}});
+    let harmless = [
+        "ops link",
+        "ps aux",
+        "echo ops restart",
+        "git commit -m 'ops restart'",
+        "vim restart_app.sh",
+        "man ops restart",
+        "rm -rf build",
+    ];
+    for call in harmless.map(call).iter().chain([&edit, &after]) {
+        let run = hook(&sandbox, call);
+        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("", ""), "{call}");
+    }
+    assert_eq!(hook(&sandbox, &json!({"command": "ops link", "cwd": "/"})).json(), json!({}));
+    sandbox.run(&["close", &id]).exits(0);
+    assert_eq!(hook(&sandbox, &call("ops restart")).stdout, "");
+}
+
+#[test]
+fn whatever_is_broken_it_says_so_and_blocks_nothing() {
+    let (sandbox, _) = in_an_outage();
+    let call = call("ops restart").to_string();
+    let says_so = |args: &[&str], input: &str, why: &str| {
+        let run = sandbox
+            .run_with_input(args, input)
+            .exits(0)
+            .says("did not check this command")
+            .says(why);
+        assert_eq!(run.stdout, "");
+    };
+    says_so(&["hook"], "{\"tool_input\": ", "not JSON");
+    says_so(&["--config", "config.toml", "hook", "--agent", "any"], &call, "--agent");
+    sandbox.write("data/memory.db", "not a database");
+    says_so(&["hook"], &call, "memory");
+    sandbox.write("config.toml", "[actions");
+    says_so(&["hook"], &call, "config.toml");
+}

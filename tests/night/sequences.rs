@@ -1,0 +1,193 @@
+//! Fixes that take several steps.
+
+use serde_json::json;
+
+use super::{SEQUENCE, break_it, decide, record, shop, verdicts};
+use crate::{
+    signs,
+    support::{SYMPTOMS, Sandbox, incident, with},
+};
+
+const STEPS_AND_WHOLE: [&str; 3] = ["link_release", "restart_app", SEQUENCE];
+const NAMED: &str = "[actions.roll_back]\nsteps = ['link_release', 'restart_app']\n";
+
+/// Each step failed alone, ten days ago, and then the two worked together.
+fn learned(more_config: &str) -> Sandbox {
+    let sandbox = shop(more_config);
+    let id = record(&sandbox, "restart_app", "failure", &["--at", "10d ago"]);
+    let then = ["--incident", &id, "--at", "10d ago"];
+    record(&sandbox, "link_release", "failure", &then);
+    record(&sandbox, "restart_app", "success", &[&then[..], &["--with", "link_release"]].concat());
+    sandbox
+}
+
+#[test]
+fn a_night_of_two_steps_is_learned_at_the_prompt() {
+    let sandbox = shop("");
+    (decide(&sandbox, &["--action", "restart_app"]))
+        .answers("Run it?", "y")
+        .answers("[n]eeds another step", "f")
+        .answers("Undo it?", "n")
+        .answers("[p]ick", "p")
+        .answers("Which action?", "link_release")
+        .answers("Run it?", "y")
+        .answers("[n]eeds another step", "n")
+        .sees("link_release: needs another step")
+        .answers("[p]ick", "p")
+        .answers("Which action?", "restart_app")
+        .answers("Why is it different", "the link has moved")
+        .answers("Run it?", "y")
+        .sees("1 * link_release")
+        .answers("Which earlier steps were part of the fix?", "")
+        .sees("Fixed. Recorded link_release, then restart_app: success")
+        .answers("What was the cause?", "bad release")
+        .exits(0);
+    let next_time = shop("");
+    next_time.ingest(&sandbox.export());
+    next_time
+        .write("config.toml", super::CONFIG.replace("verify_for", "hold_for = '0s'\nverify_for"));
+    let screen = decide(&next_time, &[])
+        .sees("Next: link_release, then restart_app [use]")
+        .sees("run 1   ops link")
+        .sees("run 2   ops restart")
+        .answers("Run it?", "y")
+        .answers("What was the cause?", "1")
+        .exits(0);
+    assert!(screen.contains("only one step of the fix") && !screen.contains("AVOID"), "{screen}");
+    assert_eq!(next_time.read("ran"), "link\nrestart\n");
+}
+
+#[test]
+fn the_sequence_runs_as_one_and_neither_step_runs_alone() {
+    for (config, name) in [("", SEQUENCE), (NAMED, "roll_back")] {
+        let sandbox = learned(config);
+        assert_eq!(
+            verdicts(&sandbox, ["link_release", "restart_app", name]),
+            ["held", "held", "use"]
+        );
+        sandbox.on_outage("check", &["-a", "restart_app", "--allow", "review"]).exits(4);
+        sandbox.on_outage("check", &["-a", "link_release,restart_app"]).exits(0);
+        sandbox.on_outage("check", &["--", "ops link && ops restart"]).exits(0);
+        sandbox.on_outage("check", &["--", "ops link && ops restart; rm x"]).exits(4);
+        let report = sandbox.on_outage("decide", &["--yes"]).exits(0).json();
+        assert_eq!(
+            report["choice"]["steps"][1],
+            json!({"action": "restart_app", "command": ["ops", "restart"]})
+        );
+        assert_eq!(sandbox.read("ran"), "link\nrestart\n");
+    }
+}
+
+#[test]
+fn a_step_that_breaks_stops_it_and_the_undos_are_offered_in_reverse() {
+    let sandbox = shop(
+        "[actions.warm]\nrun = ['ops', 'warm']\n[actions.all]\nsteps = ['link_release', 'restart_app', 'warm', 'link_release']\n",
+    );
+    sandbox.write("broken-warm", "");
+    (decide(&sandbox, &["--action", "all"]).answers("Run it?", "y"))
+        .sees("of warm exited with 7")
+        .answers("ops unrestart", "y")
+        .answers("ops unlink", "y")
+        .answers("[p]ick", "n")
+        .exits(6);
+    assert_eq!(sandbox.read("ran"), "link\nrestart\nwarm\nunrestart\nunlink\n");
+
+    let alone = learned("");
+    alone.write("broken-restart", "");
+    alone.on_outage("decide", &["--yes"]).exits(6).says("link_release ran; to undo it: ops unlink");
+    assert_eq!(alone.read("ran"), "link\nrestart\n");
+}
+
+#[test]
+fn a_runbook_passes_with_the_steps_in_order_and_lists_what_is_unknown() {
+    let sandbox = learned("");
+    let check = |steps: &str| {
+        sandbox.write("runbook.md", format!("# {SYMPTOMS}\n\n```sh\n{steps}\n```\n"));
+        sandbox.run(&["check", "--runbook", "runbook.md", "-s", "checkout", "--json"])
+    };
+    let report = check("tail -n 5 log\nops link\n./warm-caches --all\nops restart").exits(0).json();
+    assert_eq!(report["steps"][1]["action"], SEQUENCE);
+    assert_eq!(report["unknown_commands"], json!([{"line": 6, "text": "./warm-caches --all"}]));
+    sandbox
+        .run(&["check", "--runbook", "runbook.md", "-s", "checkout"])
+        .says("runbook.md:6: not in the catalogue");
+    check("ops restart\nops link").exits(4);
+    check("ops restart").exits(4);
+}
+
+#[test]
+fn a_sequence_fails_however_its_steps_were_taken() {
+    let whole = json!({"action": "restart_app", "with": ["link_release"], "outcome": "failure"});
+    for (attempts, verdict) in [
+        (json!([whole]), "avoid"),
+        (
+            incident("", &[("link_release", "failure"), ("restart_app", "failure")])["attempts"]
+                .clone(),
+            "avoid",
+        ),
+        (
+            incident("", &[("restart_app", "failure"), ("link_release", "failure")])["attempts"]
+                .clone(),
+            "use",
+        ),
+        (incident("", &[("link_release", "harmful")])["attempts"].clone(), "avoid"),
+    ] {
+        let sandbox = learned("");
+        sandbox.ingest(&[with(incident("B", &[]), json!({"attempts": attempts}))]);
+        assert_eq!(verdicts(&sandbox, [SEQUENCE]), [verdict], "{attempts}");
+    }
+}
+
+#[test]
+fn naming_steps_in_the_config_lifts_no_failure() {
+    let sandbox = shop(NAMED);
+    assert_eq!(verdicts(&sandbox, ["roll_back"]), ["untried"]);
+    sandbox.ingest(&[incident("A", &[("restart_app", "failure")])]);
+    assert_eq!(verdicts(&sandbox, ["restart_app", "roll_back"]), ["avoid", "held"]);
+    sandbox
+        .on_outage("check", &["--allow", "review,untried", "--", "ops link; ops restart"])
+        .exits(3);
+}
+
+#[test]
+fn a_step_is_still_the_fix_for_another_cause() {
+    let sandbox = Sandbox::new(signs::CONFIG);
+    let steps = json!([{"action": "restart_app", "outcome": "failure"}, {"action": "restart_app", "with": ["flush_redis"], "outcome": "success"}]);
+    let crashed = signs::measured("A", "ynn", &[("restart_app", "success")]);
+    sandbox.ingest(&[crashed, with(signs::measured("B", "yyn", &[]), json!({"attempts": steps}))]);
+    for (today, expected) in [("ynn", ["use", "held"]), ("yyn", ["held", "use"])] {
+        signs::set_signs(&sandbox, today);
+        assert_eq!(verdicts(&sandbox, ["restart_app", "flush_redis, then restart_app"]), expected);
+    }
+}
+
+#[test]
+fn a_changed_step_or_one_outside_the_catalogue_earns_no_use() {
+    let sandbox = shop("");
+    let step = |action: &str, command: &str| json!({"action": action, "command": ["ops", command]});
+    let past = |steps| {
+        with(
+            incident("A", &[]),
+            json!({"attempts": [{"action": "restart_app", "outcome": "success", "steps": steps}]}),
+        )
+    };
+    sandbox.ingest(&[past([step("link_release", "link-old"), step("restart_app", "restart")])]);
+    assert_eq!(verdicts(&sandbox, STEPS_AND_WHOLE), ["held", "held", "review"]);
+
+    sandbox.ingest(&[past([step("edited the link", "edit"), step("restart_app", "restart")])]);
+    break_it(&sandbox, "bad");
+    sandbox.on_outage("decide", &["--yes"]).exits(4).says("edited the link, then restart_app");
+    assert_eq!(sandbox.read("ran"), "");
+}
+
+#[test]
+fn mistakes_in_steps_are_named() {
+    for (steps, complaint) in [
+        ("steps = ['link_release']", "2 to 10 steps"),
+        ("steps = ['link_release', 'restart']", "\"restart\" is not an action"),
+        ("steps = ['link_release', 'both']", "has steps itself"),
+        ("steps = ['link_release', 'restart_app']\nrun = ['true']", "no run, undo or timeout"),
+    ] {
+        shop(&format!("[actions.both]\n{steps}\n")).run(&["list"]).exits(1).says(complaint);
+    }
+}
