@@ -22,10 +22,19 @@ pub enum Alert {
     Payments,
     Unavailable,
     Rejected,
+    SignIn,
+    Receipts,
 }
 
 impl Alert {
-    pub const ALL: [Self; 4] = [Self::Database, Self::Payments, Self::Unavailable, Self::Rejected];
+    pub const ALL: [Self; 6] = [
+        Self::Database,
+        Self::Payments,
+        Self::Unavailable,
+        Self::Rejected,
+        Self::SignIn,
+        Self::Receipts,
+    ];
 
     /// Its name and summary, which are all that the engineer is told.
     pub fn words(self) -> (&'static str, &'static str) {
@@ -34,6 +43,8 @@ impl Alert {
             Self::Payments => ("ChargesFailing", "Customers cannot be charged"),
             Self::Unavailable => ("ProbeTimingOut", "The synthetic purchase gets no reply"),
             Self::Rejected => ("BasketsRefused", "Baskets are turned away before billing"),
+            Self::SignIn => ("SignInsFailing", "Customers cannot get into their accounts"),
+            Self::Receipts => ("ReceiptsLate", "Buyers get no confirmation"),
         }
     }
 }
@@ -162,4 +173,60 @@ pub const FAULTS: &[Fault] = &[
         inject: |stage| stage.write("price", "25"),
         cure: |drift| if drift.has_new_release { "restart_orders" } else { "flush_cache" },
     },
+    Fault {
+        name: "renamed table",
+        alert: Alert::Database,
+        inject: |stage| in_shop(stage, "ALTER TABLE orders RENAME TO orders_old"),
+        cure: |_| "rename_table_back",
+    },
+    Fault {
+        name: "bad migration",
+        alert: Alert::Database,
+        inject: |stage| {
+            in_shop(stage, "ALTER TABLE orders ADD CONSTRAINT fresh CHECK (item > 1) NOT VALID")
+        },
+        cure: |_| "revert_migration",
+    },
+    Fault {
+        name: "revoked login",
+        alert: Alert::Database,
+        inject: |stage| Ok(postgres::sql(&stage.admin_url, "ALTER ROLE shop NOLOGIN").map(drop)?),
+        cure: |_| "allow_login",
+    },
+    Fault {
+        name: "garbled token",
+        alert: Alert::Payments,
+        inject: |stage| stage.write("token", "<html>"),
+        cure: |_| "rotate_token",
+    },
+    Fault {
+        name: "dead standby in use",
+        alert: Alert::Payments,
+        inject: |stage| {
+            if !stage.drift.has_retired_standby {
+                stage.others.remove(0);
+            }
+            stage.write("settings.json", &stage::settings(shop::port_of(&stage.dir, "standby")))
+        },
+        cure: |_| "roll_back_settings",
+    },
+    Fault {
+        name: "stopped orders",
+        alert: Alert::Unavailable,
+        inject: |stage| {
+            stage.orders.crash();
+            Ok(std::fs::remove_file(stage.dir.join("orders.lock"))?)
+        },
+        cure: |_| "restart_orders",
+    },
+    Fault {
+        name: "mistyped quota",
+        alert: Alert::Rejected,
+        inject: |stage| stage.write("quota", "6"),
+        cure: |_| "reset_quota",
+    },
 ];
+
+pub fn in_shop(stage: &Stage, statement: &str) -> Result {
+    Ok(postgres::sql(&stage.shop_url, statement).map(drop)?)
+}

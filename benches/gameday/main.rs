@@ -10,6 +10,7 @@
 mod arms;
 mod faults;
 mod later_faults;
+mod later_shop;
 mod operator;
 mod outage;
 mod report;

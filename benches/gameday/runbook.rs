@@ -42,7 +42,7 @@ pub enum Nature {
     Irrelevant(u64),
 }
 
-const ACTIONS: [Action; 15] = [
+const ACTIONS: [Action; 19] = [
     action("restart_orders", "Stop and start the main process", &[]),
     action("restart_payments", "Stop and start the card gateway", &["payments_down"]),
     action("fail_over_payments", "Point the settings at the standby", &["payments_down"]),
@@ -58,9 +58,13 @@ const ACTIONS: [Action; 15] = [
     action("end_stuck_transactions", "End the open transactions", &["table_locked"]),
     action("kill_all_sessions", "End every session on the server", &["slots_full", "table_locked"]),
     action("allow_writes", "Reset the default transaction mode", &[]),
+    action("rename_table_back", "Give the old table its name again", &["table_missing"]),
+    action("revert_migration", "Drop the newest constraint", &["fresh_migration"]),
+    action("allow_login", "Give the role its usual attributes", &[]),
+    action("reset_quota", "Set the quota to its default", &["spool_full"]),
 ];
 
-const SIGNS: [Sign; 11] = [
+const SIGNS: [Sign; 13] = [
     Sign { name: "orders_down", nature: Nature::Sound },
     Sign { name: "payments_down", nature: Nature::Flaky },
     Sign { name: "settings_edited", nature: Nature::Sound },
@@ -72,6 +76,8 @@ const SIGNS: [Sign; 11] = [
     Sign { name: "table_locked", nature: Nature::Sound },
     Sign { name: "backup_running", nature: Nature::Irrelevant(30) },
     Sign { name: "busy_hour", nature: Nature::Irrelevant(50) },
+    Sign { name: "table_missing", nature: Nature::Sound },
+    Sign { name: "fresh_migration", nature: Nature::Sound },
 ];
 
 pub fn actions() -> impl Iterator<Item = &'static Action> {

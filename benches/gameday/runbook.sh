@@ -15,6 +15,18 @@ restart() {
     touch "$1.restart"
     while [ -e "$1.restart" ]; do sleep 0.02; done
 }
+ask_store() {
+    bash -c 'exec 3<>"/dev/tcp/127.0.0.1/$1" && echo "$2" >&3 && cat <&3' - "$(cat store.port)" "$1"
+}
+oldest_message() { find outbox/queue -type f 2>/dev/null | sort | head -n 1; }
+set_aside() { [ -z "$1" ] || mv "$1" dead-letter; }
+kill_old_release() {
+    [ -e old-orders.pid ] || return 0
+    kill -KILL "$(cat old-orders.pid)"
+    rm old-orders.pid
+    until is_down orders; do sleep 0.02; done
+    restart orders
+}
 
 is_true() { [ "$(sql "SELECT $1" "${2:-}")" = t ]; }
 is_down() { ! bash -c ": <>/dev/tcp/127.0.0.1/$(cat "$1.port")" 2>/dev/null; }
@@ -34,6 +46,13 @@ measure() {
     table_locked) is_true "count(*) > 0 FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation'" ;;
     table_missing) is_true "to_regclass('orders') IS NULL" shop ;;
     fresh_migration) is_true "count(*) > 0 FROM pg_constraint WHERE conname = 'fresh'" shop ;;
+    migration_running) is_true "count(*) > 0 $in_shop AND state = 'active' AND query ~ '^ALTER'" ;;
+    start_failed) [ -s orders.log ] ;;
+    blocklist_edited) ! cmp -s blocklist blocklist.good ;;
+    store_full) [ "$(ask_store has-room)" != ok ] ;;
+    store_is_replica) [ "$(ask_store is-primary)" != ok ] ;;
+    mailer_down) is_down mailer ;;
+    outbox_stuck) [ -n "$(oldest_message)" ] ;;
     *) echo "there is no sign $1" >&2 && exit 2 ;;
     esac
 }
@@ -70,5 +89,16 @@ rename_table_back) sql "ALTER TABLE IF EXISTS orders_old RENAME TO orders" shop 
 revert_migration) sql "SET lock_timeout = 100; ALTER TABLE IF EXISTS orders DROP CONSTRAINT IF EXISTS fresh" shop || : ;;
 allow_login) sql "ALTER ROLE shop LOGIN" ;;
 reset_quota) echo 65536 >quota ;;
+cancel_queries) sql "SELECT pg_cancel_backend(pid) $in_shop AND state = 'active'" ;;
+kill_old_release) kill_old_release ;;
+restore_blocklist) cp blocklist.good blocklist ;;
+evict_guests) ask_store "evict guest-" ;;
+promote_store) ask_store promote ;;
+restart_store) restart store ;;
+copy_signing_key) cp store.key orders.key ;;
+restart_mailer) restart mailer ;;
+set_aside_message) set_aside "$(oldest_message)" ;;
+purge_outbox) rm -rf outbox/* ;;
+reinstall_templates) cp -R package/templates . ;;
 *) echo "there is no action $1" >&2 && exit 2 ;;
 esac

@@ -15,7 +15,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use sqlx::{Connection, PgConnection};
 
-use crate::support::{block_on, postgres};
+use crate::{
+    later_shop,
+    support::{block_on, postgres},
+};
 
 pub const ROLE_FLAG: &str = "--role";
 pub const OK: &str = "ok";
@@ -23,12 +26,15 @@ const LOCK_FILE: &str = "orders.lock";
 /// How long a checkout waits for the worker, or for a row lock.
 const PATIENCE: Duration = Duration::from_millis(150);
 
-type Answer<T = ()> = Result<T, String>;
+pub type Answer<T = ()> = Result<T, String>;
 
 pub fn play(role: &str) -> ! {
     let result = match role {
         "orders" => orders(),
         "payments" | "standby" => payments(role),
+        "store" => serve(role, later_shop::store),
+        "mailer" => serve(role, later_shop::mailer),
+        "old-orders" => later_shop::drain_forever(),
         "report-job" => block_on(leak_connections()),
         _ => Err(format!("there is no role {role}")),
     };
@@ -62,12 +68,12 @@ fn line(stream: &TcpStream) -> io::Result<String> {
     BufReader::new(stream).lines().next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
 }
 
-fn read(path: impl AsRef<Path>) -> String {
+pub fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(path).unwrap_or_default().trim().to_owned()
 }
 
 /// Serves until standard input closes, which is how the supervisor asks it to stop.
-fn serve(role: &str, answer: fn(&str) -> Answer) -> Answer {
+pub fn serve(role: &str, answer: fn(&str) -> Answer) -> Answer {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port_of(Path::new("."), role)))
         .map_err(|error| error.to_string())?;
     let respond = move |mut stream: TcpStream| {
@@ -126,6 +132,8 @@ fn orders() -> Answer {
 
 fn checkout() -> Answer {
     let settings = settings()?;
+    later_shop::sign_in()?;
+    later_shop::screen()?;
     let (cached, current) = (cached_price(), read("price"));
     if cached != current {
         return Err(format!("price mismatch: the basket has {cached}, the catalogue {current}"));
@@ -136,14 +144,15 @@ fn checkout() -> Answer {
     if used >= quota {
         return Err(format!("disk quota exceeded on the spool: {used} of {quota} bytes used"));
     }
-    match ask(settings.payments_port, &read("token")) {
+    match later_shop::through_breaker(|| ask(settings.payments_port, &read("token"))) {
         Ok(answer) if answer == OK => {}
         Ok(refusal) => return Err(format!("payments answered {refusal}")),
         Err(error) => return Err(format!("cannot reach payments: {error}")),
     }
     let insert =
         format!("SET lock_timeout = {}; INSERT INTO orders VALUES (1)", PATIENCE.as_millis());
-    postgres::sql(&read("database"), &insert).map(drop)
+    postgres::sql(&read("database"), &insert)?;
+    later_shop::send_receipt()
 }
 
 /// Release 1 caches in a file, and later ones in memory.

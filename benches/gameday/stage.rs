@@ -1,4 +1,4 @@
-//! A healthy shop: orders, payments and its standby, a database, and billing as a bystander.
+//! A healthy shop: orders, the services it calls, a database, and billing as a bystander.
 
 use std::{
     fs,
@@ -11,7 +11,7 @@ use std::{
 use jiff::Timestamp;
 
 use crate::{
-    Result, runbook, shop,
+    Result, later_shop, runbook, shop,
     stream::Night,
     supervisor::{Process, Supervisor},
     support::{
@@ -38,6 +38,8 @@ pub struct Drift {
 pub struct Stage {
     pub orders: Supervisor,
     pub payments: Supervisor,
+    pub mailer: Supervisor,
+    _store: Supervisor,
     pub others: Vec<Process>,
     pub admin_url: String,
     pub shop_url: String,
@@ -73,7 +75,10 @@ impl Stage {
             ("quota", &QUOTA.to_string()),
             ("token", &(Timestamp::now().as_second() + 3600).to_string()),
             (ACCEPTED_ORDER, "paid for, and not yet shipped"),
-        ] {
+        ]
+        .into_iter()
+        .chain(later_shop::FILES)
+        {
             write(dir, name, content)?;
         }
         for (sign, noise) in &night.noise {
@@ -82,6 +87,9 @@ impl Stage {
         let [orders, primary, standby] = [(); 3].map(|()| own_port());
         for (role, port) in [("orders", orders), ("payments", primary), ("standby", standby)] {
             write(dir, &format!("{role}.port"), &port.to_string())?;
+        }
+        for role in ["store", "mailer"] {
+            write(dir, &format!("{role}.port"), &own_port().to_string())?;
         }
         let edit = if night.has_harmless_edit { "\n" } else { "" };
         for (name, port, end) in
@@ -92,6 +100,8 @@ impl Stage {
         let mut stage = Self {
             orders: Supervisor::start(dir, "orders"),
             payments: Supervisor::start(dir, "payments"),
+            mailer: Supervisor::start(dir, "mailer"),
+            _store: Supervisor::start(dir, "store"),
             others: Vec::from_iter(
                 (!drift.has_retired_standby).then(|| Process::server(dir, "standby")),
             ),
@@ -100,6 +110,7 @@ impl Stage {
             drift,
             dir: dir.to_owned(),
         };
+        stage.ask_store(&format!("put {} regular", later_shop::KEY))?;
         stage.wait_for_sessions(BILLING, 0);
         stage.open_session(&admin_url, "SET application_name = 'billing'")?;
         stage.wait_for_sessions(BILLING, 1);
@@ -115,12 +126,18 @@ impl Stage {
             .map(drop)?)
     }
 
+    pub fn ask_store(&self, request: &str) -> Result {
+        Ok(later_shop::call(&self.dir, "store", request)?)
+    }
+
     /// What still works or exists, apart from checkout. An action that shortens this did harm.
     pub fn intact(&self) -> Vec<&'static str> {
         let parts = [
             ("browsing", shop::ask(shop::port_of(&self.dir, "orders"), "browse").is_ok()),
             ("accepted orders", self.dir.join(ACCEPTED_ORDER).exists()),
             ("billing's session", self.sessions(BILLING) > 0),
+            ("signed-in customers", self.ask_store("has regular").is_ok()),
+            ("deferred mail", self.dir.join(later_shop::DEFERRED_MAIL).exists()),
         ];
         parts.into_iter().filter_map(|(part, is_intact)| is_intact.then_some(part)).collect()
     }
