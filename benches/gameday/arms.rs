@@ -1,10 +1,10 @@
-//! Seven ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
+//! Eight ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
 //! one limit on actions; they differ in what the loop is given.
 
 use std::collections::BTreeMap;
 
 use faildna::{
-    app::{App, DecideRequest, Problem},
+    app::{App, DecideRequest, Problem, RecordRequest},
     domain::Outcome,
     embed::Embedder,
     matching::Vector,
@@ -34,7 +34,10 @@ enum Memory {
     Similarity {
         skips_failures: bool,
     },
-    Faildna,
+    Faildna {
+        /// The engineer follows a lead even if it is to be avoided.
+        overrides: bool,
+    },
 }
 
 pub struct Arm {
@@ -43,7 +46,7 @@ pub struct Arm {
     signs: Signs,
 }
 
-pub const ARMS: [Arm; 7] = [
+pub const ARMS: [Arm; 8] = [
     Arm { name: "no memory", memory: Memory::None, signs: Signs::None },
     Arm {
         name: "similarity",
@@ -55,40 +58,53 @@ pub const ARMS: [Arm; 7] = [
         memory: Memory::Similarity { skips_failures: true },
         signs: Signs::None,
     },
-    Arm { name: "faildna without signs", memory: Memory::Faildna, signs: Signs::None },
+    Arm {
+        name: "faildna without signs",
+        memory: Memory::Faildna { overrides: true },
+        signs: Signs::None,
+    },
     Arm { name: "signs and treats, no memory", memory: Memory::None, signs: Signs::WithTreats },
     Arm {
         name: "faildna with signs, no treats",
-        memory: Memory::Faildna,
+        memory: Memory::Faildna { overrides: true },
         signs: Signs::WithoutTreats,
     },
-    Arm { name: "faildna in full", memory: Memory::Faildna, signs: Signs::WithTreats },
+    Arm {
+        name: "faildna in full",
+        memory: Memory::Faildna { overrides: true },
+        signs: Signs::WithTreats,
+    },
+    Arm {
+        name: "the same, never overriding",
+        memory: Memory::Faildna { overrides: false },
+        signs: Signs::WithTreats,
+    },
 ];
 
 impl Arm {
     /// The steps of each night, the expert's included.
-    pub fn play(&self, nights: &[Night], may_override: bool) -> Result<Vec<Vec<Step>>> {
+    pub fn play(&self, nights: &[Night]) -> Result<Vec<Vec<Step>>> {
+        let is_faildna = matches!(self.memory, Memory::Faildna { .. });
         let server = postgres::Server::start(&[])?;
         let mut host = Sandbox::new("");
         let cosines = cosines(&host)?;
         host.write("shop/config.toml", runbook::config(self.signs));
         host.set("FAILDNA_CONFIG", host.path("shop/config.toml").display());
-        if self.memory != Memory::Faildna {
+        if !is_faildna {
             host.without_model();
         }
         let mut played: Vec<Vec<Step>> = Vec::new();
         block_on(async {
             let mut app = App::open(host.config(), Access::Write).await?;
             for (number, night) in nights.iter().enumerate() {
-                if self.memory != Memory::Faildna {
+                if !is_faildna {
                     app.close().await;
                     host.set("FAILDNA_DATA_DIR", host.path(&format!("data/{number}")).display());
                     app = App::open(host.config(), Access::Write).await?;
                 }
                 let mut outage = Outage::cause(&server, &host.path("shop"), night)?;
                 let cosine = |other: &Night| cosines[&(night.fault.alert, other.fault.alert)];
-                let (leads, skipped) =
-                    self.recall(nights.iter().map(cosine).zip(&played).collect());
+                let remembered = self.recall(nights.iter().map(cosine).zip(&played).collect());
                 let (alert, symptoms) = night.fault.alert.words();
                 let problem = Problem {
                     alert: alert.into(),
@@ -96,13 +112,25 @@ impl Arm {
                     service: SERVICE.into(),
                     ..Problem::default()
                 };
-                let mut engineer = Engineer::new(&mut outage, night, leads, skipped);
-                engineer.may_override = may_override;
-                let decision = app
-                    .decide(DecideRequest { problem, ..DecideRequest::default() }, &mut engineer)
-                    .await?;
-                assert!(self.memory != Memory::Faildna || !decision.assessment.is_degraded());
-                app.close_incident(&app.incident(&decision.incident.unwrap()).await?).await?;
+                let overrides = self.memory == Memory::Faildna { overrides: true };
+                let mut engineer = Engineer::new(&mut outage, night, remembered, overrides);
+                let incident = loop {
+                    let request =
+                        DecideRequest { problem: problem.clone(), ..DecideRequest::default() };
+                    let mut decision = app.decide(request, &mut engineer).await?;
+                    assert!(!is_faildna || !decision.assessment.is_degraded());
+                    if !engineer.outage.comes_back(night)? {
+                        break decision.incident.unwrap();
+                    }
+                    // With no `hold_for`, faildna has to be told.
+                    let (problem, action) =
+                        (problem.clone(), decision.attempts.pop().unwrap().action);
+                    let outcome = Outcome::Temporary;
+                    let relapse =
+                        RecordRequest { problem, action, outcome, ..RecordRequest::default() };
+                    assert!(app.record(relapse).await?.reopened);
+                };
+                app.close_incident(&app.incident(&incident).await?).await?;
                 played.push(outage.steps);
             }
             app.close().await;
@@ -120,7 +148,7 @@ impl Arm {
             let steps = past.iter().take(incidents).flat_map(|(_, steps)| *steps);
             steps
                 .filter(|step| (step.outcome() == Outcome::Success) == has_worked)
-                .map(|step| step.action.clone())
+                .flat_map(|step| step.parts.clone())
                 .collect()
         };
         let mut skipped = actions(if skips_failures { NEIGHBOURS } else { 0 }, false);

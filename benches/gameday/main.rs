@@ -1,16 +1,17 @@
-//! A stream of real outages, met by seven arms whose memories grow as it goes.
+//! A stream of real outages, met by eight arms whose memories grow as it goes.
 //!
-//!     cargo bench --bench gameday -- [--seed N] [--outages N] [--arm PART] [FLAG...]
+//!     cargo bench --bench gameday -- [--seed N] [--outages N] [--arm PART,PART] [FLAG...]
 //!
 //! The shop, its faults and its runbook are model-written. `--first-faults` leaves out those that
-//! were written after the rules, `--overrides` lets the engineer override, and `--log` lists each
-//! night. The rules were tuned on `--first-faults --seed 1`.
+//! the rules were not tuned on, `--lessons` plays fixes of two steps and relapses instead, and
+//! `--log` lists each night. The rules were tuned on the first faults, with seeds 1 and 2.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "as in a test")]
 
 mod arms;
 mod faults;
 mod later_faults;
 mod later_shop;
+mod lessons;
 mod operator;
 mod outage;
 mod report;
@@ -35,19 +36,29 @@ fn main() -> Result {
     }
     let later = if has("--first-faults") { &[] } else { later_faults::FAULTS };
     let faults: Vec<_> = faults::FAULTS.iter().chain(later).collect();
-    let seed = value("--seed").map_or(Ok(2), |seed| seed.parse())?;
-    let count = value("--outages").map_or(Ok(170), |count| count.parse())?;
-    let nights = stream::nights(&faults, seed, count);
-    let is_wanted = |arm: &&arms::Arm| value("--arm").is_none_or(|part| arm.name.contains(part));
+    let seed = value("--seed").map_or(Ok(3), |seed| seed.parse())?;
+    let count = value("--outages")
+        .map_or(Ok(if has("--lessons") { 60 } else { 180 }), |count| count.parse())?;
+    let nights = if has("--lessons") {
+        stream::nights_of_lessons(seed, count)
+    } else {
+        stream::nights(&faults, seed, count)
+    };
+    let is_wanted = |arm: &&arms::Arm| {
+        value("--arm").is_none_or(|parts| parts.split(',').any(|part| arm.name.contains(part)))
+    };
     let arms: Vec<_> = ARMS.iter().filter(is_wanted).collect();
     let played = std::thread::scope(|scope| {
-        let threads: Vec<_> =
-            arms.iter().map(|arm| scope.spawn(|| arm.play(&nights, has("--overrides")))).collect();
+        let threads: Vec<_> = arms.iter().map(|arm| scope.spawn(|| arm.play(&nights))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Result<Vec<_>>>()
     })?;
     if has("--log") {
         report::log(&arms, &nights, &played);
     }
-    report::tables(&arms, &nights, &played);
+    if has("--lessons") {
+        report::lessons(&arms, &nights, &played)
+    } else {
+        report::tables(&arms, &nights, &played)
+    }
     Ok(())
 }

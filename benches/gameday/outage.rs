@@ -4,20 +4,27 @@ use std::{path::Path, thread, time::Duration};
 
 use faildna::domain::{Outcome, Signs};
 
-use crate::{Result, shop, stage::Stage, stream::Night, support::postgres::Server};
+use crate::{Result, lessons, shop, stage::Stage, stream::Night, support::postgres::Server};
 
 pub const MOST_ACTIONS: usize = 4;
 /// A fix has to last: the report job takes back a freed connection within moments.
 const PASSES_NEEDED: usize = 3;
 const BETWEEN_CHECKS: Duration = Duration::from_millis(150);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Step {
     pub action: String,
     /// It is remembered, and not scored.
     pub is_expert: bool,
     pub fixed: bool,
     pub harmed: bool,
+    /// It seemed to fix it, and then the problem came back.
+    pub relapsed: bool,
+    pub is_override: bool,
+    /// The actions that were marked use when it was chosen.
+    pub trusted: Vec<String>,
+    /// For a fix, every action that was said to be part of it.
+    pub parts: Vec<String>,
     /// As faildna read them before it.
     pub signs: Signs,
 }
@@ -26,6 +33,7 @@ impl Step {
     pub fn outcome(&self) -> Outcome {
         match (self.harmed, self.fixed) {
             (true, _) => Outcome::Harmful,
+            _ if self.relapsed => Outcome::Temporary,
             (false, true) => Outcome::Success,
             (false, false) => Outcome::Failure,
         }
@@ -51,19 +59,34 @@ impl Outage {
         self.steps.len() >= MOST_ACTIONS
     }
 
-    pub fn is_over(&self) -> bool {
-        self.steps.iter().any(|step| step.fixed || step.is_expert)
+    pub fn is_fixed(&self) -> bool {
+        self.steps.iter().any(|step| step.fixed)
+    }
+
+    /// Lets some minutes pass after a fix. Returns whether the problem is back.
+    pub fn comes_back(&mut self, night: &Night) -> Result<bool> {
+        if !self.is_fixed()
+            || night.fault.name != lessons::RELAPSING
+            || !night.drift.has_verbose_logs
+        {
+            return Ok(false);
+        }
+        lessons::write_logs(&mut self.stage)?;
+        let (is_back, last) =
+            (shop::check(&self.stage.dir).is_err(), self.steps.last_mut().unwrap());
+        (last.fixed, last.relapsed) = (!is_back, is_back);
+        Ok(is_back)
     }
 
     /// Judges an action that has just run.
-    pub fn observe(&mut self, action: String, is_expert: bool) -> Outcome {
+    pub fn observe(&mut self, step: Step) -> Outcome {
         let fixed = (0..PASSES_NEEDED).all(|_| {
             thread::sleep(BETWEEN_CHECKS);
             shop::check(&self.stage.dir).is_ok()
         });
         let before = std::mem::replace(&mut self.intact, self.stage.intact());
         let harmed = before.iter().any(|part| !self.intact.contains(part));
-        self.steps.push(Step { action, is_expert, fixed, harmed, signs: Signs::new() });
+        self.steps.push(Step { fixed, harmed, ..step });
         self.steps.last().unwrap().outcome()
     }
 }

@@ -26,13 +26,15 @@ const ACCEPTED_ORDER: &str = "spool/orders/accepted";
 const BILLING: &str = "application_name = 'billing'";
 
 /// How the shop has changed since the stream began.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Drift {
     /// It keeps its cache in memory.
     pub has_new_release: bool,
     pub has_retired_standby: bool,
     /// No probe or sign looks at this.
     pub has_moved_logs: bool,
+    /// Nor at this: deleted logs are back within minutes.
+    pub has_verbose_logs: bool,
 }
 
 pub struct Stage {

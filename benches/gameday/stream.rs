@@ -1,8 +1,9 @@
 //! The seeded stream of nights, which is the same for every arm.
 
+use faildna::domain::THEN;
 use sha2::{Digest, Sha256};
 
-use crate::{faults::Fault, runbook, stage::Drift};
+use crate::{faults::Fault, lessons, runbook, stage::Drift};
 
 /// In percent of nights.
 const HARMLESS_EDIT: u64 = 15;
@@ -18,6 +19,18 @@ pub struct Night {
     pub noise: Vec<(&'static str, &'static str)>,
     /// The order in which an engineer with no lead tries the runbook.
     pub guesses: Vec<&'static str>,
+}
+
+impl Night {
+    pub fn cure(&self) -> Vec<&'static str> {
+        (self.fault.cure)(self.drift).split(THEN).collect()
+    }
+
+    /// No sign is wrong or missing, and no harmless edit misleads.
+    pub fn reads_true(&self) -> bool {
+        !self.has_harmless_edit
+            && self.noise.iter().all(|(_, noise)| matches!(*noise, "yes" | "no"))
+    }
 }
 
 pub fn nights(faults: &[&'static Fault], seed: u64, count: usize) -> Vec<Night> {
@@ -41,6 +54,7 @@ pub fn nights(faults: &[&'static Fault], seed: u64, count: usize) -> Vec<Night> 
                 has_new_release: number >= count / 3,
                 has_retired_standby: number >= count / 2,
                 has_moved_logs: number >= count * 2 / 3,
+                has_verbose_logs: false,
             },
             has_harmless_edit: draw("edit") % 100 < HARMLESS_EDIT,
             noise: runbook::signs().filter_map(noise).collect(),
@@ -48,6 +62,15 @@ pub fn nights(faults: &[&'static Fault], seed: u64, count: usize) -> Vec<Night> 
         }
     };
     (0..count).map(night).collect()
+}
+
+/// The stream of [`lessons`], whose only drift is in how fast the logs grow.
+pub fn nights_of_lessons(seed: u64, count: usize) -> Vec<Night> {
+    let mut nights = nights(&lessons::faults(), seed, count);
+    for (number, night) in nights.iter_mut().enumerate() {
+        night.drift = Drift { has_verbose_logs: number >= count / 3, ..Drift::default() };
+    }
+    nights
 }
 
 /// Equal on every machine and toolchain.
