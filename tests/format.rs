@@ -88,6 +88,17 @@ fn the_golden_signs_and_causes_open_whole() {
     }
 }
 
+#[test]
+fn the_golden_steps_notes_and_relapse_open_whole() {
+    for sandbox in opened_whole(2, signs::CONFIG) {
+        let recall = sandbox.run(&["recall", "the nightly export hangs", "-s", "export", "--json"]);
+        assert_eq!(recall.json()["matches"][0]["attempts"][1]["outcome"], "temporary");
+        let recall = recall.says("flush_redis, then restart_app");
+        assert_eq!(recall.json()["matches"][0]["open"], true);
+        sandbox.run(&["status"]).says("the vendor knows");
+    }
+}
+
 fn rows(format: u8) -> Vec<(String, String, String, i32, String)> {
     use sqlx::ConnectOptions;
     let sandbox = with_golden_store(format, "");

@@ -222,7 +222,8 @@ fn a_missing_service_matches_a_failure_and_only_a_missing_one_earns_use() {
 
 #[test]
 fn unknown_and_temporary_hold_an_action_only_while_the_incident_is_open() {
-    for outcome in ["unknown", "temporary"] {
+    // What has relapsed stays under review.
+    for (outcome, afterwards) in [("unknown", "use"), ("temporary", "review")] {
         let sandbox = Sandbox::new(CATALOGUE);
         sandbox.ingest(&[incident("A", &[("restart_service", "success")])]);
         let recorded = sandbox
@@ -237,7 +238,7 @@ fn unknown_and_temporary_hold_an_action_only_while_the_incident_is_open() {
             "held"
         );
         sandbox.run(&["close", recorded["incident"].as_str().unwrap()]).exits(0);
-        sandbox.on_outage("check", &["--action", "restart_service"]).exits(0);
+        assert_eq!(sandbox.on_outage("recall", &[]).verdict("restart_service"), afterwards);
     }
 }
 

@@ -61,6 +61,7 @@ fn snapshot(name: &str, sandbox: &Sandbox, args: &[&str]) {
         }
     }
     settings.add_filter(r#""score": [0-9.]+"#, r#""score": SCORE"#);
+    settings.add_filter(r"held \d+d", "held DAYS");
     settings.add_filter(r"cosine [0-9.]+", "cosine N");
     settings.bind(|| insta::assert_snapshot!(name, screen));
 }

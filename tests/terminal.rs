@@ -268,6 +268,7 @@ fn in_the_demo_the_stale_fix_really_fails_and_each_cause_gets_its_own() {
         .answers("Still failing", "f")
         .sees("Next: restart_service")
         .answers("Run it?", "y")
+        .answers("Which earlier steps", "")
         .answers("What was the cause?", "a deadlock");
     terminal
         .sees("AVOID   restart_service")

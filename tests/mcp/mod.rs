@@ -109,7 +109,9 @@ fn an_agent_cannot_run_confirm_or_override() {
             ["recall", true, false],
             ["check", true, false],
             ["decide", true, false],
-            ["record", false, false]
+            ["record", false, false],
+            ["show", true, false],
+            ["status", true, false]
         ])
     );
     for refused in &transcript["results"].as_array().unwrap()[..3] {

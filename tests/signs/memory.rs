@@ -133,6 +133,7 @@ fn a_cause_is_given_by_flag_or_picked_at_the_close() {
     let mut terminal =
         Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout", "-a", "restart_app"]);
     terminal
+        .answers("Is it back", "n")
         .sees("app crashed (twice")
         .answers("Run it?", "y")
         .answers("What was the cause?", "bad release")

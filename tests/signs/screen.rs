@@ -34,7 +34,7 @@ fn it_is_a_differential_diagnosis() {
         .run_with_input(&["decide", "--alert", "-", "--dry-run"], alert.to_string())
         .exits(0)
         .stdout;
-    insta::with_settings!({snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
+    insta::with_settings!({snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true, filters => [(r"held \d+d", "held DAYS")]}, {
         insta::assert_snapshot!("decide_by_cause", screen);
     });
 }

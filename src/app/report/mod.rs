@@ -93,7 +93,7 @@ pub struct AttemptReport {
     pub action: String,
     /// Empty unless it took several. Its outcome is that of the whole.
     pub steps: Vec<String>,
-    /// For a fix: until its cause was next seen, or else until now.
+    /// For a fix: until its cause was next seen. Null if it has held to this day.
     pub held_seconds: Option<u64>,
     pub kind: Kind,
     pub outcome: Outcome,
@@ -207,6 +207,7 @@ impl MatchReport {
                 action: attempt.action.clone(),
                 steps: attempt.steps.iter().map(|step| step.action.clone()).collect(),
                 held_seconds: (holds.iter().find(|held| std::ptr::eq(held.attempt, attempt)))
+                    .filter(|held| held.is_over)
                     .map(|held| held.span)
                     .or(attempt.held_for())
                     .map(|span| span.as_secs()),

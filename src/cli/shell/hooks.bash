@@ -34,7 +34,7 @@ function __faildna_before {
     if ((BASH_VERSINFO[0] >= 4)) && [[ -n $first && -n ${BASH_ALIASES[$first]:-} ]]; then
         line=${BASH_ALIASES[$first]}${line#"$first"}
     fi
-    if [[ ${1:-} == late ]] || __faildna_tell ask "$line"; then
+    if [[ ${1:-} == late ]] || __faildna_tell ask "$line" || __faildna_tell pause ""; then
         __faildna_tell start "$line"
     fi
 }

@@ -14,11 +14,14 @@ end
 # Nothing can stop a command from fish_preexec, so the warning comes from the Enter key.
 function __faildna_enter
     set -l line (commandline | string collect)
-    if test -z "$line"; or not __faildna_is_seen $line; or __faildna_tell ask $line
-        commandline -f execute
-    else
+    if test -n "$line"; and __faildna_is_seen $line; and not __faildna_tell ask $line
         commandline -f repaint
+        # Ctrl-C ends this function, and leaves the line empty.
+        commandline -r ''
+        __faildna_tell pause ''
+        commandline -r -- $line
     end
+    commandline -f execute
 end
 
 # A binding of the user's own stays. With vi keys, commands are typed in insert mode.

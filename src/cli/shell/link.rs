@@ -2,7 +2,7 @@
 //!
 //! A hook sends a word, its subject and a zero byte. The answer is text to print.
 //!
-//! - `ask LINE`: it is about to run. A warning makes the hook pause, and Ctrl-C then stops the line.
+//! - `ask LINE`: it is about to run. After a warning the hook sends `pause`, which Ctrl-C can break.
 //! - `start LINE`: it runs. If it was not asked about, a warning is all that can be done.
 //! - `after STATUS`: it has ended.
 
@@ -90,11 +90,15 @@ async fn answer(stream: UnixStream, watch: &Watch<'_>, asked: &mut String) -> st
     stream.write_all(text.unwrap_or_default().as_bytes()).await
 }
 
-/// A hook's side. It never fails aloud: the person's shell matters more.
-pub fn tell(socket: &Path) {
+/// A hook's side. It never fails aloud: the person's shell matters more. Returns whether to pause.
+pub fn tell(socket: &Path) -> bool {
     let exchange = || {
         let (mut message, mut answer) = (Vec::new(), Vec::new());
         std::io::stdin().take(MOST_BYTES).read_to_end(&mut message)?;
+        if message.starts_with(b"pause") {
+            std::thread::sleep(PAUSE);
+            return Ok(false);
+        }
         let mut stream = std::os::unix::net::UnixStream::connect(socket)?;
         stream.set_read_timeout(Some(PATIENCE)).and(stream.set_write_timeout(Some(PATIENCE)))?;
         stream.write_all(&[message.as_slice(), b"\0"].concat())?;
@@ -106,8 +110,7 @@ pub fn tell(socket: &Path) {
             if is_warning { "\n" } else { "" },
             String::from_utf8_lossy(&answer)
         ));
-        std::thread::sleep(if is_warning { PAUSE } else { Duration::ZERO });
-        std::io::Result::Ok(())
+        std::io::Result::Ok(is_warning)
     };
-    drop(exchange());
+    exchange().unwrap_or(false)
 }

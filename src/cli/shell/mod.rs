@@ -40,8 +40,7 @@ pub struct Args {
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     #[cfg(unix)]
     if let Some(socket) = &args.tell {
-        link::tell(socket);
-        return Ok(Exit::Done);
+        return Ok(if link::tell(socket) { Exit::Avoid } else { Exit::Done });
     }
     if !prompt::is_possible() {
         return Err(Error::usage("a shell needs a terminal")
