@@ -106,7 +106,7 @@ pub fn citation(cited: &Citation, now: Timestamp) -> String {
         _ if is_under_way => "started".to_owned(),
         _ if cited.could_not_finish => "could not finish".to_owned(),
         _ if cited.needs_another_step => "needed another step".to_owned(),
-        Some(span) => format!("held only {},", time::span(span)),
+        Some(_) => verb(Outcome::Success).to_owned(),
         None => verb(cited.outcome).to_owned(),
     };
     text.extend(cited.at.map(|at| format!(" {}", time::when(at, now))));
@@ -115,7 +115,8 @@ pub fn citation(cited: &Citation, now: Timestamp) -> String {
         (true, author) => format!(" (this incident, {author})"),
         (false, _) => format!(" ({})", cited.incident),
     };
-    let mut remarks: Vec<_> = cited.doubts.iter().map(doubt).collect();
+    let held = cited.held_for.map(|span| format!("it held only {}", time::span(span)));
+    let mut remarks: Vec<_> = held.into_iter().chain(cited.doubts.iter().map(doubt)).collect();
     match cited.verdict {
         Verdict::Use => text += ", same environment",
         Verdict::Avoid => {

@@ -65,10 +65,8 @@ impl Outage {
 
     /// Lets some minutes pass after a fix. Returns whether the problem is back.
     pub fn comes_back(&mut self, night: &Night) -> Result<bool> {
-        if !self.is_fixed()
-            || night.fault.name != lessons::RELAPSING
-            || !night.drift.has_verbose_logs
-        {
+        let has_worked = self.steps.last().is_some_and(|step| step.outcome() == Outcome::Success);
+        if !has_worked || night.fault.name != lessons::RELAPSING || !night.drift.has_verbose_logs {
             return Ok(false);
         }
         lessons::write_logs(&mut self.stage)?;

@@ -18,6 +18,7 @@ again: it had failed against this very cause before, and failed again.
 equal: it had failed on this alert under the very same signs, and failed again.
 over: the engineer overrode an avoid.";
 
+type IsCounted<'a> = &'a dyn Fn(&Night) -> bool;
 type Played = Vec<Vec<Step>>;
 
 pub fn tables(arms: &[&Arm], nights: &[Night], played: &[Played]) {
@@ -27,7 +28,7 @@ pub fn tables(arms: &[&Arm], nights: &[Night], played: &[Played]) {
     let is_distinct = |night: &Night| !twins.contains(night.fault.name);
     println!("At most {MOST_ACTIONS} actions a night.\n{LEGEND}");
     println!("Causes with another's signs and a cure of their own: {twins:?}");
-    let parts: [(_, &dyn Fn(&Night) -> bool); 5] = [
+    let parts: [(_, IsCounted); 5] = [
         ("All faults", &|_| true),
         ("Tuned on", &|night| !is_later(night)),
         ("Written blind", &is_later),

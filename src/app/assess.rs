@@ -236,7 +236,8 @@ impl App {
         let environment = secrets.pairs(&probed.environment);
         let also_open = self.open_beside(&matches, inquiry).await?;
         let tried = matches.iter().flat_map(|found| found.incident.active_attempts());
-        let catalogue = self.config.catalogue.with_sequences_of(tried, &problem.service);
+        let catalogue = self.config.catalogue.with_sequence(inquiry.sequence.as_ref());
+        let catalogue = catalogue.with_sequences_of(tried, &problem.service);
         let situation = Situation {
             service: &problem.service,
             environment: &environment,

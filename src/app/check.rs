@@ -14,8 +14,14 @@ use crate::{
 impl App {
     /// Like [`Self::assess`], but a missing memory is an error: to a runbook, "untried" from the
     /// wrong data folder would look like an all-clear.
-    pub(super) async fn assess_for_check(&self, problem: Problem) -> Result<Assessment> {
-        let assessment = self.assess(problem).await?;
+    pub(super) async fn assess_for_check(
+        &self,
+        problem: Problem,
+        action: Option<&str>,
+    ) -> Result<Assessment> {
+        let mut inquiry = self.inquire(problem).await?;
+        inquiry.sequence = action.and_then(|name| self.config.catalogue.sequence_named(name));
+        let assessment = self.reassess(&inquiry).await?;
         let status = &assessment.store;
         match status.kind {
             StoreKind::Personal if status.is_void => Err(Error::new(format!(
@@ -45,7 +51,7 @@ impl App {
         if problem.incident.is_none() {
             self.config.catalogue.require_any(action, &problem.service)?;
         }
-        let assessment = self.assess_for_check(problem).await?;
+        let assessment = self.assess_for_check(problem, Some(action)).await?;
         let action = self.config.catalogue.require_any(action, &assessment.problem.service)?;
         let request = Request {
             params: action.check_params(params)?,
@@ -62,7 +68,7 @@ impl App {
         command: &[String],
         allow: Allow,
     ) -> Result<(Assessment, Authorization)> {
-        let assessment = self.assess_for_check(problem).await?;
+        let assessment = self.assess_for_check(problem, None).await?;
         let found = self.config.catalogue.recognise(command, &assessment.problem.service);
         let unlisted = assessment.authorize_unlisted(command, allow);
         // An action that is a script is known by its aliases, but only to be withheld.
@@ -71,7 +77,7 @@ impl App {
             let answers = named.iter().map(|one| assessment.authorize_form(one, allow));
             answers.filter(|answer| !answer.offered).max_by_key(|answer| answer.verdict)
         };
-        let answer = (assessment.authorize_in_order(&found, allow).into_iter())
+        let answer = (assessment.authorize_line(&command.join(" "), &found, allow).into_iter())
             .max_by_key(|answer| (!answer.is_allowed(), answer.verdict, !answer.offered))
             .or_else(|| unlisted.offered.then(named).flatten())
             .unwrap_or(unlisted);
@@ -80,6 +86,19 @@ impl App {
 }
 
 impl Assessment {
+    /// Like [`Self::authorize_in_order`], unless `line` may skip a command or run two at once.
+    pub(super) fn authorize_line(
+        &self,
+        line: &str,
+        found: &[Recognised],
+        allow: Allow,
+    ) -> Vec<Authorization> {
+        if linking::shell::runs_in_order(line) {
+            return self.authorize_in_order(found, allow);
+        }
+        found.iter().map(|one| self.authorize_form(one, allow)).collect()
+    }
+
     /// An answer for each of `found`. Where they are the steps of a sequence that has been tried on
     /// this problem, each gets the answer on that sequence.
     pub(super) fn authorize_in_order(
@@ -99,6 +118,20 @@ impl Assessment {
         for sequence in sequences {
             for run in runs_of(sequence, found) {
                 let steps = found.get(run.clone()).unwrap_or_default();
+                // A step in some other form may have done something else, such as nothing.
+                let is_varied = |one: &Recognised| {
+                    one.variations(&self.probed.environment)
+                        .iter()
+                        .any(|how| *how != Variation::OtherCommands)
+                };
+                let has_avoid = answers
+                    .get(run.clone())
+                    .into_iter()
+                    .flatten()
+                    .any(|one| one.verdict == Verdict::Avoid);
+                if has_avoid && steps.iter().any(is_varied) {
+                    continue;
+                }
                 let variations =
                     steps.iter().flat_map(|one| one.variations(&self.probed.environment));
                 let answer = self.ruling.authorize(&Request {

@@ -27,8 +27,8 @@ impl App {
         let catalogue = &self.config.catalogue;
         let attempt = Attempt { environment: Some(environment.clone()), ..Attempt::default() };
         let spelt_out = text.contains(THEN).then(|| catalogue.sequence_named(&text)).flatten();
-        let action = spelt_out.as_ref().or_else(|| catalogue.find(&text));
-        let Some(action) = action.filter(|_| !catalogue.is_built_in()) else {
+        let named = catalogue.find(&text).filter(|_| !catalogue.is_built_in());
+        let Some(action) = spelt_out.as_ref().or(named) else {
             return Ok(Attempt {
                 kind: catalogue.kind_of(&text),
                 action: text,

@@ -5,7 +5,7 @@ use futures_util::{StreamExt, stream};
 use super::{App, Assessment, Problem};
 use crate::{
     domain::{Incident, words},
-    error::Result,
+    error::{Error, Result},
     gate::{Allow, Authorization, Verdict},
     linking::{self, Catalogue, shell},
     wording,
@@ -13,6 +13,8 @@ use crate::{
 
 /// How many open incidents are assessed side by side.
 const AT_ONCE: usize = 4;
+/// In one line. Judging them cannot be interrupted.
+const MOST_COMMANDS: usize = 200;
 
 /// A line is to be avoided.
 #[derive(Debug, Clone)]
@@ -26,19 +28,26 @@ pub struct Objection {
 
 impl Assessment {
     pub(super) fn objection(&self, line: &str, catalogue: &Catalogue) -> Option<Objection> {
-        let (allow, commands) = (Allow::default(), shell::simple_commands(line));
-        let found: Vec<_> =
-            commands.iter().map(|one| catalogue.recognise(one, &self.problem.service)).collect();
+        let (allow, service) = (Allow::default(), &self.problem.service);
+        let commands: Vec<_> =
+            shell::simple_commands(line).into_iter().take(MOST_COMMANDS).collect();
+        let found: Vec<_> = commands.iter().map(|one| catalogue.done_by(one, service)).collect();
         // An action's own command may be a shell line.
         let whole = shell::commands(line, 1, &mut shell::Variables::new());
-        let shell_lines = whole.iter().map(|(_, one)| one).filter(|one| !commands.contains(one));
-        let wrapped =
-            shell_lines.flat_map(|one| catalogue.recognise_whole(one, &self.problem.service));
-        let unlisted = commands.iter().zip(&found).filter(|(_, found)| found.is_empty());
-        let avoided: Authorization = (self.authorize_in_order(&found.concat(), allow).into_iter())
-            .chain(self.authorize_in_order(&wrapped.collect::<Vec<_>>(), allow))
-            .chain(unlisted.map(|(command, _)| self.authorize_unlisted(command, allow)))
-            .find(|answer| answer.verdict == Verdict::Avoid)?;
+        let shell_lines = whole
+            .iter()
+            .take(MOST_COMMANDS)
+            .map(|(_, one)| one)
+            .filter(|one| !commands.contains(one));
+        let wrapped = shell_lines.flat_map(|one| catalogue.recognise_whole(one, service));
+        let unlisted = commands.iter().zip(&found).filter(|(command, found)| {
+            found.is_empty() && !linking::only_reads(&shell_words::join(*command))
+        });
+        let avoided: Authorization =
+            (self.authorize_line(line, &found.concat(), allow).into_iter())
+                .chain(self.authorize_line(line, &wrapped.collect::<Vec<_>>(), allow))
+                .chain(unlisted.map(|(command, _)| self.authorize_unlisted(command, allow)))
+                .find(|answer| answer.verdict == Verdict::Avoid)?;
         Some(Objection {
             reason: wording::reasons(&avoided.reasons, self.now).into_iter().next()?,
             action: avoided.action,
@@ -79,7 +88,11 @@ impl App {
         };
         let mut answers =
             stream::iter(self.open_incidents(None).await?).map(judge).buffered(AT_ONCE);
-        let mut trouble = Ok(None);
+        let mut trouble = match shell::simple_commands(line).len() {
+            ..=MOST_COMMANDS => Ok(None),
+            _ => Err(Error::usage(format!("only its first {MOST_COMMANDS} commands were read"))
+                .hint("split it")),
+        };
         while let Some(answer) = answers.next().await {
             match answer {
                 Ok(None) => {}

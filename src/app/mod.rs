@@ -29,6 +29,7 @@ mod steps;
 mod trends;
 mod typed;
 mod watch;
+mod wordings;
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, time::Duration};
 use jiff::Timestamp;
 
 use super::{
-    App, now,
+    App, Problem, now,
     problem::{LONGEST_CAUSE, bounded},
 };
 use crate::{
@@ -66,6 +66,9 @@ impl App {
                 Error::usage("the note is empty").hint("say what the next person should know")
             );
         }
+        // The text may hold a secret that only a probe knows.
+        self.probe(&Problem { service: incident.known_service().to_owned(), ..Problem::default() })
+            .await;
         let note = Note {
             number: incident.notes.last().map_or(0, |last| last.number).saturating_add(1),
             at: Some(now()),

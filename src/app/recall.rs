@@ -10,7 +10,7 @@ use super::{
     compare::{self, Compared},
 };
 use crate::{
-    domain::{HARM_COUNTS_FOR, Incident, Key, Outcome, Status, same_service, time, words},
+    domain::{Action, HARM_COUNTS_FOR, Incident, Key, Outcome, Status, same_service, time, words},
     error::{Error, Result},
     matching::{Query, Relation, Thresholds, Today, order_score},
     progress::Silent,
@@ -28,6 +28,8 @@ pub(super) struct Inquiry {
     pub query: Query,
     /// The incident that this is known to be part of.
     pub pinned: Option<Key>,
+    /// One that was asked for by its steps, and that memory may not know.
+    pub sequence: Option<Action>,
     meaning: OnceCell<Result<Meaning>>,
 }
 
@@ -89,6 +91,7 @@ impl App {
             query: Query::new(&problem.symptoms, &problem.alert),
             problem,
             pinned,
+            sequence: None,
             meaning: OnceCell::new(),
         })
     }
@@ -105,7 +108,9 @@ impl App {
     pub(super) async fn recall(&self, inquiry: &Inquiry, at: Timestamp) -> Result<Recalled> {
         tokio::join!(self.meaning(inquiry), async {
             self.store.contact(Depth::Brief, &Silent).await;
-            self.search(inquiry, at, |_| true).await
+            let mut recalled = self.search(inquiry, at, |_| true).await?;
+            self.add_other_wordings(inquiry, at, &mut recalled).await?;
+            Ok(recalled)
         })
         .1
     }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     domain::{
         Attempt, Basis, Correction, Environment, Incident, Key, Kind, Outcome, Params, SignValues,
-        Signs, Status, known_signs, overlaid, words,
+        Signs, Status, UNFINISHED, known_signs, overlaid, words,
     },
     error::{Error, Result},
     lexicon,
@@ -133,6 +133,12 @@ impl App {
                 request.at.is_none(),
             )
         };
+        let catalogue = &self.config.catalogue;
+        // Two names and a failure are a failure of each, as well as of the two in a row.
+        let sequence = catalogue
+            .sequence_named(&request.action)
+            .filter(|_| !request.is_typed && !request.outcome.is_failure());
+        let action = sequence.map_or_else(|| request.action.clone(), |sequence| sequence.name);
         let reported = Attempt {
             id: request.key.as_ref().map(Key::short).unwrap_or_default(),
             outcome: request.outcome,
@@ -140,7 +146,7 @@ impl App {
             at: request.at,
             note: request.note.clone(),
             author: request.remote.clone().unwrap_or_default(),
-            ..describe(&request.action, &request.params)?
+            ..describe(&action, &self.own_params(&action, &request))?
         };
         let reported = Attempt { kind: request.kind.unwrap_or(reported.kind), ..reported };
         let current = recalled.current(inquiry.pinned.as_ref());
@@ -159,7 +165,7 @@ impl App {
                 ..Recorded::of(incident, &attempt, store)
             });
         }
-        let mut before_it = self.steps_named(&request.with, current, describe)?;
+        let mut before_it = self.steps_named(&request, current, describe)?;
         let (incident, opened) = match current {
             Some(incident) => (incident.clone(), false),
             None => {
@@ -228,6 +234,7 @@ impl App {
             notes: left
                 .into_iter()
                 .chain(beside)
+                .chain(relapse::hint(&recalled.matches, problem, at).filter(|_| opened))
                 .chain(self.remarks_on(&attempt, problem, request.at.is_some()))
                 .collect(),
             closed: incident.status == Status::Closed || closes(&attempt),
@@ -330,5 +337,12 @@ fn unknown_attempts<'a>(
     let unknown = incident
         .active_attempts()
         .filter(move |attempt| has_outcome && attempt.outcome == Outcome::Unknown);
-    unknown.filter(move |attempt| lexicon::stems(&attempt.action) == words)
+    // The last step of a sequence broke, and has now been done by hand.
+    let broke = format!("{UNFINISHED}of {} ", reported.action);
+    let is_finished_now = move |attempt: &Attempt| {
+        attempt.steps.last().is_some_and(|last| broke.ends_with(&format!(" {} ", last.action)))
+            && attempt.corrections.last().is_some_and(|last| last.note.starts_with(&broke))
+    };
+    unknown
+        .filter(move |attempt| lexicon::stems(&attempt.action) == words || is_finished_now(attempt))
 }

@@ -1,10 +1,14 @@
 //! A fix that did not hold: its success becomes temporary, and its incident opens again.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
-use super::{App, Assessment, Match, open::is_on};
+use super::{App, Assessment, Match, Problem, open::is_on};
 use crate::{
-    domain::{Action, Attempt, Basis, Correction, Incident, Kind, Outcome, Status, time},
+    domain::{
+        Action, Attempt, Basis, Correction, Event, HOLD_FOR, Incident, Outcome, Status, time, words,
+    },
     error::Result,
 };
 
@@ -33,7 +37,7 @@ pub(super) fn last_fixed<'a>(
 }
 
 impl Assessment {
-    /// The last fix of this problem, if it is within its `hold_for` and no sign differs.
+    /// The last fix of this problem, if it is within its `hold_for`, and neither a sign nor the environment differs.
     pub(super) fn recent_fix(&self) -> Option<RecentFix<'_>> {
         // An alert may have opened an incident before anyone looked.
         let alerted = self.current().filter(|current| current.status == Status::Open);
@@ -42,18 +46,23 @@ impl Assessment {
         }
         let back_at = alerted.and_then(|incident| incident.started_at).unwrap_or(self.now);
         let (incident, attempt) = last_fixed(&self.matches, &self.problem.service)?;
-        let (fixed_at, action) = (attempt.finished_at()?, self.action_of(attempt));
-        let hold_for =
-            action.map_or(Action::manual("", Kind::Other, "").hold_for, |one| one.hold_for);
+        let ruling =
+            self.ruling.attempts.iter().flatten().find(|ruling| ruling.id == attempt.id)?;
+        let (fixed_at, action) = (attempt.finished_at()?, self.action_of(attempt, &ruling.linked));
+        let hold_for = action.map_or(HOLD_FOR, |one| one.hold_for);
         (fixed_at <= back_at
             && time::since(fixed_at, back_at) < hold_for
-            && self.ruling.sign_distance.difference(incident.signs_of(attempt)).is_none())
+            && self
+                .ruling
+                .sign_distance
+                .difference(incident.signs_of(incident.first_step_of(attempt)))
+                .is_none()
+            && ruling.doubts.iter().all(|doubt| doubt.drift().is_none()))
         .then_some(RecentFix { incident, attempt, action, back_at })
     }
 
-    fn action_of(&self, attempt: &Attempt) -> Option<&Action> {
-        let mut rulings = self.ruling.attempts.iter().flatten();
-        match rulings.find(|ruling| ruling.id == attempt.id)?.linked.as_slice() {
+    fn action_of(&self, attempt: &Attempt, linked: &[String]) -> Option<&Action> {
+        match linked {
             [name] if *name == attempt.words() || !attempt.steps.is_empty() => {
                 Some(&self.ruling.action(name)?.action)
             }
@@ -82,8 +91,28 @@ impl App {
         let corrected = self.correct(incident, fix, correction).await?;
         if incident.status == Status::Closed && incident.fix().is_some_and(|last| last.id == fix.id)
         {
-            self.write(&incident.key, &[self.change_to(Status::Open, incident)]).await?;
+            let mut reopening = self.change_to(Status::Open, incident);
+            if let Event::Status(change) = &mut reopening {
+                change.at = Some(back_at);
+            }
+            self.write(&incident.key, &[reopening]).await?;
         }
         Ok(corrected)
     }
+}
+
+/// For someone who opens an incident soon after its problem was fixed.
+pub(super) fn hint(matches: &[Match], problem: &Problem, at: Timestamp) -> Option<String> {
+    let (incident, fix) = last_fixed(matches, &problem.service)?;
+    let span = time::since(fix.finished_at().filter(|then| *then < at)?, at);
+    (span < HOLD_FOR).then(|| advice(incident, fix, span))
+}
+
+pub(super) fn advice(incident: &Incident, fix: &Attempt, held_for: Duration) -> String {
+    format!(
+        "{} fixed this {} earlier; if it is back: faildna record --incident {} --outcome temporary",
+        words::excerpt(&fix.words(), 60),
+        time::span(held_for),
+        incident.id
+    )
 }

@@ -58,7 +58,7 @@ impl App {
         file: &str,
         allow: Allow,
     ) -> Result<(Assessment, RunbookReport)> {
-        let assessment = self.assess_for_check(problem).await?;
+        let assessment = self.assess_for_check(problem, None).await?;
         let allow = Allow { untried: true, ..allow };
         let (mut steps, mut seen, secrets) = (Vec::new(), HashSet::new(), self.secrets());
         let (catalogue, service) = (&self.config.catalogue, &assessment.problem.service);

@@ -1,11 +1,16 @@
 //! Commands that a person typed themselves, and which of them may have mattered.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 
 use super::{App, Problem, RecordRequest, Recorded};
 use crate::{
-    domain::{Attempt, Environment, Outcome, Params, SignValues, command_line, scrub, words},
+    domain::{
+        Attempt, Environment, Kind, MOST_STEPS, Outcome, Params, SignValues, sequence_name, words,
+    },
     error::Result,
+    lexicon::remedies,
     linking::{self, shell},
 };
 
@@ -31,6 +36,50 @@ impl Typed {
         !line.starts_with([' ', '\t']) && line.len() <= LONGEST_LINE && !linking::only_reads(line)
     }
 
+    /// `line`, after a `cd` to `dir` if it may mean something else in another folder.
+    pub(super) fn anchored(line: &str, dir: &Path) -> String {
+        let is_relative = |word: &String| {
+            !word.starts_with(['/', '~', '-', '$'])
+                && (word.starts_with("./")
+                    || word.starts_with('*')
+                    || !word.is_empty() && dir.join(word).exists())
+        };
+        let is_local = |command: &Vec<String>| {
+            let mut words = shell::unwrapped(command).iter();
+            words.next().is_some_and(|program| program.contains('/') && is_relative(program))
+                || words.any(is_relative)
+        };
+        let makes_a_file_here =
+            linking::only_edits_files(line) && !line.contains(" /") && !line.contains('~');
+        let is_anchored =
+            line.starts_with("cd /") || line.starts_with("cd ~") || line.starts_with("ssh ");
+        if !is_anchored && (makes_a_file_here || shell::simple_commands(line).iter().any(is_local))
+        {
+            return format!("cd {} && {line}", shell_words::quote(&dir.to_string_lossy()));
+        }
+        line.to_owned()
+    }
+
+    /// It changes something that a running program may not notice.
+    fn prepares(&self, last: &Self) -> bool {
+        let waits_for_a_restart = || {
+            let kind = remedies::kind_of(&self.line);
+            matches!(
+                kind,
+                Kind::Rollback
+                    | Kind::ConfigChange
+                    | Kind::DeployFix
+                    | Kind::RaiseLimit
+                    | Kind::RotateCredentials
+                    | Kind::Other
+            )
+        };
+        let is_edit = |typed: &Self| linking::only_edits_files(&typed.line);
+        !is_edit(last)
+            && (is_edit(self)
+                || remedies::kind_of(&last.line) == Kind::Restart && waits_for_a_restart())
+    }
+
     fn ran_well(&self) -> bool {
         self.status.is_none_or(|status| status == 0)
     }
@@ -54,17 +103,17 @@ impl Typed {
     }
 
     /// The positions of the likely fix: the command that ended the outage, or else the last that
-    /// ran well, with the edits to files that came straight before it.
+    /// ran well, with the changes straight before it that it put into effect.
     pub fn likely(listed: &[Self]) -> Vec<usize> {
         let last = listed.iter().rposition(|typed| typed.ended_the_outage);
         let Some(last) = last.or_else(|| listed.iter().rposition(Self::ran_well)) else {
             return Vec::new();
         };
-        let is_edit =
-            |at: &usize| listed.get(*at).is_some_and(|one| linking::only_edits_files(&one.line));
+        let prepares = |at: &usize| {
+            listed.get(*at).zip(listed.get(last)).is_some_and(|(one, last)| one.prepares(last))
+        };
         let ran_well = |at: &usize| listed.get(*at).is_some_and(Self::ran_well);
-        let edits =
-            (0..last).rev().filter(ran_well).take_while(|at| is_edit(at) && !is_edit(&last));
+        let edits = (0..last).rev().filter(ran_well).take_while(prepares);
         let mut likely: Vec<_> = edits.take(3).chain([last]).collect();
         likely.sort_unstable();
         likely
@@ -74,10 +123,7 @@ impl Typed {
 impl App {
     /// A line as it is shown and stored.
     pub fn scrubbed_line(&self, line: &str) -> String {
-        let line = self.secrets().text(line.trim());
-        // Some secrets are known only by the program and the flag before them.
-        let words = plain_words(&line).filter(|words| scrub::arguments(words) != *words);
-        words.map_or(line, |words| command_line(&words))
+        self.secrets().text(&linking::without_passwords(line.replace("\\\n", " ").trim()))
     }
 
     /// Stores `commands` as one attempt, with several steps if they are several.
@@ -111,28 +157,62 @@ impl App {
         let line = self.scrubbed_line(line);
         let command =
             plain_words(&line).unwrap_or_else(|| ["sh", "-c", &line].map(String::from).into());
-        let found = self.config.catalogue.recognise(&command, service);
-        let is_whole = |found: &&linking::Recognised| {
-            found.variations(environment).is_empty()
-                && found.action.check_params(&found.params).is_ok()
-        };
-        if let Some(found) = found.iter().find(is_whole) {
-            return self.describe_attempt(
-                &found.action.name,
-                &found.params,
-                service,
-                environment,
-                true,
-            );
+        let is_a_list =
+            shell::runs_in_order(&line) && !line.contains('|') && !shell::writes_a_file(&line);
+        let parts = shell::commands(&line, 1, &mut shell::Variables::new())
+            .into_iter()
+            .map(|(_, part)| part);
+        let parts = parts
+            .filter(|part| is_a_list && !linking::only_reads(&shell_words::join(part)))
+            .collect();
+        for commands in [vec![command.clone()], parts] {
+            let Some((name, params)) = self.action_of(&commands, service, environment) else {
+                continue;
+            };
+            let named = self.describe_attempt(&name, &params, service, environment, true)?;
+            // A variable could have held anything.
+            if named.command == command || !line.contains(['$', '<', '`']) {
+                return Ok(named);
+            }
         }
         Ok(Attempt {
-            action: words::excerpt(&line, 2000),
+            action: words::excerpt(&shell::on_one_line(&line), 2000),
             kind: self.config.catalogue.kind_of(&line),
             command,
-            params: Params::new(),
+            typed: true,
             environment: Some(self.secrets().pairs(environment)),
             ..Attempt::default()
         })
+    }
+
+    /// The name of the action that these commands are, or of the sequence, with its parameters.
+    fn action_of(
+        &self,
+        commands: &[Vec<String>],
+        service: &str,
+        environment: &Environment,
+    ) -> Option<(String, Params)> {
+        let is_whole = |found: &linking::Recognised| {
+            found.variations(environment).is_empty()
+                && found.action.check_params(&found.params).is_ok()
+        };
+        let (mut names, mut params) = (Vec::new(), Params::new());
+        for command in commands {
+            let found = self
+                .config
+                .catalogue
+                .recognise_whole(command, service)
+                .into_iter()
+                .find(is_whole)?;
+            names.push(found.action.name.as_str());
+            for (name, value) in found.params {
+                params
+                    .insert(name, value.clone())
+                    .is_none_or(|other| other == value)
+                    .then_some(())?;
+            }
+        }
+        (1..=MOST_STEPS).contains(&names.len()).then(|| (sequence_name(names.into_iter()), params))
     }
 }
 
@@ -179,6 +259,7 @@ mod tests {
         ];
         assert_eq!(likely(&night, Some(4)), ["ln -sfn v41 current", "systemctl restart shop"]);
         assert_eq!(likely(&night[..2], Some(1)), ["systemctl restart shop"]);
+        assert_eq!(likely(&[("shopctl link v40", 0), ("shopctl restart", 0)], Some(1)).len(), 2);
         assert_eq!(likely(&[("rm a", 0), (" rm hidden", 0), ("rm b", 1)], None), ["rm a"]);
     }
 

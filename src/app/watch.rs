@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     convert::Infallible,
+    path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
@@ -117,13 +118,13 @@ impl Watch<'_> {
     }
 
     /// With `is_asked_for`, even a line that seems only to read is kept.
-    pub fn started(&self, line: &str, is_asked_for: bool) {
+    pub fn started(&self, line: &str, dir: &Path, is_asked_for: bool) {
         let mut state = self.state();
         state.is_busy = true;
         if is_asked_for || Typed::may_matter(line) {
             let signs = state.assessment.signs.values();
             state.typed.push(Typed {
-                line: line.to_owned(),
+                line: Typed::anchored(line, dir),
                 at: Some(now()),
                 signs,
                 ..Typed::default()

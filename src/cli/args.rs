@@ -135,7 +135,13 @@ pub fn time(text: &str) -> Result<Timestamp> {
         span.parse::<jiff::Span>().ok().filter(|_| !text.contains(':') || text.ends_with("ago"));
     let now = faildna::app::now().to_zoned_datetime(jiff::tz::TimeZone::UTC);
     let then = span.and_then(|span| now.checked_sub(span.abs()).ok());
-    then.map_or_else(|| ingest::parse_time(text, None), |then| Ok(then.timestamp()))
+    let as_a_date = || {
+        let is_a_word = !text.contains(char::is_numeric);
+        ingest::parse_time(text, None).map_err(|error| {
+            if is_a_word { error.hint("write 2026-03-01, or a span such as 1d") } else { error }
+        })
+    };
+    then.map_or_else(as_a_date, |then| Ok(then.timestamp()))
 }
 
 pub fn pair(text: &str) -> Result<(String, String), String> {

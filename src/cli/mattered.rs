@@ -4,6 +4,7 @@ use faildna::{
     app::{App, Problem, Recorded, Typed, now},
     domain::{Outcome, time, words},
     error::Result,
+    linking::shell,
 };
 
 use super::{cause, output, prompt, render};
@@ -21,7 +22,7 @@ pub fn listing(app: &App, listed: &[Typed]) -> String {
                 .unwrap_or_default(),
         };
         let mark = if likely.contains(&at) { '*' } else { ' ' };
-        let line = words::excerpt(&app.scrubbed_line(&typed.line), 200);
+        let line = words::excerpt(&shell::on_one_line(&app.scrubbed_line(&typed.line)), 200);
         render::spread(&format!("{:>2} {mark} {line}", at + 1), &remark).trim_end().to_owned()
             + "\n"
     };

@@ -151,7 +151,7 @@ impl Operator for Terminal {
             News::Opened { incident } => output::aside(&format!("Opened incident {incident}.")),
             News::Joined { incident } => {
                 self.shown = None;
-                output::aside(&format!("Joined incident {incident}.\n\n"));
+                output::aside(&format!("The two are now incident {incident}.\n\n"));
             }
             News::Asking { model } => {
                 output::aside(&render::wrapped(&format!("Asking {model}...")))

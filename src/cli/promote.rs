@@ -1,8 +1,4 @@
-use faildna::{
-    app::{Amendment, SCHEMA},
-    error::Result,
-    store::Access,
-};
+use faildna::{app::SCHEMA, error::Result, store::Access};
 use serde_json::json;
 
 use super::{Context, Exit, output, prompt, render};
@@ -40,21 +36,13 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     if !context.json {
         output::result(draft.toml.trim_start());
     }
-    let question = format!(
-        "It will run in the config's folder, not where it was typed.\nAdd it to {}?",
-        path.display()
+    output::note(
+        "it will run in the config's folder, not where it was typed, so it is marked review until faildna has run it",
     );
-    let is_approved = args.yes || (!context.json && prompt::yes(&question));
+    let is_approved =
+        args.yes || (!context.json && prompt::yes(&format!("Add it to {}?", path.display())));
     if is_approved {
-        let config = app.config.add(&draft, &context.variables)?;
-        app.close().await;
-        let app = context.open_with(config, Access::Read).await?;
-        // Steps find their actions by their commands. A lone attempt has to be told.
-        if attempt.steps.is_empty() && attempt.confirmed {
-            let amendment =
-                Amendment { action: draft.names.first().cloned(), ..Amendment::default() };
-            app.confirm(&incident, &attempt, &amendment).await?;
-        }
+        app.config.add(&draft, &context.variables)?;
         output::aside(&render::wrapped(&format!(
             "Added {} to {}.",
             draft.names.join(" and "),

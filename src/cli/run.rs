@@ -52,7 +52,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             tokio::time::sleep(PAUSE).await;
         }
     }
-    watch.started(&line, true);
+    watch.started(&line, &std::env::current_dir().unwrap_or_default(), true);
     let status = match in_foreground(&args.command).await {
         Ok(status) => status,
         Err(error) => {

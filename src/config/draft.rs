@@ -1,10 +1,10 @@
 //! Writing a command that a person typed into the catalogue.
 
-use std::io::Write;
+use std::{cmp::Reverse, collections::BTreeMap, io::Write};
 
 use super::{Config, Variables};
 use crate::{
-    domain::{Action, Attempt, CommandTemplate, Incident, Step, scrub::REDACTED, words},
+    domain::{Attempt, CommandTemplate, Incident, Step, scrub::REDACTED, words},
     error::{Error, Result},
 };
 
@@ -50,8 +50,8 @@ impl Config {
         Ok(draft)
     }
 
-    /// Adds the draft to the file, unless the whole would not load. Returns the new config.
-    pub fn add(&self, draft: &Draft, variables: &Variables) -> Result<Self> {
+    /// Adds the draft to the file, unless the whole would not load.
+    pub fn add(&self, draft: &Draft, variables: &Variables) -> Result<()> {
         let unwritable = |error: std::io::Error| {
             Error::new(format!("cannot add to the config: {error}"))
                 .at(self.path.display())
@@ -59,14 +59,14 @@ impl Config {
         };
         let old = if self.exists { std::fs::read_to_string(&self.path) } else { Ok(String::new()) };
         let whole = old.map_err(unwritable)? + &draft.toml;
-        let config = Self::parse(whole.trim_start_matches('\u{feff}'), &self.path, variables)?;
+        Self::parse(whole.trim_start_matches('\u{feff}'), &self.path, variables)?;
         if self.exists {
             let file = std::fs::OpenOptions::new().append(true).open(&self.path);
             file.and_then(|mut file| file.write_all(draft.toml.as_bytes())).map_err(unwritable)?;
         } else {
             super::starter::write(&self.path, &whole)?;
         }
-        Ok(config)
+        Ok(())
     }
 
     fn free_name(&self, step: &Step, taken: &[String]) -> String {
@@ -105,20 +105,29 @@ impl Config {
             format!("\n[actions.{}]\ndescription = {}\n", key(name), quoted(&description));
         table.extend((!service.is_empty()).then(|| format!("services = [{}]\n", quoted(service))));
         table += &format!("run = {}\n", list(&run));
-        table.extend(
-            self.usual_verify(service).map(|verify| format!("verify = {}\n", list(&verify))),
-        );
+        // Only the person knows which check fits, so the others are there to be swapped in.
+        for (verify, mark) in self.checks_for(incident).iter().zip(["", "# ", "# "]) {
+            table += &format!("{mark}verify = {}\n", list(verify));
+        }
         Ok(table)
     }
 
-    /// The check that most of the service's actions have.
-    fn usual_verify(&self, service: &str) -> Option<Vec<String>> {
-        let fits = |action: &&Action| action.applies_to(service) && action.params.is_empty();
-        let actions = self.catalogue.actions().iter().filter(fits);
-        let checks: Vec<_> = actions.filter_map(|action| action.verify.as_ref()).collect();
-        let usual =
-            checks.iter().max_by_key(|one| checks.iter().filter(|other| other == one).count());
-        usual.map(|verify| verify.source())
+    /// The service's checks: first those of actions that were tried in the incident, then the commonest.
+    fn checks_for(&self, incident: &Incident) -> Vec<Vec<String>> {
+        let mut checks = BTreeMap::<_, (bool, usize)>::new();
+        for action in self.catalogue.actions() {
+            if let Some(verify) = &action.verify
+                && action.applies_to(incident.known_service())
+                && action.params.is_empty()
+            {
+                let (was_tried, count) = checks.entry(verify.source()).or_default();
+                *was_tried |= incident.attempts.iter().any(|attempt| attempt.action == action.name);
+                *count += 1;
+            }
+        }
+        let mut checks: Vec<_> = checks.into_iter().collect();
+        checks.sort_by_key(|(_, merit)| Reverse(*merit));
+        checks.into_iter().map(|(verify, _)| verify).collect()
     }
 }
 

@@ -7,6 +7,9 @@ use serde::Deserialize;
 use super::{CommandTemplate, Kind, Labels, Param, Params, same_service, scrub::REDACTED, words};
 use crate::error::{Error, Result};
 
+/// Unless an action says otherwise.
+pub const HOLD_FOR: Duration = Duration::from_secs(2 * 3600);
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Risk {
@@ -62,7 +65,7 @@ impl Action {
             timeout: Duration::from_secs(60),
             verify_for: Duration::from_secs(60),
             steady_for: None,
-            hold_for: Duration::from_secs(2 * 3600),
+            hold_for: HOLD_FOR,
             depends_on: Vec::new(),
             treats: Vec::new(),
             unless: Vec::new(),

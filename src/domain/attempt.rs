@@ -55,6 +55,9 @@ pub struct Attempt {
     /// faildna itself started the command.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ran: bool,
+    /// Its action is a shell line that a person typed, and that is not in the catalogue.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub typed: bool,
     /// Why a person ran it against an avoid.
     #[serde(rename = "override", skip_serializing_if = "String::is_empty")]
     pub override_reason: String,
@@ -151,6 +154,8 @@ impl Attempt {
     }
 
     pub fn apply(&mut self, correction: &Correction) {
+        let last = self.steps.last_mut().filter(|last| last.action == self.action);
+        last.into_iter().for_each(|last| last.action.clone_from(&correction.action));
         self.action.clone_from(&correction.action);
         self.kind = correction.kind;
         self.outcome = correction.outcome;

@@ -127,10 +127,15 @@ impl Incident {
         self.attempts.iter().flat_map(Attempt::with_retellings).find(|attempt| attempt.id == id)
     }
 
-    /// The signs before one of its attempts, or before the first of that attempt's steps.
+    /// The attempt that was the first of this one's steps; itself, if a person has given its signs.
+    pub fn first_step_of<'a>(&'a self, attempt: &'a Attempt) -> &'a Attempt {
+        let first = attempt.steps.first().filter(|_| attempt.sign_notes.is_empty());
+        first.and_then(|step| self.attempt(&step.attempt)).unwrap_or(attempt)
+    }
+
+    /// The signs before one of its attempts.
     pub fn signs_of<'a>(&'a self, attempt: &'a Attempt) -> &'a Signs {
-        let first = attempt.steps.first().and_then(|step| self.attempt(&step.attempt));
-        first.unwrap_or(attempt).signs.as_ref().unwrap_or(&self.signs)
+        attempt.signs.as_ref().unwrap_or(&self.signs)
     }
 
     pub fn latest_signs(&self) -> &Signs {

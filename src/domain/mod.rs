@@ -18,7 +18,7 @@ mod signs;
 pub mod time;
 pub mod words;
 
-pub use action::{Action, Risk};
+pub use action::{Action, HOLD_FOR, Risk};
 pub use attempt::{Attempt, Basis, Correction, Retraction, UNDONE, UNFINISHED};
 pub use command::{CommandTemplate, Values, command_line};
 pub use entry::{Entry, Event, FORMAT, Stamp};

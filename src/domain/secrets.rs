@@ -21,7 +21,7 @@ const PLAIN_WORDS: [&str; 16] = [
     "password", "secret", "token", "test", "true", "false",
 ];
 /// The fields of a record that hold what people and commands say.
-const FREE_TEXT: [&str; 14] = [
+const FREE_TEXT: [&str; 15] = [
     "title",
     "symptoms",
     "cause",
@@ -34,6 +34,7 @@ const FREE_TEXT: [&str; 14] = [
     "command",
     "quote",
     "note",
+    "text",
     "override",
     "reason",
 ];

@@ -140,23 +140,7 @@ impl Plan {
 }
 
 impl Runner {
-    /// Runs the action, up to any step that breaks. Its output reaches `on_line` scrubbed.
-    pub async fn act(&self, plan: &Plan, mut on_line: impl FnMut(&str)) -> Ending {
-        for step in &plan.steps {
-            match self.run_step(plan, step, &mut on_line).await {
-                Ending::Succeeded => {}
-                broken => return broken,
-            }
-        }
-        Ending::Succeeded
-    }
-
-    /// Undoes the action's last step.
-    pub async fn undo(&self, plan: &Plan, on_line: impl FnMut(&str)) -> Ending {
-        let Some(step) = plan.steps.last() else { return Ending::Succeeded };
-        self.undo_step(plan, step, on_line).await
-    }
-
+    /// Its output reaches `on_line` scrubbed.
     pub async fn run_step(
         &self,
         plan: &Plan,

@@ -9,7 +9,7 @@ use super::{
     reason::{self, citing},
     sequence, signs,
 };
-use crate::domain::{Action, HARM_COUNTS_FOR, Key, LinkStrength, Outcome, Params, time};
+use crate::domain::{Action, Attempt, HARM_COUNTS_FOR, Key, Outcome, Params, time};
 
 #[derive(Debug, Clone)]
 pub struct ActionRuling {
@@ -77,10 +77,11 @@ pub(super) fn rule(
     let firm_failures =
         matching(&|f| f.verdict == Verdict::Avoid && f.is_by_name() && !f.later_worked);
     let other_failures = matching(&|f| f.stands_against());
-    let unsettled = matching(&|f| {
+    let mut unsettled = matching(&|f| {
         f.evidence.relevance == Relevance::Current
             && matches!(f.attempt().outcome, Outcome::Unknown | Outcome::Temporary)
     });
+    unsettled.extend(sequence::steps_under_way(action, findings));
     let just_run = matching(&|f| {
         f.binds && f.attempt().ran && f.is_by_name() && is_within(f.attempt().at, action.hold_for)
     });
@@ -90,13 +91,14 @@ pub(super) fn rule(
         f.is_here && f.attempt().outcome == Outcome::Harmful && is_within(f.at(), HARM_COUNTS_FOR)
     });
     warnings.extend(unfinished_last_run(&own));
+    warnings.extend(action.steps.iter().filter_map(|step| {
+        unfinished_last_run(&findings.iter().filter(|f| f.is_about(step)).collect::<Vec<_>>())
+    }));
     warnings.extend(matching(&|f| f.is_relapse()));
     let steps = sequence::as_a_step(action, findings);
     let whole = steps.iter().find(|f| !f.linked.steps.is_empty()).map(|f| f.attempt().words());
-    // It matters only to an action that would be proposed for having worked.
     let has_just_failed = |f: &&Finding| {
-        let outcome = f.attempt().outcome;
-        !successes.is_empty() && f.is_about(action) && f.is_by_name() && outcome > Outcome::Unknown
+        f.is_about(action) && f.is_by_name() && f.attempt().outcome > Outcome::Unknown
     };
     let failed_beside: Vec<_> = beside.iter().filter(has_just_failed).collect();
     // Another fix of its kind says little for a command, but it is all that a built-in step is.
@@ -116,6 +118,10 @@ pub(super) fn rule(
     let is_useless = signs::has_nothing_to_treat(action, situation.signs);
     let (verdict, grounds) = match &held {
         _ if !firm_failures.is_empty() => (Verdict::Avoid, firm_failures.clone()),
+        // On this problem, it is still untried.
+        Some((grounds, Hold::FailedBeside)) if own.is_empty() => {
+            (Verdict::Untried, (*grounds).clone())
+        }
         Some((grounds, _)) => (Verdict::Review, (*grounds).clone()),
         None if is_useless => (Verdict::Review, led_by(best.into_iter(), &own)),
         None if own.is_empty() => (Verdict::Untried, Vec::new()),
@@ -129,12 +135,13 @@ pub(super) fn rule(
     };
 
     // That the whole sequence worked must not read as if this step had.
-    let cited: Vec<_> = grounds.iter().copied().filter(is_own).collect();
+    let is_the_whole = |f: &Finding| !is_own(&f) && steps.iter().any(|step| std::ptr::eq(*step, f));
+    let cited: Vec<_> = grounds.iter().copied().filter(|f| !is_the_whole(f)).collect();
     let mut reasons = citing(&cited);
     reasons.extend(reason::also_worked(&failures, &successes));
     reasons.extend(
         held.iter()
-            .filter(|_| verdict == Verdict::Review)
+            .filter(|_| verdict != Verdict::Avoid)
             .map(|(_, hold)| Reason::Held(hold.clone())),
     );
     if is_useless && held.is_none() {
@@ -221,13 +228,14 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
             .filter(|f| f.attempt().outcome == Outcome::Success)
             .filter_map(|f| f.distance)
             .min(),
-        typed: (!best.attempt().ran
-            && best
-                .link
-                .is_none_or(|link| link.action.is_generic || link.strength != LinkStrength::Name)
-            && best.attempt().as_steps().iter().all(|step| !step.command.is_empty()))
-        .then(|| best.attempt().id.clone()),
+        typed: has_typed_steps(best.attempt()).then(|| best.attempt().id.clone()),
         times: all.iter().filter(|f| f.is_proof()).count(),
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }
+}
+
+/// A step that is in the catalogue goes by its name, which has no space in it.
+fn has_typed_steps(attempt: &Attempt) -> bool {
+    attempt.typed
+        || attempt.steps.iter().any(|step| !step.command.is_empty() && step.action.contains(' '))
 }

@@ -243,6 +243,7 @@ fn doubts_about_success(finding: &Finding, situation: &Situation) -> Vec<Doubt> 
         // "restart the database" mentions "restart", but must not vouch for another command.
         if strength == LinkStrength::Kind
             || (strength == LinkStrength::Mention && !action.is_manual())
+            || has_a_typed_step(action, attempt)
         {
             doubts.push(Doubt::LooselyLinked);
         } else if finding.linked.links.len() > 1 {
@@ -287,10 +288,14 @@ fn command_changed(action: &Action, attempt: &Attempt, situation: &Situation) ->
     if attempt.steps.is_empty() {
         return is_other_command(action, &attempt.params, &attempt.command, situation);
     }
-    // A step that was typed is linked by its command, which is therefore the same.
-    let mut steps =
-        action.steps.iter().zip(&attempt.steps).filter(|(own, step)| own.name == step.action);
+    let mut steps = action.steps.iter().zip(&attempt.steps);
     steps.any(|(own, step)| is_other_command(own, &step.params, &step.command, situation))
+}
+
+/// It was typed in a folder and a shell that faildna knows nothing about.
+fn has_a_typed_step(action: &Action, attempt: &Attempt) -> bool {
+    let is_named = |step: &Step| action.steps.iter().any(|own| own.name == step.action);
+    attempt.steps.iter().any(|step| !step.command.is_empty() && !is_named(step))
 }
 
 fn is_other_command(

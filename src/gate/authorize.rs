@@ -195,9 +195,7 @@ impl Ruling {
             _ if !offered => Some(Refusal::Withheld),
             Authority::Chooser => None,
             // It may have been this very action, under another name.
-            Authority::Script(_) if !self.unlinked_failures.is_empty() => {
-                Some(Refusal::UnlinkedFailure)
-            }
+            Authority::Script(_) if self.has_unknown_failure => Some(Refusal::UnlinkedFailure),
             Authority::Script(allow) if self.degraded && !allow.degraded => Some(Refusal::Degraded),
             Authority::Script(allow) => match verdict {
                 Verdict::Use => None,
@@ -227,7 +225,10 @@ fn as_asked(known: &ActionRuling, request: &Request) -> ActionRuling {
         });
         for variation in request.variations.iter().cloned().chain(unproven) {
             ruling.verdict = Verdict::Review;
-            ruling.reasons.push(Reason::Varies(variation));
+            let reason = Reason::Varies(variation);
+            if !ruling.reasons.contains(&reason) {
+                ruling.reasons.push(reason);
+            }
         }
     } else if known.verdict == Verdict::Avoid {
         let other_value = |failed: &Params| {

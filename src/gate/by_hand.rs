@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{
-    ActionRuling, Doubt, Relevance, Situation, Verdict, action,
+    ActionRuling, Doubt, Hold, Reason, Relevance, Situation, Verdict, action,
     attempt::{Finding, weigh},
     odds,
     reason::citing,
@@ -14,46 +14,81 @@ use crate::domain::{Action, Outcome, Params, words};
 const MOST_STEPS: usize = 3;
 
 /// `findings` has the most telling first.
-pub(super) fn steps(findings: &[Finding], situation: &Situation) -> Vec<ActionRuling> {
+pub(super) fn steps<'a>(findings: &[Finding<'a>], situation: &Situation) -> Vec<ActionRuling> {
     let is_outside =
         |f: &&Finding| !f.names_an_action() && !f.link.is_some_and(|link| link.action.is_generic);
     let outside = || findings.iter().filter(is_outside);
-    let is_spent = |f: &&Finding| f.stands_against() || f.evidence.relevance == Relevance::Current;
     let said = |f: &Finding| words::split(&f.attempt().words());
-    let mut seen: HashSet<_> = outside().filter(is_spent).map(said).collect();
-    let fixes = outside().filter(|f| f.attempt().outcome == Outcome::Success);
-    let fixes = fixes.filter(|f| seen.insert(said(f)));
-    fixes
-        .take(MOST_STEPS)
-        .map(|fix| {
-            let fix = Finding {
-                distance: fix.distance,
-                ..weigh(fix.evidence, fix.linked, None, situation)
-            };
-            let mut ruling = step(fix.clone());
-            ruling.odds = odds::of(&ruling.action, &[&fix], findings, situation);
-            ruling
+    let is_a_fix =
+        |f: &&Finding| matches!(f.attempt().outcome, Outcome::Success | Outcome::Temporary);
+    let is_spent = |f: &&Finding| {
+        f.stands_against() || f.evidence.relevance == Relevance::Current && !f.is_relapse()
+    };
+    let mut seen: HashSet<_> = outside()
+        .filter(is_spent)
+        .flat_map(|f| [said(f), words::split(&f.attempt().action)])
+        .collect();
+    let harmful: Vec<_> =
+        findings.iter().filter(|f| f.binds && f.attempt().outcome == Outcome::Harmful).collect();
+    let is_safe = |f: &&Finding| {
+        let steps = &f.attempt().steps;
+        !harmful.iter().any(|harm| {
+            f.linked.steps.iter().any(|step| harm.is_about(step))
+                || steps.iter().any(|step| step.action == harm.attempt().action)
         })
-        .collect()
+    };
+    let fixes = outside()
+        .filter(is_a_fix)
+        .filter(is_safe)
+        .filter(|f| seen.insert(said(f)))
+        .take(MOST_STEPS);
+    let rule = |first: &Finding| {
+        let words = first.attempt().words();
+        let same = outside().filter(is_a_fix).filter(|f| f.attempt().words() == words);
+        // It is judged as the words that it is, and not as an action of its kind.
+        let alone = |f: &Finding<'a>| Finding {
+            distance: f.distance,
+            ..weigh(f.evidence, f.linked, None, situation)
+        };
+        step(&words, same.map(alone).collect(), findings, situation)
+    };
+    fixes.filter_map(rule).collect()
 }
 
-fn step(mut fix: Finding) -> ActionRuling {
-    fix.verdict = Verdict::Review;
-    fix.doubts.push(Doubt::NotInCatalogue);
-    ActionRuling {
-        action: Action::manual(&fix.attempt().words(), fix.attempt().kind, ""),
+/// `own` has each time that it worked, for good or for a while.
+fn step(
+    words: &str,
+    mut own: Vec<Finding>,
+    findings: &[Finding],
+    situation: &Situation,
+) -> Option<ActionRuling> {
+    own.dedup_by(|one, other| std::ptr::eq(one.attempt(), other.attempt()));
+    own.sort_by_key(|f| (f.evidence.relevance != Relevance::Current, !f.is_relapse()));
+    for finding in &mut own {
+        finding.verdict = Verdict::Review;
+        finding.doubts.push(Doubt::NotInCatalogue);
+    }
+    let own: Vec<_> = own.iter().collect();
+    let first = *own.first()?;
+    let success = own.iter().find(|f| f.attempt().outcome == Outcome::Success);
+    let is_held = first.evidence.relevance == Relevance::Current;
+    let action = Action::manual(words, first.attempt().kind, "");
+    let mut reasons = citing(&[first]);
+    reasons.extend(is_held.then_some(Reason::Held(Hold::WhileUnsettled)));
+    Some(ActionRuling {
         is_by_hand: true,
         verdict: Verdict::Review,
-        offered: true,
-        reasons: citing(&[&fix]),
+        offered: !is_held,
+        reasons,
         failures: Vec::new(),
-        worked: Some(action::worked(&fix, &[&fix])),
+        worked: success.map(|success| action::worked(success, &own)),
         treated: Vec::new(),
-        odds: None,
-        is_promising: true,
+        odds: odds::of(&action, &own, findings, situation),
+        is_promising: success.is_some(),
         params: Params::new(),
-        incidents: vec![fix.evidence.incident.key.clone()],
+        incidents: vec![first.evidence.incident.key.clone()],
         proven: BTreeSet::new(),
         disproven: BTreeSet::new(),
-    }
+        action,
+    })
 }

@@ -103,6 +103,8 @@ pub struct Ruling {
     /// One for each different thing that failed on this problem.
     failures: Vec<Citation>,
     unlinked_failures: Vec<Citation>,
+    /// One of those may be an action under another name. A typed command is known not to be.
+    has_unknown_failure: bool,
     degraded: bool,
 }
 
@@ -138,6 +140,11 @@ impl Ruling {
         (withheld.filter_map(|one| Some((one.odds.filter(|odds| *odds > to_beat)?, one))))
             .max_by(|(one, _), (other, _)| one.total_cmp(other))
             .map(|(_, lead)| lead)
+    }
+
+    /// Whether a failure that names no action stops every script.
+    pub fn has_unknown_failure(&self) -> bool {
+        self.has_unknown_failure
     }
 
     /// Failures on this problem that name no catalogue action.
@@ -192,6 +199,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
         by_hand: by_hand::steps(&findings, situation),
         failures: failures(|_| true),
         unlinked_failures: failures(|finding| !finding.names_an_action()),
+        has_unknown_failure: !failures(|f| !f.names_an_action() && !f.attempt().typed).is_empty(),
         degraded: situation.degraded,
     }
 }

@@ -1,6 +1,6 @@
 //! What a sequence says about its steps, and they about it.
 
-use super::{ActionRuling, Hold, Reason, Verdict, attempt::Finding};
+use super::{ActionRuling, Hold, Reason, Relevance, Verdict, attempt::Finding};
 use crate::domain::{Action, Outcome};
 
 /// The attempts on this cause in which `action` was not the whole of what it took.
@@ -12,6 +12,20 @@ pub(super) fn as_a_step<'a>(action: &Action, findings: &'a [Finding<'a>]) -> Vec
         f.binds && !f.had_other_signs && (is_within || attempt.partial && f.is_about(action))
     };
     findings.iter().filter(is_a_step).collect()
+}
+
+/// The tries of its steps in the open incident that have no result yet.
+pub(super) fn steps_under_way<'a>(
+    action: &Action,
+    findings: &'a [Finding<'a>],
+) -> Vec<&'a Finding<'a>> {
+    let is_under_way = |f: &&Finding| {
+        f.evidence.relevance == Relevance::Current
+            && f.attempt().outcome == Outcome::Unknown
+            && !f.attempt().partial
+            && action.steps.iter().any(|step| f.is_about(step))
+    };
+    findings.iter().filter(is_under_way).collect()
 }
 
 /// Harm by a step is harm by the sequence. That a step failed alone says nothing against it.

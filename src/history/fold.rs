@@ -162,7 +162,7 @@ impl Log {
     }
 }
 
-/// Applies the readings, the notes, the steps and the cause that came after the record.
+/// Applies the readings, the notes and the cause that came after the record.
 fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
     let readings = streams.iter().filter_map(|stream| stream.last_reading.clone());
     incident.last_reading = readings.chain(incident.last_reading.take()).max();
@@ -178,11 +178,6 @@ fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
             (cause, Some(CauseBy { number, author, at, replaces }));
     }
     for attempt in &mut incident.attempts {
-        // Of two people's accounts, the one that leaves less out.
-        let told = streams.iter().flat_map(|stream| &stream.steps);
-        let told = told.filter(|(id, _)| *id == attempt.id).map(|(_, steps)| steps);
-        let longest = told.chain([&attempt.steps]).max_by_key(|steps| (steps.len(), *steps));
-        attempt.steps = longest.cloned().unwrap_or_default();
         attempt.sign_notes.retain(|note| !note.reason.trim().is_empty());
         attempt.sign_notes.sort();
         attempt.sign_notes.dedup();
@@ -250,6 +245,14 @@ fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
         (attempt.at, attempt.after.as_ref().map(BTreeSet::len), attempt.id.clone())
     });
     sourced.extend(live.into_iter().flat_map(|attempt| Sourced::all_in(attempt, None)));
+    for (id, steps) in streams.iter().flat_map(|stream| &stream.steps) {
+        // Of two people's accounts, the one that leaves less out.
+        for one in sourced.iter_mut().filter(|one| one.attempt.id == *id) {
+            if (steps.len(), steps) > (one.attempt.steps.len(), &one.attempt.steps) {
+                one.attempt.steps.clone_from(steps);
+            }
+        }
+    }
     for (id, note) in notes {
         let noted = sourced.iter_mut().find(|one| one.attempt.id == id);
         noted.into_iter().for_each(|one| one.attempt.sign_notes.push(note.clone()));

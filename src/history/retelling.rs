@@ -56,8 +56,8 @@ fn move_into(all: &mut Vec<Sourced>, copy: usize, original: &str) {
 
 /// It could bind nothing that the original does not.
 fn is_verbatim(copy: &Attempt, first: &Attempt) -> bool {
-    (&copy.action, copy.kind, &copy.params, &copy.command)
-        == (&first.action, first.kind, &first.params, &first.command)
+    (&copy.action, copy.kind, &copy.params) == (&first.action, first.kind, &first.params)
+        && (copy.command == first.command || copy.command.is_empty())
         && (copy.service == first.service || first.service.as_deref() == Some(""))
 }
 

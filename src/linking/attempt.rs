@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Catalogue, mention, params};
+use super::{Catalogue, mention, params, sequence};
 use crate::{
     domain::{
         Action, Attempt, Incident, Kind, Labels, Link, LinkStrength, LinkedAttempt, Outcome, Params,
@@ -13,9 +13,18 @@ use crate::{
 impl Catalogue {
     /// `service` tells whether a command was for this service or another.
     pub fn links(&self, attempt: &Attempt, service: &str) -> Vec<Link<'_>> {
-        if !attempt.steps.is_empty() {
-            return self.links_of_sequence(attempt, service);
+        if attempt.steps.is_empty() {
+            return self.links_alone(attempt, service);
         }
+        // A success is the whole sequence's, and no step's. A failure is its own action's too.
+        let mut links = Vec::from_iter(self.link_to_sequence(attempt, service));
+        if attempt.outcome.is_failure() {
+            self.links_alone(attempt, service).into_iter().for_each(|link| add(&mut links, link));
+        }
+        links
+    }
+
+    fn links_alone(&self, attempt: &Attempt, service: &str) -> Vec<Link<'_>> {
         let done = lexicon::affirmed(&attempt.action, |stem| self.is_step(stem));
         let named = self.find(&attempt.action);
         let mut links = Vec::from_iter(named.map(|action| Link::new(action, LinkStrength::Name)));
@@ -142,8 +151,12 @@ impl<'a> Linker<'a> {
         attempts
     }
 
-    fn link(&mut self, incident: &Incident, attempt: &'a Attempt) -> LinkedAttempt<'a> {
-        let links = self.links(attempt);
+    fn link(&mut self, incident: &'a Incident, attempt: &'a Attempt) -> LinkedAttempt<'a> {
+        let mut links = self.links(attempt);
+        for link in links.iter_mut().filter(|link| !link.action.steps.is_empty()) {
+            link.signs =
+                Some(sequence::signs_before(incident, incident.first_step_of(attempt), attempt));
+        }
         let mut dated_params = Vec::new();
         if attempt.outcome == Outcome::Success {
             let shown = links.iter().flat_map(|link| link.params.clone());

@@ -89,7 +89,13 @@ impl Catalogue {
             return Err(Error::usage(format!(
                 "{} is only for {}",
                 action.name,
-                action.services.join(", ")
+                action
+                    .parts()
+                    .iter()
+                    .chain([action])
+                    .rfind(|one| !one.services.is_empty())
+                    .map(|one| one.services.join(", "))
+                    .unwrap_or_default()
             ))
             .hint("pass one of them as --service"));
         }

@@ -1,6 +1,6 @@
 //! Which catalogue action a command line is, however it is spelt.
 
-use super::{Catalogue, shell};
+use super::{Catalogue, reading_only, shell};
 use crate::domain::{
     Action, Attempt, CommandTemplate, Environment, LinkStrength, Params, Variation, same_service,
     scrub, words,
@@ -166,6 +166,40 @@ impl Catalogue {
         found
     }
 
+    /// The actions that a simple command would do. It errs towards finding one, unless the command
+    /// only looks at something.
+    pub fn done_by(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
+        if reading_only::is_a_lookup(command) {
+            return Vec::new();
+        }
+        if reading_only::is_harmless(command) {
+            return self.recognise_whole(command, service);
+        }
+        let found = self.recognise(command, service);
+        let bare = match shell::unwrapped(command) {
+            [interpreter, script @ ..]
+                if ["sh", "bash"].contains(&shell::program(std::slice::from_ref(interpreter))) =>
+            {
+                script
+            }
+            bare => bare,
+        };
+        // Redis takes its commands in any case, and a script may have been given options.
+        let lower: Vec<_> = bare.iter().map(|word| word.to_lowercase()).collect();
+        let has_only_options = bare.iter().skip(1).all(|word| word.starts_with('-'));
+        let others = [
+            Some(bare),
+            Some(lower.as_slice()).filter(|_| shell::program(bare) == "redis-cli"),
+            bare.get(..1).filter(|_| has_only_options),
+        ];
+        let mut others = others.into_iter().flatten().map(|other| self.recognise(other, service));
+        if found.is_empty() {
+            others.find(|found| !found.is_empty()).unwrap_or_default()
+        } else {
+            found
+        }
+    }
+
     /// Whether some action runs the program that `command` does.
     pub fn has_program_of(&self, command: &[String]) -> bool {
         let program = shell::program(shell::unwrapped(command));
@@ -189,12 +223,26 @@ pub fn was_command(attempt: &Attempt, command: &[String]) -> bool {
         let inner = shell::inner_commands(command);
         let all = inner.iter().map(Vec::as_slice).chain([command]);
         // The `ps` in a line that failed is not what failed.
-        let bare = all.map(shell::unwrapped).filter(|bare| !super::reading_only::is_harmless(bare));
-        bare.map(scrub::arguments).collect()
+        let bare = all.map(shell::unwrapped).filter(|bare| !reading_only::is_harmless(bare));
+        bare.map(plainly).collect()
     };
     let asked = forms(command);
     let mut tried = written_in(&attempt.action).into_iter().chain([attempt.command.clone()]);
     tried.any(|tried| forms(&tried).iter().any(|form| asked.contains(form)))
+}
+
+/// Without what makes no difference: the program's folder, a unit's suffix, and case to Redis.
+fn plainly(command: &[String]) -> Vec<String> {
+    let program = shell::program(command);
+    let argument = |word: String| match program {
+        "redis-cli" => word.to_lowercase(),
+        "systemctl" => word.trim_end_matches(".service").to_owned(),
+        _ => word,
+    };
+    [program.to_owned()]
+        .into_iter()
+        .chain(scrub::arguments(command).into_iter().skip(1).map(argument))
+        .collect()
 }
 
 /// What `words` would run if they were a shell line. Backticks hold commands there too.

@@ -50,7 +50,18 @@ pub fn only_edits_files(line: &str) -> bool {
     shell::simple_commands(line).iter().all(|one| edits(one) || is_harmless(one))
 }
 
+/// It asks about a command, and does not run it.
+pub(super) fn is_a_lookup(command: &[String]) -> bool {
+    matches!(
+        (shell::program(command), command.get(1).map(String::as_str)),
+        ("command", Some("-v" | "-V")) | ("sudo", Some("-l"))
+    )
+}
+
 pub(super) fn is_harmless(command: &[String]) -> bool {
+    if is_a_lookup(command) {
+        return true;
+    }
     let command = shell::unwrapped(command);
     let (program, arguments) = (shell::program(command), command.get(1..).unwrap_or_default());
     let any = |words: &str| arguments.iter().any(|argument| has(words, argument));
@@ -83,7 +94,10 @@ pub(super) fn is_harmless(command: &[String]) -> bool {
                 let mut words = arguments.iter().take_while(|word| *word != "--");
                 words.any(|word| has(subcommands, word) || has(subcommands, &word.to_lowercase()))
             };
-            has(READERS, program) || listed.is_some_and(reads) && !any(CHANGING_WORDS)
+            has(READERS, program)
+                || program == "git"
+                    && arguments.first().is_some_and(|first| has("log show grep diff", first))
+                || listed.is_some_and(reads) && !any(CHANGING_WORDS)
         }
     }
 }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::Catalogue;
 use crate::{
     domain::{
-        Action, Attempt, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params, Step, THEN,
+        Action, Attempt, Basis, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params,
+        Signs, Step, THEN,
     },
     error::Result,
 };
@@ -40,6 +41,17 @@ impl Catalogue {
         (named.len() > 1).then(|| self.sequence_of(&steps).cloned().unwrap_or_else(unnamed))
     }
 
+    /// This catalogue, and a sequence that someone has asked for.
+    pub fn with_sequence(&self, asked: Option<&Action>) -> Cow<'_, Self> {
+        let mut extended = Cow::Borrowed(self);
+        if let Some(asked) =
+            asked.filter(|asked| self.actions().iter().all(|own| own.name != asked.name))
+        {
+            extended.to_mut().add_learned(asked.clone());
+        }
+        extended
+    }
+
     /// Like [`Self::require`], but it takes a sequence that is spelt out too.
     pub fn require_any(&self, text: &str, service: &str) -> Result<Action> {
         self.sequence_named(text).map_or_else(|| self.require(text, service).cloned(), Ok)
@@ -52,7 +64,11 @@ impl Catalogue {
 
     /// The action that a step names, or whose very command it ran, with its parameters.
     pub fn action_of(&self, step: &Step, service: &str) -> Option<(&Action, Params)> {
-        let named = self.find(&step.action).map(|action| (action, step.params.clone()));
+        // `./restart` is a script, whatever it sounds like.
+        let named = self
+            .find(&step.action)
+            .filter(|action| step.command.is_empty() || action.name == step.action);
+        let named = named.map(|action| (action, step.params.clone()));
         named.or_else(|| {
             let found =
                 self.recognise(&step.command, service).into_iter().find(|one| one.is_exact());
@@ -76,16 +92,9 @@ impl Catalogue {
         Some((actions, params))
     }
 
-    /// Its success is the whole sequence's, and no step's. Its failure is its own action's too.
-    pub(super) fn links_of_sequence(&self, attempt: &Attempt, service: &str) -> Vec<Link<'_>> {
-        let whole = self.resolve(&attempt.steps, service).and_then(|(steps, params)| {
-            Some(Link { params, ..Link::new(self.sequence_of(&steps)?, LinkStrength::Name) })
-        });
-        let is_other =
-            |own: &&Action| whole.as_ref().is_none_or(|link| link.action.name != own.name);
-        let own =
-            self.find(&attempt.action).filter(|_| attempt.outcome.is_failure()).filter(is_other);
-        whole.into_iter().chain(own.map(|own| Link::new(own, LinkStrength::Name))).collect()
+    pub(super) fn link_to_sequence(&self, attempt: &Attempt, service: &str) -> Option<Link<'_>> {
+        let (steps, params) = self.resolve(&attempt.steps, service)?;
+        Some(Link { params, ..Link::new(self.sequence_of(&steps)?, LinkStrength::Name) })
     }
 
     /// The actions that were among an attempt's steps.
@@ -110,22 +119,55 @@ impl Catalogue {
         attempts: &mut [LinkedAttempt<'a>],
     ) {
         for sequence in self.actions().iter().filter(|action| !action.steps.is_empty()) {
-            let (mut done, mut first) = (0, None);
-            for linked in attempts.iter_mut().filter(|one| !one.attempt.could_not_finish()) {
+            let worked_with = attempts.iter().filter(|one| one.attempt.outcome == Outcome::Success);
+            let worked_with: Vec<_> = (worked_with.flat_map(|one| &one.links))
+                .filter(|link| link.action.name == sequence.name)
+                .map(|link| link.params.clone())
+                .collect();
+            let (mut done, mut first, mut params) = (0, None, Params::new());
+            for linked in attempts
+                .iter_mut()
+                .filter(|one| one.attempt.steps.is_empty() && !one.attempt.could_not_finish())
+            {
                 let attempt = linked.attempt;
-                let is_it = |step: &&Action| {
-                    let is_named = |link: &Link| link.is_by_name() && link.action.name == step.name;
-                    attempt.steps.is_empty() && linked.links.iter().any(is_named)
+                let link_to = |step: &Action| {
+                    linked
+                        .links
+                        .iter()
+                        .find(|link| link.is_by_name() && link.action.name == step.name)
                 };
-                let further = sequence.steps.iter().skip(done).take_while(is_it).count();
+                for link in sequence.steps.iter().filter_map(link_to) {
+                    params.extend(link.params.clone().into_iter().chain(attempt.params.clone()));
+                }
+                let further = sequence.steps.iter().skip(done).map_while(link_to).count();
                 let is_last = further > 0 && done + further == sequence.steps.len();
-                if is_last && attempt.outcome == Outcome::Failure {
-                    let signs = Some(incident.signs_of(first.unwrap_or(attempt)));
-                    linked.links.push(Link { signs, ..Link::new(sequence, LinkStrength::Mention) });
+                // Other values that then worked are what this incident has to teach.
+                let was_bettered = worked_with.iter().any(|values| *values != params);
+                if is_last && attempt.outcome == Outcome::Failure && !was_bettered {
+                    let signs = Some(signs_before(incident, first.unwrap_or(attempt), attempt));
+                    let link = Link::new(sequence, LinkStrength::Mention);
+                    linked.links.push(Link { signs, params: params.clone(), ..link });
                 } else if further > 0 && !is_last && !attempt.was_undone() {
                     (done, first) = (done + further, first.or(Some(attempt)));
                 }
             }
         }
+    }
+}
+
+/// The signs of a sequence that began with `first` and ended in `last`.
+pub(super) fn signs_before<'a>(
+    incident: &'a Incident,
+    first: &'a Attempt,
+    last: &'a Attempt,
+) -> &'a Signs {
+    static UNKNOWN: Signs = Signs::new();
+    let signs = incident.signs_of(first);
+    // An import may change those of any attempt but a failure, and must not set a failure aside.
+    let could_be_edited = first.basis == Basis::Record && !first.is_confirmed_failure();
+    if last.outcome.is_failure() && could_be_edited && signs != incident.signs_of(last) {
+        &UNKNOWN
+    } else {
+        signs
     }
 }

@@ -40,6 +40,28 @@ pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
     expand(line, 0).0
 }
 
+/// Whether no command of a line is an alternative to another, or runs beside it.
+pub fn runs_in_order(line: &str) -> bool {
+    !line.contains("||")
+        && !["&&", ">&", "&>"]
+            .iter()
+            .fold(line.to_owned(), |line, joint| line.replace(joint, ""))
+            .contains('&')
+}
+
+/// For showing: a line break is a `;`, unless the command plainly goes on.
+pub fn on_one_line(script: &str) -> String {
+    let goes_on = |line: &str| {
+        ["|", "&", "{", ";", " do", " then", "else"]
+            .iter()
+            .any(|end| format!(" {line}").ends_with(end))
+    };
+    let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
+    let joined: String =
+        lines.flat_map(|line| [line, if goes_on(line) { " " } else { "; " }]).collect();
+    joined.trim_end_matches([';', ' ']).to_owned()
+}
+
 /// Whether a line redirects output into a file.
 pub fn writes_a_file(line: &str) -> bool {
     expand(line, 0).1
@@ -97,8 +119,15 @@ pub fn inner_commands(command: &[String]) -> Vec<Vec<String>> {
 
 fn inner_line(command: &[String]) -> Option<String> {
     match (program(unwrapped(command)), unwrapped(command)) {
-        ("sh" | "bash" | "zsh" | "dash", [_, .., flag, line]) if flag.ends_with('c') => {
-            Some(line.clone())
+        ("sh" | "bash" | "zsh" | "dash", arguments) => {
+            let is_c = |word: &&String| {
+                word.starts_with('-') && !word.starts_with("--") && word.contains('c')
+            };
+            arguments
+                .iter()
+                .skip_while(|word| !is_c(word))
+                .find(|word| !word.starts_with('-'))
+                .cloned()
         }
         ("ssh", [_, _, line @ ..]) | ("eval", [_, line @ ..]) => Some(line.join(" ")),
         _ => None,

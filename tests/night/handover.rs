@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{attempts, decide, record, shop, verdicts};
-use crate::support::{Terminal, incident, with};
+use crate::support::{incident, terminal::Terminal, with};
 
 const IN_OTHER_WORDS: &str = "customers say that the basket page spins for ever";
 
@@ -14,12 +14,27 @@ fn a_second_engineer_hears_of_the_failure_and_can_join() {
         incident("A", &[("restart_app", "success")]),
         json!({"symptoms": IN_OTHER_WORDS}),
     )]);
+    sandbox.ingest(&[with(
+        incident("B", &[("link_release", "harmful")]),
+        json!({"symptoms": IN_OTHER_WORDS}),
+    )]);
     let second = ["decide", IN_OTHER_WORDS, "-s", "checkout"];
     sandbox.run(&[&second[..], &["-n"]].concat()).says("USE restart_app");
     let id = record(&sandbox, "restart_app", "failure", &[]);
     sandbox.run(&["note", &id, "do not fail over"]).exits(0);
 
     sandbox.set("USER", "second");
+    let untried = [
+        "check",
+        "the pager went off",
+        "-s",
+        "checkout",
+        "-a",
+        "restart_app",
+        "--allow",
+        "untried",
+    ];
+    sandbox.run(&untried).exits(5).says("may be this outage");
     let report = sandbox.run(&[&second[..], &["--yes", "--json"]].concat()).exits(4);
     assert_eq!(
         (report.verdict("restart_app"), &report.json()["also_open"][0]["id"]),
@@ -30,15 +45,16 @@ fn a_second_engineer_hears_of_the_failure_and_can_join() {
         .sees("restart_app failed (oncall"))
     .answers("[j]oin it", "j")
     .sees("do not fail over")
-    .sees("AVOID")
+    .sees("AVOID   restart_app")
+    .sees("AVOID   link_release")
     .answers("[d]id something", "d")
-    .answers("What did you do?", "link_release")
+    .answers("What did you do?", "rang the vendor")
     .answers("How did it go?", "s")
     .answers("Which earlier steps", "")
     .answers("What was the cause?", "")
     .exits(0);
     sandbox.run(&["status"]).says("Nothing is open").says(&format!("fixed {id}"));
-    assert_eq!(sandbox.export().len(), 2);
+    assert_eq!(sandbox.export().len(), 3);
 }
 
 #[test]

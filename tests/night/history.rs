@@ -4,7 +4,7 @@ use serde_json::json;
 use sqlx::ConnectOptions;
 
 use super::{attempts, record, shop, verdicts};
-use crate::support::{Sandbox, Terminal, block_on};
+use crate::support::{Sandbox, block_on, terminal::Terminal};
 
 /// Minutes ago, and the command. The incident began an hour ago.
 const TYPED: [(i64, &str); 6] = [

@@ -58,6 +58,8 @@ fn it_sees_through_the_shell_and_blocks_nothing_else() {
         "cd /srv && sudo -u shop /usr/bin/ops restart 2>&1 | tail -n 5",
         "ops link; timeout 5 sh -c 'ops restart'",
         "echo $(ops restart)",
+        "bash -ec 'ops restart' _",
+        "bash /opt/ops restart",
         "sudo sh -c 'ops purge && ops warm'",
         "ps aux | grep worker | xargs kill",
     ] {
@@ -73,6 +75,9 @@ fn it_sees_through_the_shell_and_blocks_nothing_else() {
         "vim restart_app.sh",
         "man ops restart",
         "rm -rf build",
+        "ops restart --help",
+        "sudo -l ops restart",
+        "git log --grep ops restart",
     ];
     for call in harmless.map(call).iter().chain([&edit, &after]) {
         let run = hook(&sandbox, call);
@@ -96,6 +101,7 @@ fn whatever_is_broken_it_says_so_and_blocks_nothing() {
         assert_eq!(run.stdout, "");
     };
     says_so(&["hook"], "{\"tool_input\": ", "not JSON");
+    says_so(&["hook"], &self::call(&"touch a; ".repeat(20_000)).to_string(), "first 200 commands");
     says_so(&["--config", "config.toml", "hook", "--agent", "any"], &call, "--agent");
     sandbox.write("data/memory.db", "not a database");
     says_so(&["hook"], &call, "memory");

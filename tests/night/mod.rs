@@ -3,6 +3,7 @@
 mod handover;
 mod history;
 mod hook;
+mod loopholes;
 mod relapses;
 mod report;
 mod run;
@@ -13,7 +14,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::{SYMPTOMS, Sandbox, Terminal};
+use crate::support::{SYMPTOMS, Sandbox, terminal::Terminal};
 
 /// The shop is well while the file `running` says good. A restart runs the `current` release.
 pub const CONFIG: &str = r#"

@@ -113,6 +113,10 @@ fn a_person_is_asked_when_no_verify_can_tell() {
         .answers("[p]ick", "n")
         .exits(5);
     assert_eq!(status(&sandbox, &id), "open");
+    // A stop-gap is still worth knowing.
+    sandbox.run(&["close", &id]).exits(0);
+    let by_hand = sandbox.on_outage("recall", &[]).json()["by_hand"][0].clone();
+    assert!(by_hand["reasons"][0].as_str().unwrap().contains("it held only 20m"), "{by_hand}");
 }
 
 #[test]
@@ -130,4 +134,15 @@ fn the_screen_says_how_long_a_fix_has_held() {
         .says("held 9d or more");
     let matches = sandbox.on_outage("recall", &[]).json()["matches"].clone();
     assert_eq!(matches[1]["attempts"][0]["held_seconds"], 21 * 24 * 3600);
+}
+
+#[test]
+fn an_old_relapse_can_be_filled_in_and_record_hints_at_one() {
+    let sandbox = shop("");
+    let id = record(&sandbox, "restart_app", "success", &["--at", "72h ago"]);
+    assert_eq!(record(&sandbox, "restart_app", "temporary", &["--at", "71h ago"]), id);
+    assert_eq!(record(&sandbox, "link_release", "success", &["--at", "70h ago"]), id);
+    let again =
+        sandbox.on_outage("record", &["-a", "link_release", "-o", "success", "--at", "69h ago"]);
+    again.says(&format!("--incident {id} --outcome temporary"));
 }

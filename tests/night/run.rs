@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{attempts, break_it, record, shop, verdicts};
-use crate::support::{SYMPTOMS, Terminal};
+use crate::support::{SYMPTOMS, terminal::Terminal};
 
 #[test]
 fn the_command_has_the_callers_streams_and_gives_the_exit_status() {
@@ -71,7 +71,8 @@ fn a_typed_fix_is_shown_next_time_and_runs_only_once_it_is_approved() {
     Terminal::start(&sandbox, &["promote", &id, "--name", "unstick"])
         .answers("Add it to", "y")
         .exits(0);
-    assert_eq!(verdicts(&sandbox, ["unstick"]), ["use"]);
+    assert_eq!(verdicts(&sandbox, ["unstick"]), ["review"]);
+    sandbox.on_outage("decide", &["--yes", "-a", "unstick", "--allow", "review"]).exits(0);
     assert!(
         sandbox
             .read("config.toml")

@@ -12,7 +12,7 @@ const STEPS_AND_WHOLE: [&str; 3] = ["link_release", "restart_app", SEQUENCE];
 const NAMED: &str = "[actions.roll_back]\nsteps = ['link_release', 'restart_app']\n";
 
 /// Each step failed alone, ten days ago, and then the two worked together.
-fn learned(more_config: &str) -> Sandbox {
+pub fn learned(more_config: &str) -> Sandbox {
     let sandbox = shop(more_config);
     let id = record(&sandbox, "restart_app", "failure", &["--at", "10d ago"]);
     let then = ["--incident", &id, "--at", "10d ago"];
@@ -178,6 +178,8 @@ fn a_changed_step_or_one_outside_the_catalogue_earns_no_use() {
     break_it(&sandbox, "bad");
     sandbox.on_outage("decide", &["--yes"]).exits(4).says("edited the link, then restart_app");
     assert_eq!(sandbox.read("ran"), "");
+    sandbox.ingest(&[incident("B", &[("restart_app", "harmful")])]);
+    assert_eq!(sandbox.on_outage("recall", &[]).json()["by_hand"], json!([]));
 }
 
 #[test]
@@ -190,4 +192,36 @@ fn mistakes_in_steps_are_named() {
     ] {
         shop(&format!("[actions.both]\n{steps}\n")).run(&["list"]).exits(1).says(complaint);
     }
+}
+
+#[test]
+fn every_way_of_recording_it_gives_the_same_sequence() {
+    let pin = "[actions.pin]\nrun = ['ops', 'pin', '{to}']\nparams.to = { pattern = 'v[0-9]+' }\n";
+    for (action, with) in [
+        ("pin,restart_app", &[][..]),
+        ("pin, then restart_app", &[]),
+        ("restart_app", &["--with", "pin"]),
+    ] {
+        let sandbox = shop(pin);
+        record(
+            &sandbox,
+            action,
+            "success",
+            &[with, &["--param", "to=v40", "--at", "3d ago"]].concat(),
+        );
+        let choice = sandbox.on_outage("decide", &["-n"]).exits(0).json()["choice"].clone();
+        assert_eq!(
+            (&choice["verdict"], &choice["steps"][0]["command"]),
+            (&json!("use"), &json!(["ops", "pin", "v40"]))
+        );
+    }
+}
+
+#[test]
+fn doing_the_broken_last_step_by_hand_settles_the_sequence() {
+    let sandbox = learned("");
+    sandbox.write("broken-restart", "");
+    sandbox.on_outage("decide", &["--yes"]).exits(6);
+    let recorded = sandbox.on_outage("record", &["-a", "restart_app", "-o", "success"]).json();
+    assert_eq!((&recorded["settled"], &recorded["action"]), (&json!(true), &json!(SEQUENCE)));
 }

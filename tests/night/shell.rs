@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{attempts, break_it, decide, record, shop, verdicts};
 use crate::{
     need,
-    support::{SYMPTOMS, Sandbox, Terminal, incident, tools},
+    support::{SYMPTOMS, Sandbox, incident, terminal::Terminal, tools},
 };
 
 /// Each sets a prompt with the last status in it, logs that status from a hook, and has an alias.
@@ -28,7 +28,7 @@ const SET_UPS: [(&str, &str, &str); 4] = [
     (
         "fish",
         ".config/fish/config.fish",
-        "abbr -a mend ops mend\nfunction fish_prompt; printf 'own:%s%% ' $status; end\nfunction own --on-event fish_postexec; echo $status >>~/hook; end",
+        "alias mend='ops mend'\nfunction fish_prompt; printf 'own:%s%% ' $status; end\nfunction own --on-event fish_postexec; echo $status >>~/hook; end",
     ),
 ];
 
@@ -133,6 +133,29 @@ fn s_at_the_prompt_teaches_a_sequence_of_catalogue_actions() {
         .exits(0);
     break_it(&sandbox, "bad");
     assert_eq!(verdicts(&sandbox, ["restart_app", super::SEQUENCE]), ["held", "use"]);
+}
+
+#[test]
+fn a_command_keeps_its_folder_and_two_actions_on_one_line_are_a_sequence() {
+    for set_up in [SET_UPS[0], SET_UPS[2], SET_UPS[3]] {
+        let sandbox = need!(with_shell(set_up));
+        let junk = sandbox.write("cache/a.tmp", "");
+        let mut terminal = Terminal::start(&sandbox, &["shell", SYMPTOMS, "-s", "checkout"]);
+        terminal
+            .sees("own:0% ")
+            .types("cd cache")
+            .types("rm ./*.tmp")
+            .types("ops link; ops restart");
+        (terminal.sees("verify passes now").types("exit").sees("ops link; ops restart"))
+            .answers("Which commands fixed it?", "2")
+            .answers("Which others were tried", "1")
+            .answers("What was the cause?", "")
+            .exits(0);
+        let cleaned = format!("cd {} && rm ./*.tmp", junk.parent().unwrap().display());
+        assert_eq!(attempts(&sandbox), json!([[cleaned, "failure"], [super::SEQUENCE, "success"]]));
+        // That failure is no renamed action, so it stops no script.
+        sandbox.on_outage("check", &["-a", super::SEQUENCE]).exits(0).says("rm ./*.tmp");
+    }
 }
 
 #[test]

@@ -12,4 +12,3 @@ pub mod terminal;
 pub mod tools;
 
 pub use sandbox::*;
-pub use terminal::Terminal;

@@ -100,9 +100,10 @@ impl App {
         operator: &mut dyn Operator,
     ) -> Result<Decision> {
         let opened_before = self.opened_before(super::now()).await?;
-        let inquiry = self.inquire(std::mem::take(&mut request.problem)).await?;
+        let mut inquiry = self.inquire(std::mem::take(&mut request.problem)).await?;
         if let Some(name) = &mut request.action {
             let action = self.config.catalogue.require_any(name, &inquiry.problem.service)?;
+            inquiry.sequence = self.config.catalogue.sequence_named(name);
             request.params = action.check_params(&request.params)?;
             name.clone_from(&action.name);
         }
@@ -258,11 +259,13 @@ impl Session<'_> {
         Ok(self.recorded(&incident, attempt, "the operator said so"))
     }
 
-    /// Makes this incident a record of `other`, and goes on in that one's words.
+    /// Makes one incident of this and `other`, and goes on in the words of the earlier.
     async fn join(&mut self, assessment: &Assessment, other: &Key) -> Result<Step> {
         let (own, other) =
             (self.incident(assessment).await?, self.app.incident(other.as_str()).await?);
-        self.app.merge(&own, &other).await?;
+        let (later, other) =
+            if own.started_at < other.started_at { (other, own) } else { (own, other) };
+        self.app.merge(&later, &other).await?;
         let Problem { service, environment, .. } = self.inquiry.problem.clone();
         let incident = Some(other.key.to_string());
         self.inquiry = self

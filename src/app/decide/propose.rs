@@ -66,15 +66,16 @@ impl Session<'_> {
         let is_held_from_script = self.request.yes
             && permits.is_empty()
             && (assessment.is_degraded()
-                || !ruling.unlinked_failures().is_empty()
+                || ruling.has_unknown_failure()
                 || !ruling.by_hand().is_empty()
                 || verdicts().any(|verdict| verdict == Verdict::Review));
         if !is_held_from_script {
             return Some(End::NothingChosen);
         }
-        let refusal = match ruling.unlinked_failures() {
-            [] => "no action is marked use".to_owned(),
-            _ => wording::refusal("", &Refusal::UnlinkedFailure),
+        let refusal = if ruling.has_unknown_failure() {
+            wording::refusal("", &Refusal::UnlinkedFailure)
+        } else {
+            "no action is marked use".to_owned()
         };
         self.note(format!("--yes ran nothing: {refusal}"));
         Some(End::NeedsPerson)

@@ -2,7 +2,10 @@
 
 use super::{Question, Session};
 use crate::{
-    app::{Assessment, relapse::RecentFix},
+    app::{
+        Assessment,
+        relapse::{self, RecentFix},
+    },
     domain::{Basis, Params, Status, Values, time, words},
     error::Result,
     exec::{Check, Health},
@@ -30,10 +33,7 @@ impl Session<'_> {
                 (Basis::Person, "the problem is back")
             }
             _ => {
-                self.note(format!(
-                    "{words} fixed this {} earlier; if it is back: faildna record --incident {id} --outcome temporary",
-                    time::span(held_for)
-                ));
+                self.note(relapse::advice(fix.incident, fix.attempt, held_for));
                 return Ok(false);
             }
         };

@@ -6,7 +6,7 @@ use super::{
     prepare::{KnownBy, Prepared},
 };
 use crate::{
-    domain::{Entry, Event, Incident, Key, Reader, same_service, time, words},
+    domain::{Attempt, Entry, Event, Incident, Key, Reader, same_service, time, words},
     error::Result,
     history::{Revision, revise},
     lexicon,
@@ -225,8 +225,9 @@ impl Run<'_> {
         }
         if let Event::Incident { record, .. } = &event {
             self.summary.attempts += record.attempts.len();
-            self.summary.unconfirmed +=
-                record.attempts.iter().filter(|attempt| !attempt.confirmed).count();
+            // A draft's rows mostly repeat what is confirmed already.
+            let is_news = |attempt: &&Attempt| !attempt.confirmed && prepared.retells.is_none();
+            self.summary.unconfirmed += record.attempts.iter().filter(is_news).count();
             prepared.record.clone_from(record);
         }
         sealed(key, event, &prepared.source).map(Some)

@@ -40,7 +40,7 @@ pub fn full(incident: &Incident) -> String {
     let merged: Vec<_> = incident
         .merged
         .iter()
-        .filter(|record| !record.superseded)
+        .filter(|record| !record.superseded && record.id != incident.id)
         .map(|record| record.id.as_str())
         .collect();
     let former = incident.merged.iter().filter(|record| record.superseded);

@@ -107,7 +107,7 @@ fn recurring(trends: &Trends) -> (Vec<Count>, Option<String>) {
             }
         }));
     }
-    let rest = trends.problems.len() - recurring.count().min(MOST_ROWS);
+    let rest = recurring.count().saturating_sub(MOST_ROWS);
     (
         counts,
         (rest > 0).then(|| format!("{} not listed; --json has all", words::count(rest, "problem"))),
@@ -151,8 +151,19 @@ fn findings(trends: &Trends) -> Vec<(&'static str, Vec<String>)> {
         let [first, second] = one.causes.each_ref().map(|cause| words::excerpt(cause, 60));
         format!("{}: \"{first}\" and \"{second}\"", words::excerpt(&one.problem, 50))
     });
+    let once =
+        trends.problems.iter().filter(|one| one.tally.incidents + one.earlier == 1).map(|one| {
+            let ids = one.causes.iter().flat_map(|cause| &cause.ids).map(String::as_str);
+            let recovery = recovery(&one.tally);
+            let facts: Vec<_> = ids
+                .chain([one.service.as_str(), &recovery])
+                .filter(|fact| !fact.is_empty())
+                .collect();
+            format!("{} ({})", words::excerpt(&one.problem, 50), facts.join(", "))
+        });
     let stale = (!trends.stale.is_empty()).then(|| words::excerpt(&trends.stale.join(", "), 300));
     let mut findings: Vec<(_, Vec<_>)> = vec![
+        ("Seen once", once.collect()),
         ("Fixes that stopped working", stopped.collect()),
         ("Fixes that hold ever more briefly", fading.collect()),
         ("Overrides", overrides.collect()),

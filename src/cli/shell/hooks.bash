@@ -35,7 +35,7 @@ function __faildna_before {
         line=${BASH_ALIASES[$first]}${line#"$first"}
     fi
     if [[ ${1:-} == late ]] || __faildna_tell ask "$line" || __faildna_tell pause ""; then
-        __faildna_tell start "$line"
+        __faildna_tell start "$PWD"$'\n'"$line"
     fi
 }
 

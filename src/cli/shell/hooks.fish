@@ -11,10 +11,19 @@ function __faildna_is_seen
     test -z "$fish_private_mode"; and not string match -qr '\A[ \t]' -- $argv[1]
 end
 
+# An alias is a function whose description holds its text.
+function __faildna_expanded
+    set -l parts (string split -m 1 ' ' -- $argv[1])
+    set -l details (functions --details --verbose -- $parts[1] 2>/dev/null)
+    set -l text (string replace -rf '^alias [^ =]+[ =]' '' -- "$details[5]")
+    and set parts[1] $text
+    string join ' ' -- $parts | string collect
+end
+
 # Nothing can stop a command from fish_preexec, so the warning comes from the Enter key.
 function __faildna_enter
     set -l line (commandline | string collect)
-    if test -n "$line"; and __faildna_is_seen $line; and not __faildna_tell ask $line
+    if test -n "$line"; and __faildna_is_seen $line; and not __faildna_tell ask (__faildna_expanded $line)
         commandline -f repaint
         # Ctrl-C ends this function, and leaves the line empty.
         commandline -r ''
@@ -30,7 +39,7 @@ bind --user -M $mode \r &>/dev/null; or bind -M $mode \r __faildna_enter
 bind --user -M $mode \n &>/dev/null; or bind -M $mode \n __faildna_enter
 
 function __faildna_before --on-event fish_preexec
-    __faildna_is_seen $argv[1]; and __faildna_tell start $argv[1]
+    __faildna_is_seen $argv[1]; and __faildna_tell start $PWD\n(__faildna_expanded $argv[1])
 end
 
 function __faildna_after --on-event fish_postexec

@@ -15,7 +15,7 @@ function __faildna_tell {
 function __faildna_before {
     [[ -z $1 || $1 == [[:blank:]]* ]] && return 0
     __faildna_is_running=1
-    { __faildna_tell ask "$3" || __faildna_tell pause "" } && __faildna_tell start "$3"
+    { __faildna_tell ask "$3" || __faildna_tell pause "" } && __faildna_tell start "$PWD"$'\n'"$3"
 }
 
 function __faildna_after {

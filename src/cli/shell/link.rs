@@ -3,7 +3,7 @@
 //! A hook sends a word, its subject and a zero byte. The answer is text to print.
 //!
 //! - `ask LINE`: it is about to run. After a warning the hook sends `pause`, which Ctrl-C can break.
-//! - `start LINE`: it runs. If it was not asked about, a warning is all that can be done.
+//! - `start FOLDER`, a line break and `LINE`: it runs. If it was not asked about, a warning is all that can be done.
 //! - `after STATUS`: it has ended.
 
 use std::{
@@ -79,8 +79,9 @@ async fn answer(stream: UnixStream, watch: &Watch<'_>, asked: &mut String) -> st
             line.clone_into(asked);
             warning(line).map(|warning| warning + &render::countdown(PAUSE))
         }
-        ("start", line) => {
-            watch.started(line, false);
+        ("start", rest) => {
+            let (dir, line) = rest.split_once('\n').unwrap_or_default();
+            watch.started(line, Path::new(dir), false);
             (std::mem::take(asked) != line).then(|| warning(line)).flatten()
         }
         (_, status) => {

@@ -7,7 +7,7 @@ use faildna::{
 };
 
 use super::{launch::Launch, link};
-use crate::cli::{Context, mattered, output, render};
+use crate::cli::{Context, mattered, output, prompt, render};
 
 /// Runs the shell, and then asks what mattered. Returns what was stored.
 pub async fn work(
@@ -46,6 +46,12 @@ pub async fn work(
     };
     stored.iter().for_each(|recorded| output::aside(&render::recorded(recorded)));
     mattered::conclude(app, &stored, true).await?;
+    if stored.is_empty() && !listed.is_empty() && !prompt::is_possible() {
+        output::note(&format!(
+            "to pick them later: faildna record --from-history --incident {}",
+            watch.incident.id
+        ));
+    }
     if stored.is_empty() && outcome.is_some() {
         output::note(&format!("verify passes; if it is over: faildna close {}", watch.incident.id));
     }

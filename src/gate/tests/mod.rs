@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    domain::{Attempt, Basis, Key, Kind, Outcome},
+    domain::{Attempt, Basis, Key, Kind, Outcome, Step},
     linking::{Catalogue, Linker},
 };
 
@@ -28,9 +28,12 @@ prop_compose! {
         basis in prop::sample::select(&[Basis::Record, Basis::Verify, Basis::Prose, Basis::Remote][..]),
         ran in prop::bool::weighted(0.1),
         age in 0..20_000_i64,
+        has_steps in prop::bool::weighted(0.2),
     ) -> Attempt {
         let at = Timestamp::from_second(now().as_second() - age).ok();
-        Attempt { action: action.into(), outcome, confirmed: basis.confirms(), basis, ran, at, ..Attempt::default() }
+        let steps = [NAMES[0], action].map(|action| Step { action: action.into(), ..Step::default() });
+        let steps = if has_steps { steps.into() } else { Vec::new() };
+        Attempt { action: action.into(), steps, outcome, confirmed: basis.confirms(), basis, ran, at, ..Attempt::default() }
     }
 }
 
@@ -92,8 +95,9 @@ fn judged_under(
 
 fn judged(history: &[(Incident, Relevance)], degraded: bool) -> Ruling {
     let kinds = [Kind::Restart, Kind::Restart, Kind::Rollback];
-    let actions =
+    let mut actions: Vec<_> =
         NAMES.iter().zip(kinds).map(|(name, kind)| Action::manual(name, kind, "")).collect();
+    actions.push(Action::sequence(vec![actions[0].clone(), actions[2].clone()]));
     judged_with(actions, history, degraded)
 }
 
@@ -141,7 +145,8 @@ proptest! {
         history.extend(added);
         for (before, after) in before.actions.iter().zip(&judged(&history, false).actions) {
             prop_assert_eq!(before.verdict == Verdict::Avoid, after.verdict == Verdict::Avoid);
-            prop_assert!(before.offered || !after.offered);
+            // A sequence is held back for its step's failure only until the whole has worked.
+            prop_assert!(before.offered || !after.offered || !after.action.steps.is_empty());
         }
     }
 

@@ -11,8 +11,17 @@ use crate::{
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
-const EXACT_KEYS: [&str; 8] =
-    ["basis", "ran", "after", "before", "corrections", "retracted", "retellings", "partial"];
+const EXACT_KEYS: [&str; 9] = [
+    "basis",
+    "ran",
+    "after",
+    "before",
+    "corrections",
+    "retracted",
+    "retellings",
+    "partial",
+    "typed",
+];
 
 pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<Attempt>> {
     let action = record.get(Field::Action);
@@ -83,7 +92,12 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
             .unwrap_or_default(),
         ..exact
     };
-    let (mut steps, before) = (steps_of(rest.get("steps"))?, steps_of(rest.get("with"))?);
+    let (mut steps, before) = (steps_of(rest.get("steps")), steps_of(rest.get("with")));
+    // Another tool's `steps` may be anything, such as what was clicked.
+    let is_exported = rest.get("steps").is_some_and(|steps| steps.pointer("/0/action").is_some());
+    if !is_exported && steps.last().is_some_and(|last| last.action != attempt.action) {
+        steps.clear();
+    }
     if !before.is_empty() {
         steps = [before, attempt.as_steps()].concat();
     }
@@ -93,15 +107,16 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
     Ok(Attempt { steps: if steps.len() > 1 { steps } else { Vec::new() }, ..attempt })
 }
 
-/// A list of actions, or of steps as `export` writes them. Other tools' values are no steps.
-fn steps_of(value: Option<&Value>) -> Result<Vec<Step>> {
+/// A list of actions, or of steps as `export` writes them. Anything else is no steps.
+fn steps_of(value: Option<&Value>) -> Vec<Step> {
     let step = |item: &Value| {
         let named = item.as_str().map(|action| Step { action: action.into(), ..Step::default() });
         (named.or_else(|| serde_json::from_value(item.clone()).ok()))
             .filter(|step| !step.action.trim().is_empty())
-            .ok_or_else(|| Error::new("a step has no action").hint(r#"write "steps": ["a", "b"]"#))
     };
-    value.and_then(Value::as_array).into_iter().flatten().map(step).collect()
+    let steps: Option<_> =
+        value.and_then(Value::as_array).into_iter().flatten().map(step).collect();
+    steps.unwrap_or_default()
 }
 
 fn command_of(value: &Value) -> Vec<String> {
