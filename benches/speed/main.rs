@@ -1,6 +1,6 @@
 //! Whole cold processes, side by side, on generated incidents.
 //!
-//!     cargo bench --bench speed -- [ingest] [recall] [embed] [team] [signs] [NAME=NUMBER...]
+//!     cargo bench --bench speed -- [ingest] [recall] [embed] [team] [signs] [hook] [NAME=NUMBER...]
 //!
 //! The names are those of [`Options`]. The stores stay in `target/tmp/speed`; `ingest` makes them
 //! anew. A wrong or degraded answer fails the run. A missed speed target is only reported.
@@ -8,6 +8,7 @@
 
 mod embed;
 mod history;
+mod hook;
 mod ingest;
 mod measure;
 mod python;
@@ -23,12 +24,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = fn(&Options) -> Result;
 
 /// `ingest` is first because it leaves the stores that the others read.
-const SECTIONS: [(&str, Section); 5] = [
+const SECTIONS: [(&str, Section); 6] = [
     ("ingest", ingest::run),
     ("recall", recall::run),
     ("embed", embed::run),
     ("team", team::run),
     ("signs", signs::run),
+    ("hook", hook::run),
 ];
 
 struct Options {

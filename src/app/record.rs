@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    App, Match, Problem, SCHEMA,
+    App, Problem, SCHEMA,
     journal::{Conditions, closes, fresh_key},
     now,
     problem::{LONGEST_CAUSE, LONGEST_TEXT, bounded},
@@ -151,7 +151,7 @@ impl App {
         let reported = Attempt { kind: request.kind.unwrap_or(reported.kind), ..reported };
         let current = recalled.current(inquiry.pinned.as_ref());
         if let Some((incident, fix)) =
-            fix_taken_back(&reported, current, &recalled.matches, problem, at)
+            relapse::fix_taken_back(&reported, current, &recalled.matches, problem, at)
         {
             let attempt = self.relapse(incident, fix, at, basis, &request.note).await?;
             self.state_cause(incident, &request.cause).await?;
@@ -285,37 +285,11 @@ impl App {
             (lacks_signs && attempt.outcome.is_failure()).then(|| format!("no signs were read for it, so it counts on every cause; if you know them: {mend}")),
             attempt.steps.iter().find(|step| catalogue.action_of(step, &problem.service).is_none()).filter(|_| !catalogue.is_built_in()).map(|step| format!("{:?} is not in the catalogue, so these steps will be proposed by hand", words::excerpt(&step.action, 60))),
             meant.filter(|_| is_unlinked).map(|action| format!("if you meant {0}: faildna confirm {1} --action {0}", action.name, attempt.id)),
-            (is_unlinked && attempt.outcome.is_failure()).then(|| "this names no catalogue action, so it withholds none by name; it is shown, and stops --yes".to_owned()),
+            (is_unlinked && attempt.outcome.is_failure() && !attempt.typed).then(|| "this names no catalogue action, so it withholds none by name; it is shown, and stops --yes".to_owned()),
             (has_no_environment && closes(attempt)).then(|| format!("without an environment a success earns review, not use; next time {how}")),
         ];
         remarks.into_iter().flatten().collect()
     }
-}
-
-/// The success that a person's `temporary` is about: the named incident's, or else yesterday's.
-fn fix_taken_back<'a>(
-    reported: &Attempt,
-    current: Option<&'a Incident>,
-    matches: &'a [Match],
-    problem: &Problem,
-    at: Timestamp,
-) -> Option<(&'a Incident, &'a Attempt)> {
-    const DAY_SECONDS: i64 = 24 * 3600;
-    let is_it = |fix: &&Attempt| {
-        reported.outcome == Outcome::Temporary
-            && reported.basis == Basis::Person
-            && fix.outcome == Outcome::Success
-            && [&fix.action, &fix.words()]
-                .iter()
-                .any(|words| lexicon::stems(words) == lexicon::stems(&reported.action))
-    };
-    if let Some(incident) = current {
-        return incident.active_attempts().filter(is_it).last().map(|fix| (incident, fix));
-    }
-    relapse::last_fixed(matches, &problem.service).filter(|(_, fix)| {
-        let age = fix.finished_at().map(|then| at.as_second() - then.as_second());
-        is_it(fix) && age.is_some_and(|age| (0..DAY_SECONDS).contains(&age))
-    })
 }
 
 /// What an open incident's signs were last read as, by the time `at` if one is given.

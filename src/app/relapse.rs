@@ -10,6 +10,7 @@ use crate::{
         Action, Attempt, Basis, Correction, Event, HOLD_FOR, Incident, Outcome, Status, time, words,
     },
     error::Result,
+    lexicon,
 };
 
 /// A closed incident whose fix may not have held.
@@ -115,4 +116,30 @@ pub(super) fn advice(incident: &Incident, fix: &Attempt, held_for: Duration) -> 
         time::span(held_for),
         incident.id
     )
+}
+
+/// The success that a person's `temporary` is about: the named incident's, or else yesterday's.
+pub(super) fn fix_taken_back<'a>(
+    reported: &Attempt,
+    current: Option<&'a Incident>,
+    matches: &'a [Match],
+    problem: &Problem,
+    at: Timestamp,
+) -> Option<(&'a Incident, &'a Attempt)> {
+    const DAY_SECONDS: i64 = 24 * 3600;
+    let is_it = |fix: &&Attempt| {
+        reported.outcome == Outcome::Temporary
+            && reported.basis == Basis::Person
+            && fix.outcome == Outcome::Success
+            && [&fix.action, &fix.words()]
+                .iter()
+                .any(|words| lexicon::stems(words) == lexicon::stems(&reported.action))
+    };
+    if let Some(incident) = current {
+        return incident.active_attempts().filter(is_it).last().map(|fix| (incident, fix));
+    }
+    last_fixed(matches, &problem.service).filter(|(_, fix)| {
+        let age = fix.finished_at().map(|then| at.as_second() - then.as_second());
+        is_it(fix) && age.is_some_and(|age| (0..DAY_SECONDS).contains(&age))
+    })
 }

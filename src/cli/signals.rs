@@ -71,6 +71,8 @@ pub async fn wait_for(command: &mut Command) -> std::io::Result<ExitStatus> {
         super::prompt::stop_asking();
         pid.map(|pid| kill(pid, heard));
     };
+    // Once listened for, a signal no longer ends this process by itself.
+    forward(Interrupt::default());
     // A shell that was killed has not given the terminal back, and asking for it would stop us.
     let stop = SigSet::from(Signal::SIGTTOU);
     if had_terminal && stop.thread_block().is_ok() {

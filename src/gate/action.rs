@@ -95,7 +95,7 @@ pub(super) fn rule(
         unfinished_last_run(&findings.iter().filter(|f| f.is_about(step)).collect::<Vec<_>>())
     }));
     warnings.extend(matching(&|f| f.is_relapse()));
-    let steps = sequence::as_a_step(action, findings);
+    let steps = sequence::as_a_step(action, findings, situation);
     let whole = steps.iter().find(|f| !f.linked.steps.is_empty()).map(|f| f.attempt().words());
     let has_just_failed = |f: &&Finding| {
         f.is_about(action) && f.is_by_name() && f.attempt().outcome > Outcome::Unknown

@@ -1,15 +1,28 @@
 //! What a sequence says about its steps, and they about it.
 
-use super::{ActionRuling, Hold, Reason, Relevance, Verdict, attempt::Finding};
+use super::{ActionRuling, Hold, Reason, Relevance, Situation, Verdict, attempt::Finding, signs};
 use crate::domain::{Action, Outcome};
 
 /// The attempts on this cause in which `action` was not the whole of what it took.
-pub(super) fn as_a_step<'a>(action: &Action, findings: &'a [Finding<'a>]) -> Vec<&'a Finding<'a>> {
+pub(super) fn as_a_step<'a>(
+    action: &Action,
+    findings: &'a [Finding<'a>],
+    situation: &Situation,
+) -> Vec<&'a Finding<'a>> {
+    let has_worked_alone = findings.iter().any(|f| f.is_about(action) && f.is_proof());
+    // A sign that nothing treats may differ by chance.
+    let is_on_another_cause = |f: &Finding| {
+        f.evidence.relevance != Relevance::Current
+            && f.had_other_signs
+            && (has_worked_alone || signs::differ_in_one_treated(f.signs(), situation))
+    };
     let is_a_step = |f: &&Finding| {
         let (attempt, mut steps) = (f.attempt(), f.linked.steps.iter());
         let is_within =
             attempt.outcome != Outcome::Unknown && steps.any(|step| step.name == action.name);
-        f.binds && !f.had_other_signs && (is_within || attempt.partial && f.is_about(action))
+        let was_not_enough =
+            (attempt.partial || f.was_a_step) && f.is_about(action) && f.is_by_name();
+        f.binds && (is_within || was_not_enough) && !is_on_another_cause(f)
     };
     findings.iter().filter(is_a_step).collect()
 }

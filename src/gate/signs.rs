@@ -118,6 +118,12 @@ fn telling_apart<'a>(
     differing
 }
 
+pub(super) fn differ_in_one_treated(then: &Signs, situation: &Situation) -> bool {
+    let treated: Vec<_> =
+        situation.signs.keys().filter(|name| is_treated(name, situation)).collect();
+    !differing(&treated, then, situation.signs).is_empty()
+}
+
 fn is_treated(name: &String, situation: &Situation) -> bool {
     situation
         .actions

@@ -166,51 +166,6 @@ impl Catalogue {
         found
     }
 
-    /// The actions that a simple command would do. It errs towards finding one, unless the command
-    /// only looks at something.
-    pub fn done_by(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
-        if reading_only::is_a_lookup(command) {
-            return Vec::new();
-        }
-        if reading_only::is_harmless(command) {
-            return self.recognise_whole(command, service);
-        }
-        let found = self.recognise(command, service);
-        let bare = match shell::unwrapped(command) {
-            [interpreter, script @ ..]
-                if ["sh", "bash"].contains(&shell::program(std::slice::from_ref(interpreter))) =>
-            {
-                script
-            }
-            bare => bare,
-        };
-        // Redis takes its commands in any case, and a script may have been given options.
-        let lower: Vec<_> = bare.iter().map(|word| word.to_lowercase()).collect();
-        let has_only_options = bare.iter().skip(1).all(|word| word.starts_with('-'));
-        let others = [
-            Some(bare),
-            Some(lower.as_slice()).filter(|_| shell::program(bare) == "redis-cli"),
-            bare.get(..1).filter(|_| has_only_options),
-        ];
-        let mut others = others.into_iter().flatten().map(|other| self.recognise(other, service));
-        if found.is_empty() {
-            others.find(|found| !found.is_empty()).unwrap_or_default()
-        } else {
-            found
-        }
-    }
-
-    /// Whether some action runs the program that `command` does.
-    pub fn has_program_of(&self, command: &[String]) -> bool {
-        let program = shell::program(shell::unwrapped(command));
-        let mut runs =
-            self.actions().iter().filter_map(|action| Some(action.run.as_ref()?.written()));
-        runs.any(|run| {
-            shell::program(shell::unwrapped(&run)) == program
-                || shell::inner_commands(&run).iter().any(|one| shell::program(one) == program)
-        })
-    }
-
     /// The actions that `command` is, as it stands.
     pub fn recognise_whole(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
         self.actions().iter().filter_map(|action| as_action(action, command, service)).collect()

@@ -1,6 +1,7 @@
 //! Which catalogue action some words, or a command line, are about. Pure, and a guess: the gate
 //! is told how firm each link is.
 
+mod about_to_run;
 mod attempt;
 mod catalogue;
 mod command;

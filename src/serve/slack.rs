@@ -104,6 +104,12 @@ fn message(incident: &str, assessment: &Assessment) -> String {
         (past.is_empty() && actions.is_empty())
             .then(|| "Nothing like this is remembered.".to_owned()),
     );
+    lines.extend(
+        assessment
+            .joinable()
+            .take(MOST_INCIDENTS)
+            .map(|other| format!("Also open on this service: {}", story(other))),
+    );
     lines.extend(assessment.gaps.iter().map(|(_, why)| format!("*DEGRADED* {}", plain(why))));
     lines.extend(problem.runbook_url.iter().map(|url| format!("Runbook: {}", plain(url))));
     lines.push(format!("Next: `faildna decide --incident {}`", plain(incident)));

@@ -119,3 +119,22 @@ fn the_draft_has_the_whole_night_and_comes_back_as_the_same_incident() {
     assert_eq!(attempts(&sandbox), before);
     assert_eq!(verdicts(&sandbox, ["link_release", "restart_app"]), ["held", "held"]);
 }
+
+#[test]
+fn a_busy_night_still_fits_the_screen() {
+    let sandbox = shop("");
+    sandbox.ingest(&[incident("A", &[("restart_app", "failure"), ("link_release", "success")])]);
+    for words in
+        ["the mail queue is stuck", "disk full on the build host", "certificate has expired"]
+    {
+        sandbox
+            .run(&["record", words, "-s", "checkout", "-a", "rang the vendor", "-o", "failure"])
+            .exits(0);
+    }
+    let id = record(&sandbox, "read the logs", "unknown", &[]);
+    sandbox.run(&["note", &id, &"a long story ".repeat(40)]).exits(0);
+    let mut terminal = decide(&sandbox, &[]);
+    terminal.sees("2 more; see `faildna status`").sees("[j]oin it").sees("\n> ");
+    assert!(terminal.screen.lines().count() <= 24, "{}", terminal.screen);
+    terminal.types("n").exits(4);
+}

@@ -108,3 +108,18 @@ fn whatever_is_broken_it_says_so_and_blocks_nothing() {
     sandbox.write("config.toml", "[actions");
     says_so(&["hook"], &call, "config.toml");
 }
+
+#[test]
+fn with_no_catalogue_it_takes_the_steps_name_and_the_services() {
+    let sandbox = Sandbox::new("");
+    record(&sandbox, "restarted checkout", "failure", &[]);
+    for (line, is_denied) in [
+        ("sudo systemctl restart checkout.service", true),
+        ("kubectl rollout restart deploy/checkout", true),
+        ("docker restart my-test-db", false),
+        ("git checkout restart", false),
+        ("vim checkout/restart.sh", false),
+    ] {
+        assert_eq!(hook(&sandbox, &call(line)).stdout.contains("deny"), is_denied, "{line}");
+    }
+}

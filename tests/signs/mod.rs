@@ -3,6 +3,7 @@
 mod catalogues;
 mod kubernetes;
 mod memory;
+mod odds;
 mod reading;
 mod remote;
 mod rules;

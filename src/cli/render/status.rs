@@ -130,14 +130,14 @@ fn story(incident: &IncidentReport, now: Timestamp) -> String {
 
 /// For the top of a screen: the last note on this incident, and what else is open on the service.
 pub fn handover(assessment: &Assessment) -> Vec<String> {
-    const MOST_OTHERS: usize = 2;
     let now = assessment.now;
     let note = assessment.current().and_then(|incident| incident.notes.last());
     let note = note.map(|note| format!("{}: {}", by(&note.author, note.at, now), note.text));
     let mut lines: Vec<_> =
         note.iter().flat_map(|note| clipped("note  ", note, width(), 2)).collect();
+    let most_others = if lines.is_empty() { 2 } else { 1 };
     let others: Vec<_> = assessment.joinable().map(|one| IncidentReport::of(one, now)).collect();
-    for other in others.iter().take(MOST_OTHERS) {
+    for other in others.iter().take(most_others) {
         let other = IncidentReport { service: String::new(), ..other.clone() };
         lines.push(
             heading("OPEN", &other, &format!("began {}", ago(other.started_at, now)))
@@ -162,7 +162,7 @@ pub fn handover(assessment: &Assessment) -> Vec<String> {
         .map(|one| one.id.as_str())
         .collect();
     let rest = [
-        (others.len() > MOST_OTHERS).then(|| format!("{} more", others.len() - MOST_OTHERS)),
+        (others.len() > most_others).then(|| format!("{} more", others.len() - most_others)),
         (!stale.is_empty()).then(|| format!("stale: {}", words::excerpt(&stale.join(", "), 30))),
     ];
     let rest: Vec<_> = rest.into_iter().flatten().collect();

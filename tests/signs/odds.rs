@@ -1,0 +1,56 @@
+//! Choosing among fixes when signs mislead, and pointing a person to one that is withheld.
+
+use serde_json::{Value, json};
+
+use super::{measured, set_signs, tonight};
+use crate::support::{SYMPTOMS, terminal::Terminal, with};
+
+fn nights(signs: &str, action: &str, times: usize) -> Vec<Value> {
+    (0..times)
+        .map(|n| measured(&format!("{action}-{signs}-{n}"), signs, &[(action, "success")]))
+        .collect()
+}
+
+#[test]
+fn many_nights_outweigh_the_one_that_happens_to_be_nearest() {
+    // `noise` is yes tonight, as it was on the one night that poke worked.
+    let history = [
+        nights("ynn", "restart_app", 5),
+        nights("yny", "restart_app", 1),
+        nights("yny", "poke", 1),
+    ];
+    let sandbox = tonight("yny", &history.concat());
+    assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "restart_app");
+}
+
+#[test]
+fn a_fix_that_failed_on_a_cause_with_equal_signs_is_a_lead_and_never_the_choice() {
+    let other_cause = measured("B", "nnn", &[("poke", "failure")]);
+    let sandbox = tonight("nnn", &[nights("nnn", "poke", 3), vec![other_cause]].concat());
+    let report = sandbox.on_outage("decide", &["--yes"]).json();
+    assert_eq!((&report["choice"], &report["lead"]), (&json!(null), &json!("poke")));
+    (Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout"]))
+        .sees("Lead: poke is avoid, but has fixed this 3 times under these signs")
+        .answers("[p]ick", "p")
+        .answers("Which action?", "1")
+        .answers("Why is it different", "")
+        .answers("[p]ick", "n")
+        .exits(5);
+    assert_eq!(sandbox.read("ran"), "");
+
+    sandbox.ingest(&[measured("C", "nnn", &[("poke", "harmful")])]);
+    assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["lead"], json!(null));
+}
+
+#[test]
+fn a_success_from_before_an_upgrade_sets_no_later_failure_aside() {
+    for (then, verdict) in [("16", "use"), ("14", "held")] {
+        let worked = with(
+            measured("A", "nny", &[("poke", "success")]),
+            json!({"environment": {"postgres": then}}),
+        );
+        let sandbox = tonight("nnn", &[worked, measured("B", "nnn", &[("poke", "failure")])]);
+        set_signs(&sandbox, "nny");
+        assert_eq!(sandbox.on_outage("recall", &[]).verdict("poke"), verdict);
+    }
+}
