@@ -102,7 +102,9 @@ impl Arm {
                     host.set("FAILDNA_DATA_DIR", host.path(&format!("data/{number}")).display());
                     app = App::open(host.config(), Access::Write).await?;
                 }
-                let mut outage = Outage::cause(&server, &host.path("shop"), night)?;
+                // A port that was just tried can stay taken for a moment, by another arm's fork.
+                let cause = || Outage::cause(&server, &host.path("shop"), night);
+                let mut outage = cause().or_else(|_| cause()).or_else(|_| cause())?;
                 let cosine = |other: &Night| cosines[&(night.fault.alert, other.fault.alert)];
                 let remembered = self.recall(nights.iter().map(cosine).zip(&played).collect());
                 let (alert, symptoms) = night.fault.alert.words();

@@ -38,7 +38,7 @@ fn main() -> Result {
     let faults: Vec<_> = faults::FAULTS.iter().chain(later).collect();
     let seed = value("--seed").map_or(Ok(3), |seed| seed.parse())?;
     let count = value("--outages")
-        .map_or(Ok(if has("--lessons") { 60 } else { 180 }), |count| count.parse())?;
+        .map_or(Ok(if has("--lessons") { 48 } else { 150 }), |count| count.parse())?;
     let nights = if has("--lessons") {
         stream::nights_of_lessons(seed, count)
     } else {
@@ -50,8 +50,16 @@ fn main() -> Result {
     let arms: Vec<_> = ARMS.iter().filter(is_wanted).collect();
     let played = std::thread::scope(|scope| {
         let threads: Vec<_> = arms.iter().map(|arm| scope.spawn(|| arm.play(&nights))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Result<Vec<_>>>()
-    })?;
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or(Err("it panicked".into())))
+            .collect::<Vec<_>>()
+    });
+    // One arm's accident must not cost the others' half hour.
+    let (finished, broken): (Vec<_>, Vec<_>) =
+        arms.into_iter().zip(played).partition(|(_, played)| played.is_ok());
+    let (arms, played): (Vec<_>, Vec<_>) =
+        finished.into_iter().map(|(arm, played)| (arm, played.unwrap())).unzip();
     if has("--log") {
         report::log(&arms, &nights, &played);
     }
@@ -60,5 +68,7 @@ fn main() -> Result {
     } else {
         report::tables(&arms, &nights, &played)
     }
-    Ok(())
+    broken.into_iter().try_for_each(|(arm, played)| {
+        played.map(drop).map_err(|error| format!("{}: {error}", arm.name).into())
+    })
 }

@@ -9,7 +9,7 @@ use super::{
     reason::{self, citing},
     sequence, signs,
 };
-use crate::domain::{Action, Attempt, HARM_COUNTS_FOR, Key, Outcome, Params, time};
+use crate::domain::{Action, Attempt, HARM_COUNTS_FOR, Key, Outcome, Params, Step, time};
 
 #[derive(Debug, Clone)]
 pub struct ActionRuling {
@@ -54,6 +54,8 @@ pub struct Worked {
     pub times: usize,
     /// The id of that attempt, if a person typed it as a command that is not in the catalogue.
     pub typed: Option<String>,
+    /// What that attempt did, step by step.
+    pub steps: Vec<Step>,
     /// Higher is the better bet.
     pub merit: (bool, i64),
 }
@@ -229,6 +231,7 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
             .filter_map(|f| f.distance)
             .min(),
         typed: has_typed_steps(best.attempt()).then(|| best.attempt().id.clone()),
+        steps: best.attempt().as_steps(),
         times: all.iter().filter(|f| f.is_proof()).count(),
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }

@@ -61,7 +61,7 @@ fn a_typed_fix_is_shown_next_time_and_runs_only_once_it_is_approved() {
     let id = sandbox.export()[0]["attempts"][0]["id"].as_str().unwrap().to_owned();
     break_it(&sandbox, "bad");
     let advice = sandbox.run(&["decide", SYMPTOMS, "-s", "checkout", "-n"]);
-    advice.says("by hand ops mend {print}").says(&format!("faildna promote {id}"));
+    advice.says(r"by hand ops mend {print} 'it'\''s'").says(&format!("faildna promote {id}"));
     sandbox.on_outage("decide", &["--yes"]).exits(4);
 
     let before = sandbox.read("config.toml");

@@ -2,9 +2,9 @@
 
 use faildna::{
     app::Proposal,
-    domain::{command_line, time, words},
+    domain::{Step, command_line, time, words},
     exec::PlannedStep,
-    gate::{ActionRuling, Reason, TELLING, Verdict},
+    gate::{ActionRuling, Reason, TELLING, Verdict, Worked},
     wording,
 };
 use jiff::Timestamp;
@@ -28,6 +28,8 @@ pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
     if !action.is_manual() && !action.description.is_empty() {
         text += &cut("  what    ", &action.description, 2);
     }
+    let typed_fix =
+        ruling.worked.as_ref().filter(|worked| worked.typed.is_some() && action.is_manual());
     if matches!(verdict, Verdict::Review | Verdict::Avoid) {
         let reasons = wording::reasons(&ruling.reasons, now);
         let is_on_this_form =
@@ -51,8 +53,11 @@ pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
     };
     match &proposal.plan {
         Ok(plan) => {
-            text += &match (plan.run(), then) {
+            text += &match (plan.run(), then.or(typed_fix)) {
                 _ if plan.steps().len() > 1 => plan.steps().iter().zip(1..).map(step).collect(),
+                (None, Some(Worked { typed: Some(_), steps, .. })) => {
+                    steps.iter().map(typed_step).collect()
+                }
                 (Some(run), _) => command("  run     ", run, ""),
                 // A built-in step says less than the person who took it did.
                 (None, Some(worked)) if action.is_generic => cut("  by hand ", &worked.words, 4),
@@ -67,11 +72,18 @@ pub fn proposal(proposal: &Proposal, now: Timestamp, is_whole: bool) -> String {
         }
         Err(error) => text += &labelled("  cannot run: ", &error.to_string()),
     }
-    let typed = ruling.worked.as_ref().and_then(|worked| worked.typed.as_ref());
-    text.extend(
-        typed.filter(|_| action.is_manual()).map(|id| format!("  add it  faildna promote {id}\n")),
-    );
+    let typed = typed_fix.and_then(|worked| worked.typed.as_ref());
+    text.extend(typed.map(|id| format!("  add it  faildna promote {id}\n")));
     text
+}
+
+/// Whole, and as it can be pasted.
+fn typed_step(step: &Step) -> String {
+    match step.command.as_slice() {
+        [] => labelled("  by hand ", &step.action),
+        [shell, _, line] if shell == "sh" => labelled("  by hand ", line),
+        arguments => command("  by hand ", arguments, ""),
+    }
 }
 
 /// An action that is withheld, and that a person should weigh all the same.
