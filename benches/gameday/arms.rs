@@ -1,4 +1,4 @@
-//! Eight ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
+//! Nine ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
 //! one limit on actions; they differ in what the loop is given.
 
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use faildna::{
 use crate::{
     Result,
     faults::Alert,
-    operator::Engineer,
+    operator::{Engineer, OnAvoid},
     outage::{Outage, Step},
     runbook::{self, SERVICE, Signs},
     stream::Night,
@@ -34,10 +34,7 @@ enum Memory {
     Similarity {
         skips_failures: bool,
     },
-    Faildna {
-        /// The engineer follows a lead even if it is to be avoided.
-        overrides: bool,
-    },
+    Faildna(OnAvoid),
 }
 
 pub struct Arm {
@@ -46,7 +43,7 @@ pub struct Arm {
     signs: Signs,
 }
 
-pub const ARMS: [Arm; 8] = [
+pub const ARMS: [Arm; 9] = [
     Arm { name: "no memory", memory: Memory::None, signs: Signs::None },
     Arm {
         name: "similarity",
@@ -60,23 +57,28 @@ pub const ARMS: [Arm; 8] = [
     },
     Arm {
         name: "faildna without signs",
-        memory: Memory::Faildna { overrides: true },
+        memory: Memory::Faildna(OnAvoid::Overrides),
         signs: Signs::None,
     },
     Arm { name: "signs and treats, no memory", memory: Memory::None, signs: Signs::WithTreats },
     Arm {
         name: "faildna with signs, no treats",
-        memory: Memory::Faildna { overrides: true },
+        memory: Memory::Faildna(OnAvoid::Overrides),
         signs: Signs::WithoutTreats,
     },
     Arm {
         name: "faildna in full",
-        memory: Memory::Faildna { overrides: true },
+        memory: Memory::Faildna(OnAvoid::Overrides),
+        signs: Signs::WithTreats,
+    },
+    Arm {
+        name: "the same, retracting",
+        memory: Memory::Faildna(OnAvoid::Retracts),
         signs: Signs::WithTreats,
     },
     Arm {
         name: "the same, never overriding",
-        memory: Memory::Faildna { overrides: false },
+        memory: Memory::Faildna(OnAvoid::Obeys),
         signs: Signs::WithTreats,
     },
 ];
@@ -84,7 +86,10 @@ pub const ARMS: [Arm; 8] = [
 impl Arm {
     /// The steps of each night, the expert's included.
     pub fn play(&self, nights: &[Night]) -> Result<Vec<Vec<Step>>> {
-        let is_faildna = matches!(self.memory, Memory::Faildna { .. });
+        let (is_faildna, on_avoid) = match self.memory {
+            Memory::Faildna(on_avoid) => (true, on_avoid),
+            _ => (false, OnAvoid::Obeys),
+        };
         let server = postgres::Server::start(&[])?;
         let mut host = Sandbox::new("");
         let cosines = cosines(&host)?;
@@ -114,8 +119,7 @@ impl Arm {
                     service: SERVICE.into(),
                     ..Problem::default()
                 };
-                let overrides = self.memory == Memory::Faildna { overrides: true };
-                let mut engineer = Engineer::new(&mut outage, night, remembered, overrides);
+                let mut engineer = Engineer::new(&mut outage, night, remembered, on_avoid);
                 let incident = loop {
                     let request =
                         DecideRequest { problem: problem.clone(), ..DecideRequest::default() };
@@ -133,6 +137,8 @@ impl Arm {
                     assert!(app.record(relapse).await?.reopened);
                 };
                 app.close_incident(&app.incident(&incident).await?).await?;
+                let took_one_step = matches!(&outage.steps[..], [only] if only.parts.len() == 1);
+                assert!(night.cure().len() == 1 || !took_one_step, "{}", night.fault.name);
                 played.push(outage.steps);
             }
             app.close().await;

@@ -24,14 +24,14 @@ const FAULTS: &[Fault] = &[
         cure: |_| "roll_back_settings, then remove_lock_file",
     },
     Fault {
-        name: "expired token, and the breaker open",
+        name: "dead payments, and the breaker open",
         alert: Alert::Payments,
         inject: |stage| {
-            stage.write("token", "1")?;
+            stage.payments.crash();
             (0..BREAKER_THRESHOLD).for_each(|_| drop(shop::check(&stage.dir)));
             Ok(())
         },
-        cure: |_| "rotate_token, then restart_orders",
+        cure: |_| "restart_payments, then restart_orders",
     },
     Fault {
         name: RELAPSING,

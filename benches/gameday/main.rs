@@ -1,4 +1,4 @@
-//! A stream of real outages, met by eight arms whose memories grow as it goes.
+//! A stream of real outages, met by nine arms whose memories grow as it goes.
 //!
 //!     cargo bench --bench gameday -- [--seed N] [--outages N] [--arm PART,PART] [FLAG...]
 //!

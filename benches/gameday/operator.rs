@@ -2,11 +2,11 @@
 //!
 //! They follow the screen: its lead if it has one, and else its proposal. With neither, they guess
 //! among the actions that are offered. After that, or four actions, the night counts as lost, and
-//! an expert who knows the cure takes over, so that every memory learns it. Nobody retracts. Once
-//! it is fixed, they know which earlier steps were part of the fix.
+//! an expert who knows the cure takes over, so that every memory learns it. Once it is fixed, they
+//! know which earlier steps were part of the fix.
 
 use faildna::{
-    app::{Assessment, Judgement, News, Operator, Reply, Unsure},
+    app::{Assessment, Judgement, News, Operator, Question, Reply, Unsure},
     domain::{Attempt, Outcome},
     exec::Plan,
     gate::Verdict,
@@ -17,14 +17,22 @@ use crate::{
     stream::Night,
 };
 
+/// What they do about a lead that is marked avoid.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnAvoid {
+    Obeys,
+    Overrides,
+    /// And if it works, they say yes to retracting its failures.
+    Retracts,
+}
+
 pub struct Engineer<'a> {
     pub outage: &'a mut Outage,
     night: &'a Night,
     /// From a memory other than faildna's: what to try first, and what not at all.
     remembered: Vec<String>,
     skipped: Vec<String>,
-    /// They follow a lead even if it is to be avoided.
-    may_override: bool,
+    on_avoid: OnAvoid,
     /// What was chosen, until it has been judged.
     chosen: Option<Step>,
 }
@@ -34,9 +42,9 @@ impl<'a> Engineer<'a> {
         outage: &'a mut Outage,
         night: &'a Night,
         (remembered, skipped): (Vec<String>, Vec<String>),
-        may_override: bool,
+        on_avoid: OnAvoid,
     ) -> Self {
-        Self { outage, night, remembered, skipped, may_override, chosen: None }
+        Self { outage, night, remembered, skipped, on_avoid, chosen: None }
     }
 
     fn own_choice<'b>(
@@ -51,7 +59,7 @@ impl<'a> Engineer<'a> {
                 && !self.skipped.iter().any(|skipped| skipped == name)
         };
         let lead = assessment.ruling.lead(proposed);
-        (lead.filter(|lead| lead.verdict != Verdict::Avoid || self.may_override))
+        (lead.filter(|lead| lead.verdict != Verdict::Avoid || self.on_avoid != OnAvoid::Obeys))
             .map(|lead| lead.action.name.as_str())
             .or_else(|| choices.find(is_open))
     }
@@ -90,6 +98,10 @@ impl Operator for Engineer<'_> {
             }
             Some(step) => Reply::Pick(step.action),
         }
+    }
+
+    fn confirm(&mut self, question: Question) -> bool {
+        matches!(question, Question::Retract { .. }) && self.on_avoid == OnAvoid::Retracts
     }
 
     /// The catalogue has no `verify`, so that one check judges every arm.

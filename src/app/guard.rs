@@ -33,12 +33,8 @@ impl Assessment {
             shell::simple_commands(line).into_iter().take(MOST_COMMANDS).collect();
         let found: Vec<_> = commands.iter().map(|one| catalogue.done_by(one, service)).collect();
         // An action's own command may be a shell line.
-        let whole = shell::commands(line, 1, &mut shell::Variables::new());
-        let shell_lines = whole
-            .iter()
-            .take(MOST_COMMANDS)
-            .map(|(_, one)| one)
-            .filter(|one| !commands.contains(one));
+        let whole = shell::commands(line);
+        let shell_lines = whole.iter().take(MOST_COMMANDS).filter(|one| !commands.contains(one));
         let wrapped = shell_lines.flat_map(|one| catalogue.recognise_whole(one, service));
         let unlisted = commands.iter().zip(&found).filter(|(command, found)| {
             found.is_empty() && !linking::only_reads(&shell_words::join(*command))

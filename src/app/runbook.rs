@@ -67,7 +67,13 @@ impl App {
             Form::Prose(text) => catalogue.named_in(text, service),
         };
         let found: Vec<_> = runbook.steps.iter().map(recognise).collect();
-        let mut in_order = assessment.authorize_in_order(&found.concat(), allow).into_iter();
+        // A step that is taken instead of the one before it makes no sequence with that one.
+        let mut runs = vec![Vec::new()];
+        for (step, found) in runbook.steps.iter().zip(&found) {
+            runs.extend((step.is_alternative && !found.is_empty()).then(Vec::new));
+            runs.last_mut().into_iter().for_each(|run| run.extend(found.iter().cloned()));
+        }
+        let mut in_order = runs.iter().flat_map(|run| assessment.authorize_in_order(run, allow));
         let mut unknown_commands = Vec::new();
         for (step, found) in runbook.steps.iter().zip(&found) {
             let text = match &step.form {

@@ -159,10 +159,8 @@ impl App {
             plain_words(&line).unwrap_or_else(|| ["sh", "-c", &line].map(String::from).into());
         let is_a_list =
             shell::runs_in_order(&line) && !line.contains('|') && !shell::writes_a_file(&line);
-        let parts = shell::commands(&line, 1, &mut shell::Variables::new())
+        let parts = shell::commands(&line)
             .into_iter()
-            .map(|(_, part)| part);
-        let parts = parts
             .filter(|part| is_a_list && !linking::only_reads(&shell_words::join(part)))
             .collect();
         for commands in [vec![command.clone()], parts] {
@@ -227,7 +225,7 @@ fn plain_words(line: &str) -> Option<Vec<String>> {
     let is_plain = !unquoted.contains(['$', '`', '*', '?', '~', '\n'])
         && !has_brace_list
         && words.first().is_some_and(|program| !program.contains('='))
-        && shell::commands(line, 1, &mut shell::Variables::new()) == [(1, words.clone())];
+        && shell::commands(line) == [words.clone()];
     is_plain.then_some(words)
 }
 

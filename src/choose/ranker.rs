@@ -17,6 +17,10 @@ const LEAST_FIT: f32 = 0.06;
 const CLOSE: f32 = 0.6;
 
 pub(super) fn rank(permits: &[Permit], briefing: &Briefing) -> Option<Choice> {
+    let has_use = permits.iter().any(|permit| permit.ruling().verdict == Verdict::Use);
+    // However well its past fits, a fix that did not hold comes after one that did.
+    let permits = permits.iter().filter(|permit| !(has_use && permit.ruling().has_relapsed));
+    let permits = &permits.cloned().collect::<Vec<_>>();
     let permit = measured(permits, briefing)
         .or_else(|| proven(permits, |worked| worked.strength >= CLOSE && worked.distance.is_none()))
         .or_else(|| permits.iter().find(|permit| permit.ruling().verdict == Verdict::Use))

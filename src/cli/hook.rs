@@ -128,12 +128,14 @@ async fn answer(context: Result<&mut Context>) -> Exit {
     };
     let denial =
         tokio::time::timeout(LONGEST_WORK, judged).await.unwrap_or_else(|_| Err(too_slow()));
-    let denial = denial.unwrap_or_else(|error| {
-        output::warning(&format!("faildna did not check this command: {error}"));
-        None
+    let answer = denial.unwrap_or_else(|error| {
+        let message = scrub::text(&format!("faildna did not check this command: {error}"));
+        output::warning(&message);
+        // Some agents show nobody the standard error of a hook that exits with 0.
+        (shape.is_some() && !is_cursor).then(|| json!({"systemMessage": message}))
     });
     // Cursor blocks a command on anything but JSON, even on silence.
-    if let Some(answer) = denial.or(is_cursor.then(|| json!({}))) {
+    if let Some(answer) = answer.or(is_cursor.then(|| json!({}))) {
         output::raw(format!("{answer}\n").as_bytes());
     }
     Exit::Done

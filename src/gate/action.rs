@@ -30,6 +30,8 @@ pub struct ActionRuling {
     pub odds: Option<f64>,
     /// It has worked, or something else of its kind has.
     pub is_promising: bool,
+    /// It has held only for a while, on what may be this cause.
+    pub has_relapsed: bool,
     /// What it runs with, unless asked otherwise: those that worked and still hold, and those that
     /// today's alert gives.
     pub params: Params,
@@ -169,6 +171,7 @@ pub(super) fn rule(
         failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),
         worked: best.map(|best| worked(best, &own)),
         is_promising: !successes.is_empty(),
+        has_relapsed: own.iter().any(|f| f.is_relapse()),
         params: for_today(best),
         incidents: grounds
             .iter()

@@ -317,7 +317,7 @@ fn is_other_command(
         || !today.iter().zip(then).all(|(now, then)| scrub::may_be_equal(now, then))
 }
 
-/// A person has said that this very thing was part of what fixed its incident.
+/// A person, or the prose that tells of the failure, has said that it was part of the fix.
 fn was_a_step(failed: &Finding) -> bool {
     let failure = failed.attempt();
     let is_it = |step: &Step| {
@@ -329,7 +329,7 @@ fn was_a_step(failed: &Finding) -> bool {
         && failed.link.is_none_or(|link| link.action.steps.is_empty())
         && failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: fix, .. }| {
             matches!(fix.outcome, Outcome::Success | Outcome::Temporary)
-                && fix.confirmed
+                && (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
                 && fix.steps.iter().any(is_it)
                 && failed.evidence.incident.in_order(failure, fix)
         })

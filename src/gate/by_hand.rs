@@ -85,6 +85,7 @@ fn step(
         treated: Vec::new(),
         odds: odds::of(&action, &own, findings, situation),
         is_promising: success.is_some(),
+        has_relapsed: first.is_relapse(),
         params: Params::new(),
         incidents: vec![first.evidence.incident.key.clone()],
         proven: BTreeSet::new(),

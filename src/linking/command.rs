@@ -203,8 +203,7 @@ fn plainly(command: &[String]) -> Vec<String> {
 /// What `words` would run if they were a shell line. Backticks hold commands there too.
 fn written_in(words: &str) -> Vec<Vec<String>> {
     let line = words.replace(", ", "; ");
-    let commands = shell::commands(line.trim_end_matches('.'), 1, &mut shell::Variables::new());
-    commands.into_iter().map(|(_, command)| command).collect()
+    shell::commands(line.trim_end_matches('.'))
 }
 
 /// Each reading of `command` without the options that `written` lacks: any may have a value.

@@ -60,6 +60,9 @@ fn it_sees_through_the_shell_and_blocks_nothing_else() {
         "echo $(ops restart)",
         "bash -ec 'ops restart' _",
         "bash /opt/ops restart",
+        "ssh -i key -o BatchMode=yes web-3 -t 'sudo ops restart'",
+        "ssh web-3 'sudo bash -s' <<'EOF'\nset -e\nops restart\nEOF",
+        "cat <<EOF | bash\nops restart\nEOF",
         "sudo sh -c 'ops purge && ops warm'",
         "ps aux | grep worker | xargs kill",
     ] {
@@ -73,6 +76,8 @@ fn it_sees_through_the_shell_and_blocks_nothing_else() {
         "echo ops restart",
         "git commit -m 'ops restart'",
         "vim restart_app.sh",
+        "cat >notes.md <<EOF\nops restart\nEOF",
+        "ssh web-3 'cat >notes.md' <<EOF\nops restart\nEOF",
         "man ops restart",
         "rm -rf build",
         "ops restart --help",
@@ -98,7 +103,14 @@ fn whatever_is_broken_it_says_so_and_blocks_nothing() {
             .exits(0)
             .says("did not check this command")
             .says(why);
-        assert_eq!(run.stdout, "");
+        match serde_json::from_str::<Value>(input) {
+            Ok(_) => {
+                let answer = run.json();
+                assert_eq!(answer.as_object().unwrap().len(), 1, "{answer}");
+                assert!(answer["systemMessage"].as_str().unwrap().contains(why), "{answer}");
+            }
+            Err(_) => assert_eq!(run.stdout, ""),
+        }
     };
     says_so(&["hook"], "{\"tool_input\": ", "not JSON");
     says_so(&["hook"], &self::call(&"touch a; ".repeat(20_000)).to_string(), "first 200 commands");

@@ -113,6 +113,9 @@ fn a_runbook_passes_with_the_steps_in_order_and_lists_what_is_unknown() {
         .says("runbook.md:6: not in the catalogue");
     check("ops restart\nops link").exits(4);
     check("ops restart").exits(4);
+    check("ops link || exit 1\nops restart").exits(0);
+    check("ops link ||\n  ops restart").exits(4);
+    check("if [ -e old ]; then\n  ops link\nelse\n  ops restart\nfi").exits(4);
 }
 
 #[test]
@@ -224,4 +227,16 @@ fn doing_the_broken_last_step_by_hand_settles_the_sequence() {
     sandbox.on_outage("decide", &["--yes"]).exits(6);
     let recorded = sandbox.on_outage("record", &["-a", "restart_app", "-o", "success"]).json();
     assert_eq!((&recorded["settled"], &recorded["action"]), (&json!(true), &json!(SEQUENCE)));
+}
+
+#[test]
+fn the_draft_carries_the_sequence_into_another_memory() {
+    let (original, other) = (learned(""), shop(""));
+    let id = original.export()[0]["id"].as_str().unwrap().to_owned();
+    let draft = original.run(&["show", &id, "--markdown"]).exits(0).stdout;
+    for (sandbox, whole) in [(&original, "use"), (&other, "review")] {
+        sandbox.write("draft.md", &draft);
+        sandbox.run(&["ingest", "draft.md"]).exits(0);
+        assert_eq!(verdicts(sandbox, STEPS_AND_WHOLE), ["held", "held", whole]);
+    }
 }

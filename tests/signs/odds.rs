@@ -54,3 +54,11 @@ fn a_success_from_before_an_upgrade_sets_no_later_failure_aside() {
         assert_eq!(sandbox.on_outage("recall", &[]).verdict("poke"), verdict);
     }
 }
+
+#[test]
+fn a_fix_that_relapsed_comes_after_one_that_held() {
+    let relapse = measured("R", "ynn", &[("restart_app", "temporary")]);
+    let history = [nights("ynn", "restart_app", 20), vec![relapse], nights("ynn", "poke", 1)];
+    let sandbox = tonight("ynn", &history.concat());
+    assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "poke");
+}

@@ -1,7 +1,7 @@
 //! The draft of a postmortem, which `ingest` reads back as the same incident.
 
 use faildna::{
-    domain::{Attempt, Incident, time},
+    domain::{Attempt, Incident, sequence_name, time},
     wording,
 };
 use jiff::Timestamp;
@@ -53,8 +53,7 @@ pub fn draft(incident: &Incident) -> String {
         escaped(&incident.title_or_headline()),
         escaped(&incident.symptoms)
     );
-    text += "## Timeline\n\n| Time | Action | Kind | Outcome | Note |\n|---|---|---|---|---|\n";
-    text.extend(incident.active_attempts().map(row));
+    text += &timeline(incident);
     let cause = escaped(incident.known_cause());
     text + &format!(
         "\n## Cause\n\n{}\n\n## Follow-up\n{}",
@@ -95,21 +94,32 @@ fn appendix(incident: &Incident) -> String {
     if items.is_empty() { items } else { format!("\n## Appendix\n\n{items}") }
 }
 
+fn timeline(incident: &Incident) -> String {
+    let has_steps = incident.active_attempts().any(|attempt| !attempt.steps.is_empty());
+    let (name, rule) = if has_steps { (" Steps in order |", "---|") } else { ("", "") };
+    let rows = incident.active_attempts().map(|attempt| {
+        let steps = sequence_name(attempt.steps.iter().map(|step| step.action.as_str()));
+        let steps = has_steps.then(|| format!(" {} |", escaped(&steps)));
+        format!("{}{}\n", row(attempt), steps.unwrap_or_default())
+    });
+    format!(
+        "## Timeline\n\n| Time | Action | Kind | Outcome | Note |{name}\n|---|---|---|---|---|{rule}\n{}",
+        rows.collect::<String>()
+    )
+}
+
 fn row(attempt: &Attempt) -> String {
     let command = commands(attempt).join("; ");
-    let steps = Some(attempt.words())
-        .filter(|words| *words != attempt.action)
-        .map(|words| format!("steps: {words}"));
     let remark = Some(outcome(attempt)).filter(|words| words != attempt.outcome.as_str());
-    let [steps, remark] = [steps, remark].map(Option::unwrap_or_default);
-    let notes = [&attempt.author, &steps, &remark, &command, &attempt.note]
+    let remark = remark.unwrap_or_default();
+    let notes = [&attempt.author, &remark, &command, &attempt.note]
         .into_iter()
         .chain(attempt.corrections.iter().map(|correction| &correction.note));
     let note =
         escaped(&notes.filter(|note| !note.is_empty()).cloned().collect::<Vec<_>>().join("; "));
     let time = attempt.at.map(|at| at.to_string()).unwrap_or_default();
     format!(
-        "| {time} | {} | {} | {} | {note} |\n",
+        "| {time} | {} | {} | {} | {note} |",
         escaped(&attempt.action),
         attempt.kind,
         attempt.outcome

@@ -7,7 +7,7 @@ use super::{
     sections::{Passage, Role},
 };
 use crate::{
-    domain::{Attempt, Basis},
+    domain::{Attempt, Basis, MOST_STEPS, Step, THEN},
     ingest::{
         DateOrder, limits, parse_time,
         record::{Field, Meaning, Names, outcome_of},
@@ -15,6 +15,9 @@ use crate::{
     lexicon::{remedies, text},
     reading::{self, SectionKind},
 };
+
+/// As the draft of a postmortem names it.
+const STEPS_COLUMN: &str = "steps in order";
 
 /// What places a table's times.
 #[derive(Default, Clone, Copy)]
@@ -51,12 +54,13 @@ fn section_kind(role: Role, has_sections: bool) -> Option<SectionKind> {
 }
 
 fn from_tables(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
-    let mut columns: Vec<Option<Field>> = Vec::new();
+    let (mut columns, mut steps_column) = (Vec::<Option<Field>>::new(), None);
     let mut attempts = Vec::new();
     for passage in passages.iter().filter(|passage| passage.role != Role::FollowUp) {
         let Shape::Row { cells, is_header } = &passage.block.shape else { continue };
         if *is_header {
             columns = cells.iter().map(|name| field_named(name)).collect();
+            steps_column = cells.iter().position(|name| name.eq_ignore_ascii_case(STEPS_COLUMN));
             continue;
         }
         let cell = |field| {
@@ -80,10 +84,18 @@ fn from_tables(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
             at: time.and_then(|time| calendar.moment(time)),
             note: cell(Field::Note).unwrap_or_default().to_owned(),
             quote: reading::quote(&passage.block.text).to_owned(),
+            steps: steps_column.and_then(|at| steps_in(cells.get(at)?)).unwrap_or_default(),
             ..Attempt::default()
         });
     }
     attempts
+}
+
+fn steps_in(cell: &str) -> Option<Vec<Step>> {
+    let actions = cell.split(THEN).map(str::trim).filter(|action| !action.is_empty());
+    let steps: Vec<_> =
+        actions.map(|action| Step { action: action.into(), ..Step::default() }).collect();
+    (2..=MOST_STEPS).contains(&steps.len()).then_some(steps)
 }
 
 fn field_named(name: &str) -> Option<Field> {

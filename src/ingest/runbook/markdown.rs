@@ -168,7 +168,7 @@ impl Reader {
             if clause.mood == Mood::Instruction && text::word_count(&words) > 0 {
                 let (line, form) =
                     (self.line_at(clause.span.start), Form::Prose(text::squeeze(&words)));
-                self.runbook.steps.push(Step { line, form });
+                self.runbook.steps.push(Step { line, form, is_alternative: false });
             }
         }
         self.clear();

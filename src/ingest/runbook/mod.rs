@@ -35,6 +35,8 @@ pub struct Step {
     /// Where it starts, counted from one.
     pub line: usize,
     pub form: Form,
+    /// It may be taken instead of the step before it, as after `||`.
+    pub is_alternative: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -83,6 +85,10 @@ impl Runbook {
 }
 
 fn script_steps(script: &str, first_line: usize, variables: &mut shell::Variables) -> Vec<Step> {
-    let step = |(line, command)| Step { line, form: Form::Command(command) };
-    shell::commands(script, first_line, variables).into_iter().map(step).collect()
+    let step = |shell::Found { line, words, is_alternative }| Step {
+        line,
+        form: Form::Command(words),
+        is_alternative,
+    };
+    shell::script(script, first_line, variables).into_iter().map(step).collect()
 }

@@ -33,6 +33,8 @@ fn a_script_is_split_into_its_commands() {
         ("S=web\nS=db\na $S", &["3 a|$S"]),
         ("out=\"$(a \"b\")\"\nc `d`", &["1 a|b", "2 d", "2 c|$(...)"]),
         ("a <<'END'\nb\nEND\nc", &["1 a", "4 c"]),
+        ("ssh -i key web <<END\nb\nEND\nc", &["1 ssh|-i|key|web", "2 b", "4 c"]),
+        ("sh a.sh <<END\nb\nEND", &["1 sh|a.sh"]),
         ("a deploy/<name> -n <ns>", &["1 a|deploy/<name>|-n|<ns>"]),
         ("echo don't\r\na", &["1 echo|don't", "2 a"]),
     ] {
@@ -104,7 +106,7 @@ proptest! {
     ) {
         let command = [vec!["tool".to_owned()], arguments].concat();
         let script = "\n".repeat(blank_lines) + &shell_words::join(&command);
-        let step = Step { line: blank_lines + 1, form: Form::Command(command) };
+        let step = Step { line: blank_lines + 1, form: Form::Command(command), is_alternative: false };
         prop_assert_eq!(Runbook::parse(&script, "a.sh").unwrap().steps, [step]);
     }
 }

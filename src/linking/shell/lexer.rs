@@ -1,7 +1,8 @@
-//! The simple commands of a shell script. Nothing is run, and what cannot be known stays `$NAME`.
+//! Splits a shell script into its simple commands and their words.
 
 use std::collections::HashMap;
 
+use super::reads_a_script;
 use crate::lexicon::text;
 
 /// Substitutions nested deeper than this are read as text.
@@ -10,152 +11,50 @@ const DEEPEST: usize = 16;
 const LONGEST_VALUE: usize = 256;
 const KEYWORDS: [&str; 12] =
     ["if", "then", "elif", "else", "while", "until", "do", "!", "{", "export", "readonly", "local"];
-/// Programs that run another, each with its options that take a value.
-const WRAPPERS: [(&str, &[&str]); 9] = [
-    ("sudo", &["-u", "-g", "-p", "--user", "--group"]),
-    ("doas", &["-u"]),
-    ("env", &["-u"]),
-    ("nice", &["-n"]),
-    ("timeout", &["-k", "-s"]),
-    ("time", &[]),
-    ("nohup", &[]),
-    ("exec", &[]),
-    ("command", &[]),
-];
 
 /// What the script has assigned so far.
 pub type Variables = HashMap<String, String>;
 
-/// Each simple command, with the line that it starts on.
-pub fn commands(
-    script: &str,
-    first_line: usize,
-    variables: &mut Variables,
-) -> Vec<(usize, Vec<String>)> {
-    Lexer::read(script, first_line, variables).found
-}
-
-/// Each command that a line would run, in order, through `sh -c`, `ssh HOST` and `eval`.
-pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
-    expand(line, 0).0
-}
-
-/// Whether no command of a line is an alternative to another, or runs beside it.
-pub fn runs_in_order(line: &str) -> bool {
-    !line.contains("||")
-        && !["&&", ">&", "&>"]
-            .iter()
-            .fold(line.to_owned(), |line, joint| line.replace(joint, ""))
-            .contains('&')
-}
-
-/// For showing: a line break is a `;`, unless the command plainly goes on.
-pub fn on_one_line(script: &str) -> String {
-    let goes_on = |line: &str| {
-        ["|", "&", "{", ";", " do", " then", "else"]
-            .iter()
-            .any(|end| format!(" {line}").ends_with(end))
-    };
-    let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
-    let joined: String =
-        lines.flat_map(|line| [line, if goes_on(line) { " " } else { "; " }]).collect();
-    joined.trim_end_matches([';', ' ']).to_owned()
-}
-
-/// Whether a line redirects output into a file.
-pub fn writes_a_file(line: &str) -> bool {
-    expand(line, 0).1
-}
-
-/// The simple commands, and whether any of them writes a file.
-fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
-    const DEEPEST_SHELL: usize = 4;
-    let variables = &mut Variables::new();
-    let Lexer { found, mut has_written, .. } = Lexer::read(line, 1, variables);
-    let mut all = Vec::new();
-    for (_, command) in found {
-        match inner_line(&command).filter(|inner| depth < DEEPEST_SHELL && !inner.is_empty()) {
-            Some(inner) => {
-                let (commands, writes) = expand(&inner, depth + 1);
-                all.extend(commands);
-                has_written |= writes;
-            }
-            None => all.push(command),
-        }
-    }
-    (all, has_written)
-}
-
-/// The name of a command's program, without its folder.
-pub fn program(command: &[String]) -> &str {
-    command.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default()
-}
-
-/// A command without the `sudo`, `timeout` or `NAME=value` in front of it.
-pub fn unwrapped(mut command: &[String]) -> &[String] {
-    let mut valued: Option<&[&str]> = None;
-    while let Some(word) = command.first() {
-        let skipped = match (WRAPPERS.iter().find(|(name, _)| *name == program(command)), valued) {
-            (Some((_, options)), _) => {
-                valued = Some(options);
-                1
-            }
-            (_, Some(options)) if options.contains(&word.as_str()) => 2,
-            (_, Some(_)) if word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) => 1,
-            _ if assignment(word).is_some() => 1,
-            _ => break,
-        };
-        command = command.get(skipped..).unwrap_or_default();
-    }
-    command
-}
-
-/// The commands in the line that `sh -c` or `ssh HOST` is given, or in a line given as one word.
-pub fn inner_commands(command: &[String]) -> Vec<Vec<String>> {
-    let line = if let [line] = command { Some(line.clone()) } else { inner_line(command) };
-    let found = commands(&line.unwrap_or_default(), 1, &mut Variables::new());
-    found.into_iter().map(|(_, command)| command).collect()
-}
-
-fn inner_line(command: &[String]) -> Option<String> {
-    match (program(unwrapped(command)), unwrapped(command)) {
-        ("sh" | "bash" | "zsh" | "dash", arguments) => {
-            let is_c = |word: &&String| {
-                word.starts_with('-') && !word.starts_with("--") && word.contains('c')
-            };
-            arguments
-                .iter()
-                .skip_while(|word| !is_c(word))
-                .find(|word| !word.starts_with('-'))
-                .cloned()
-        }
-        ("ssh", [_, _, line @ ..]) | ("eval", [_, line @ ..]) => Some(line.join(" ")),
-        _ => None,
-    }
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Found {
+    /// Where it starts.
+    pub line: usize,
+    pub words: Vec<String>,
+    /// It follows `||`, `else` or `;;`, so it may run instead of what is before it.
+    pub is_alternative: bool,
 }
 
 fn is_name_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
-fn assignment(word: &str) -> Option<(&str, &str)> {
+pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
     word.split_once('=').filter(|(name, _)| !name.is_empty() && name.chars().all(is_name_letter))
 }
 
-struct Lexer<'a> {
+pub(super) struct Lexer<'a> {
     rest: &'a str,
     line: usize,
     variables: &'a mut Variables,
-    found: Vec<(usize, Vec<String>)>,
+    pub found: Vec<Found>,
     /// The words that end the here-documents which start on the next line.
     here_ends: Vec<String>,
-    has_written: bool,
+    pub has_written: bool,
+    is_next_an_alternative: bool,
 }
 
 impl<'a> Lexer<'a> {
-    fn read(rest: &'a str, line: usize, variables: &'a mut Variables) -> Self {
+    pub fn read(rest: &'a str, line: usize, variables: &'a mut Variables) -> Self {
         let (found, here_ends) = (Vec::new(), Vec::new());
-        let mut lexer = Self { rest, line, variables, found, here_ends, has_written: false };
+        let mut lexer = Self {
+            rest,
+            line,
+            variables,
+            found,
+            here_ends,
+            has_written: false,
+            is_next_an_alternative: false,
+        };
         lexer.commands(None, 0);
         lexer
     }
@@ -195,11 +94,13 @@ impl<'a> Lexer<'a> {
                 '>' | '<' if self.blank_length().is_none() => self.redirection(closer, depth),
                 '&' if self.rest.starts_with("&>") => drop(self.take_letter()),
                 _ if "\n;&|()".contains(letter) || Some(letter) == closer => {
+                    let is_or = self.rest.starts_with("||") || self.rest.starts_with(";;");
                     self.take_letter();
                     self.finish(std::mem::take(&mut words), line);
+                    self.is_next_an_alternative |= is_or;
                     match letter {
                         _ if Some(letter) == closer => return,
-                        '\n' => self.skip_here_documents(),
+                        '\n' => self.here_documents(depth),
                         _ => {}
                     }
                 }
@@ -215,9 +116,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn finish(&mut self, mut words: Vec<String>, line: usize) {
+        self.is_next_an_alternative |= words.first().is_some_and(|word| word == "else");
         words.drain(..words.iter().take_while(|word| KEYWORDS.contains(&word.as_str())).count());
         if !words.iter().all(|word| assignment(word).is_some()) {
-            return self.found.push((line, words));
+            let is_alternative = std::mem::take(&mut self.is_next_an_alternative);
+            return self.found.push(Found { line, words, is_alternative });
         }
         for (name, value) in words.iter().filter_map(|word| assignment(word)) {
             // Assigned twice, it depends on a branch or a loop.
@@ -245,9 +148,21 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn skip_here_documents(&mut self) {
+    /// They are data, unless they are given to a shell.
+    fn here_documents(&mut self, depth: usize) {
+        let is_a_script = !self.here_ends.is_empty()
+            && self.found.last().is_some_and(|last| reads_a_script(&last.words));
         for end in std::mem::take(&mut self.here_ends) {
-            while self.take_while(|letter| letter != '\n').trim() != end && self.eat("\n") {}
+            let (start, line, mut length) = (self.rest, self.line, 0);
+            while self.take_while(|letter| letter != '\n').trim() != end && self.eat("\n") {
+                length = start.len() - self.rest.len();
+            }
+            if is_a_script && depth < DEEPEST {
+                let after = (self.rest, self.line);
+                (self.rest, self.line) = (start.get(..length).unwrap_or_default(), line);
+                self.commands(None, depth + 1);
+                (self.rest, self.line) = after;
+            }
         }
     }
 
