@@ -107,7 +107,7 @@ fn evidence_comes_before_the_model_and_a_hang_ends() {
     Terminal::start(&patient, &["decide", SYMPTOMS])
         .sees("AVOID")
         .sees("Asking stand-in")
-        .presses_ctrl_c()
+        .presses_ctrl('c')
         .exits(4);
     sandbox(&chat.config("300ms"))
         .on_outage("decide", &["--yes"])

@@ -174,7 +174,7 @@ fn ctrl_c_ends_the_process_group_and_leaves_the_attempt_unknown() {
         "[actions.fix]\nrun = ['sh', '-c', 'sleep 600 & echo $! > child; echo under way; wait']",
     );
     let mut terminal = decide(&sandbox, &["--action", "fix"]);
-    terminal.answers("Run it?", "y").sees("| under way").presses_ctrl_c().exits(6);
+    terminal.answers("Run it?", "y").sees("| under way").presses_ctrl('c').exits(6);
     wait_until("the grandchild is gone", || !is_alive(&sandbox.read("child")));
     assert_eq!(tried(&sandbox), json!([["fix", "unknown"]]));
 }

@@ -209,7 +209,15 @@ impl App {
         inquiry: &Inquiry,
     ) -> Result<Vec<Incident>> {
         let current = recall::current(matches, inquiry.pinned.as_ref());
-        let mut open = self.open_here(Some(&inquiry.problem.service), MOST_BESIDE).await?;
+        let service = inquiry.problem.service.as_str();
+        let mut open = self.open_here(Some(service), MOST_BESIDE).await?;
+        // Where either person has named no service, it may be the same one.
+        let unsure = self.open_here((!service.is_empty()).then_some(""), MOST_BESIDE).await?;
+        for incident in unsure.into_iter().filter(|incident| !incident.is_stale(now())) {
+            if open.iter().all(|known| known.key != incident.key) {
+                open.push(incident);
+            }
+        }
         open.retain(|incident| {
             !matches.iter().any(|found| found.is_current && found.incident.key == incident.key)
                 && current.is_none_or(|current| !current.not_same.contains(&incident.key))

@@ -69,7 +69,7 @@ impl Assessment {
 impl App {
     /// The first open incident for which `line` is to be avoided, and why.
     pub async fn guard(&self, line: &str) -> Result<Option<(Incident, Objection)>> {
-        let catalogue = &self.config.catalogue;
+        let (catalogue, line) = (&self.config.catalogue, &with_recorded_commands(line));
         let is_listed =
             || shell::simple_commands(line).iter().any(|one| catalogue.has_program_of(one));
         // Most of what an agent runs only reads, and must not wait for a team's database.
@@ -99,4 +99,15 @@ impl App {
         }
         trouble
     }
+}
+
+/// `faildna run` only warns, so the command that it is given is judged too.
+fn with_recorded_commands(line: &str) -> String {
+    let given = |command: &Vec<String>| {
+        let bare = shell::unwrapped(command);
+        let (own, given) = bare.split_at(bare.iter().position(|word| word == "--")?);
+        (shell::program(own) == "faildna" && own.iter().any(|word| word == "run"))
+            .then(|| format!("{}\n", shell_words::join(given.iter().skip(1))))
+    };
+    shell::simple_commands(line).iter().filter_map(given).collect::<String>() + line
 }

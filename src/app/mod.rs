@@ -22,6 +22,7 @@ mod problem;
 mod recall;
 mod record;
 mod relapse;
+mod reopen;
 mod report;
 mod runbook;
 mod signs;

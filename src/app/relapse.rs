@@ -22,6 +22,12 @@ pub(super) struct RecentFix<'a> {
     pub back_at: Timestamp,
 }
 
+impl RecentFix<'_> {
+    pub fn held_for(&self) -> Duration {
+        time::since(self.attempt.finished_at().unwrap_or(self.back_at), self.back_at)
+    }
+}
+
 /// The incident on this very outage that was fixed last, with its fix.
 pub(super) fn last_fixed<'a>(
     matches: &'a [Match],
@@ -40,9 +46,10 @@ pub(super) fn last_fixed<'a>(
 impl Assessment {
     /// The last fix of this problem, if it is within its `hold_for`, and neither a sign nor the environment differs.
     pub(super) fn recent_fix(&self) -> Option<RecentFix<'_>> {
-        // An alert may have opened an incident before anyone looked.
+        // An alert or a `record` may have opened an incident. Once faildna has run something in
+        // it, the question has been put.
         let alerted = self.current().filter(|current| current.status == Status::Open);
-        if alerted.is_some_and(|incident| !incident.attempts.is_empty()) {
+        if alerted.is_some_and(|incident| incident.attempts.iter().any(|attempt| attempt.ran)) {
             return None;
         }
         let back_at = alerted.and_then(|incident| incident.started_at).unwrap_or(self.now);
@@ -60,6 +67,11 @@ impl Assessment {
                 .is_none()
             && ruling.doubts.iter().all(|doubt| doubt.drift().is_none()))
         .then_some(RecentFix { incident, attempt, action, back_at })
+    }
+
+    /// For a front end that runs no `verify`, and so cannot tell whether the problem is back.
+    pub fn relapse_hint(&self) -> Option<String> {
+        self.recent_fix().map(|fix| advice(fix.incident, fix.attempt, fix.held_for()))
     }
 
     fn action_of(&self, attempt: &Attempt, linked: &[String]) -> Option<&Action> {
@@ -109,7 +121,7 @@ pub(super) fn hint(matches: &[Match], problem: &Problem, at: Timestamp) -> Optio
     (span < HOLD_FOR).then(|| advice(incident, fix, span))
 }
 
-pub(super) fn advice(incident: &Incident, fix: &Attempt, held_for: Duration) -> String {
+fn advice(incident: &Incident, fix: &Attempt, held_for: Duration) -> String {
     format!(
         "{} fixed this {} earlier; if it is back: faildna record --incident {} --outcome temporary",
         words::excerpt(&fix.words(), 60),

@@ -1,6 +1,6 @@
 //! Commands that a person typed themselves, and which of them may have mattered.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use jiff::Timestamp;
 
@@ -14,8 +14,6 @@ use crate::{
     linking::{self, shell},
 };
 
-/// A longer list would not be read.
-const MOST_LISTED: usize = 20;
 const LONGEST_LINE: usize = 16 << 10;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -84,22 +82,19 @@ impl Typed {
         self.status.is_none_or(|status| status == 0)
     }
 
-    /// The latest of those that may matter, in order. Of repeats, the last or the one that helped.
-    pub fn shortlist(all: Vec<Self>) -> Vec<Self> {
-        let mut listed: Vec<Self> = Vec::new();
-        for typed in all.into_iter().rev().filter(|typed| Self::may_matter(&typed.line)) {
-            listed.retain(|later| !(typed.ended_the_outage && later.line == typed.line));
-            // A shell's codes for a mistyped program.
-            let is_typo = matches!(typed.status, Some(126 | 127));
-            if !is_typo
-                && listed.len() < MOST_LISTED
-                && listed.iter().all(|later| later.line != typed.line)
-            {
-                listed.push(typed);
-            }
-        }
-        listed.reverse();
-        listed
+    /// Those that may matter, in order. Of repeats, the last or the one that helped.
+    pub fn shortlist(mut all: Vec<Self>) -> Vec<Self> {
+        // A shell's codes for a mistyped program.
+        all.retain(|typed| {
+            Self::may_matter(&typed.line) && !matches!(typed.status, Some(126 | 127))
+        });
+        let helped =
+            all.iter().rfind(|typed| typed.ended_the_outage).map(|typed| typed.line.clone());
+        let mut seen: HashSet<_> = helped.into_iter().collect();
+        all.reverse();
+        all.retain(|typed| typed.ended_the_outage || seen.insert(typed.line.clone()));
+        all.reverse();
+        all
     }
 
     /// The positions of the likely fix: the command that ended the outage, or else the last that
@@ -259,6 +254,17 @@ mod tests {
         assert_eq!(likely(&night[..2], Some(1)), ["systemctl restart shop"]);
         assert_eq!(likely(&[("shopctl link v40", 0), ("shopctl restart", 0)], Some(1)).len(), 2);
         assert_eq!(likely(&[("rm a", 0), (" rm hidden", 0), ("rm b", 1)], None), ["rm a"]);
+    }
+
+    #[test]
+    fn the_fix_is_kept_however_much_is_typed_after_it() {
+        let later: Vec<_> = (0..100).map(|number| format!("rm {number}")).collect();
+        let night: Vec<_> = ["./mend"]
+            .into_iter()
+            .chain(later.iter().map(String::as_str))
+            .map(|line| (line, 0))
+            .collect();
+        assert_eq!(likely(&night, Some(0)), ["./mend"]);
     }
 
     #[test]

@@ -9,7 +9,8 @@ use std::{
 };
 
 use super::{
-    App, Assessment, Objection, Problem, Typed, journal::Conditions, now, recall::Inquiry,
+    App, Assessment, News, Objection, Operator, Problem, Typed, journal::Conditions, now,
+    recall::Inquiry, reopen::Reach,
 };
 use crate::{
     domain::{Incident, Status, Values},
@@ -43,11 +44,19 @@ struct State {
 }
 
 impl App {
-    /// Joins the problem's open incident, or opens one.
-    pub async fn watch(&self, problem: Problem) -> Result<Watch<'_>> {
+    /// Joins the problem's open incident, reopens one whose fix has not held, or opens one.
+    pub async fn watch(&self, problem: Problem, operator: &mut dyn Operator) -> Result<Watch<'_>> {
         let before = self.opened_before(now()).await?;
         let mut inquiry = self.inquire(problem).await?;
-        let assessment = self.reassess(&inquiry).await?;
+        let mut assessment = self.reassess(&inquiry).await?;
+        let reach =
+            if operator.is_present() { Reach::ReopenOrAsk(operator) } else { Reach::Reopen };
+        let comeback = self.reopen_if_back(&assessment, reach).await?;
+        comeback.note.iter().for_each(|note| operator.tell(News::Note(note)));
+        if let Some(reopened) = comeback.reopened {
+            inquiry.pinned = Some(reopened.key);
+            assessment = self.reassess(&inquiry).await?;
+        }
         let incident = match assessment.current() {
             Some(incident) => incident.clone(),
             None => {

@@ -106,7 +106,7 @@ async fn check_runbook(path: &Path, mut args: Args, context: &mut Context) -> Re
 }
 
 fn print_notes(assessment: &Assessment, allow: Allow) {
-    assessment.notes().iter().for_each(|note| output::note(note));
+    assessment.notes().iter().chain(&assessment.relapse_hint()).for_each(|note| output::note(note));
     if assessment.is_degraded() && allow != Allow::default() && !allow.degraded {
         output::note("--allow is ignored in a degraded answer, unless it lists degraded");
     }

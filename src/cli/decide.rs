@@ -79,7 +79,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             Problem { incident: Some(key.clone()), ..decision.assessment.problem.clone() };
         let problem = Problem { environment: request.problem.environment, ..problem };
         let stored =
-            shell::work(&app, problem.clone(), context, false).await.unwrap_or_else(|error| {
+            shell::work(&app, problem.clone(), context, true).await.unwrap_or_else(|error| {
                 output::error(&error);
                 Vec::new()
             });

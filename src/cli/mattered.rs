@@ -9,6 +9,9 @@ use faildna::{
 
 use super::{cause, output, prompt, render};
 
+/// Those before have scrolled off the screen when the question is asked.
+const ROWS_IN_VIEW: usize = 20;
+
 /// Numbered, with the likely ones marked.
 pub fn listing(app: &App, listed: &[Typed]) -> String {
     let likely = Typed::likely(listed);
@@ -26,7 +29,13 @@ pub fn listing(app: &App, listed: &[Typed]) -> String {
         render::spread(&format!("{:>2} {mark} {line}", at + 1), &remark).trim_end().to_owned()
             + "\n"
     };
-    listed.iter().enumerate().map(row).collect()
+    let all = || listed.iter().enumerate();
+    let rows: String = all().map(row).collect();
+    if likely.iter().all(|at| listed.len() - at <= ROWS_IN_VIEW) {
+        return rows;
+    }
+    rows + "Marked above:\n"
+        + &all().filter(|(at, _)| likely.contains(at)).map(row).collect::<String>()
 }
 
 /// `outcome` is known if `verify` or a flag has given it. Returns what was stored.

@@ -3,12 +3,13 @@
 use std::{
     collections::BTreeSet,
     fmt,
-    io::{self, IsTerminal, Write},
+    fs::File,
+    io::{self, BufRead, BufReader, IsTerminal, Write},
     sync::{
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use dialoguer::{Input, theme::Theme};
@@ -46,7 +47,7 @@ pub fn stop_asking() {
 
 pub fn is_possible() -> bool {
     let has_keyboard = io::stdin().is_terminal()
-        || (STDIN_WAS_DATA.load(Ordering::Relaxed) && std::fs::File::open("/dev/tty").is_ok());
+        || (STDIN_WAS_DATA.load(Ordering::Relaxed) && File::open("/dev/tty").is_ok());
     has_keyboard && io::stderr().is_terminal() && !IS_GONE.load(Ordering::Relaxed)
 }
 
@@ -73,20 +74,43 @@ pub fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Optio
     ask_by(line, question, read)
 }
 
-/// Like [`ask`], but it gives up after `patience`. The terminal stays in its usual mode, so that
-/// leaving in the middle of a line does it no harm.
+/// Like [`ask`], but it gives up after `patience`.
 pub fn ask_briefly<T>(
     question: &str,
     patience: Duration,
     read: impl Fn(&str) -> Result<T, String>,
 ) -> Option<T> {
-    let line = || {
-        drop(io::stderr().write_all(b"> "));
-        let (sender, receiver) = mpsc::channel();
-        std::thread::spawn(move || sender.send(io::stdin().lines().next()));
-        receiver.recv_timeout(patience).ok()??.ok()
-    };
-    ask_by(line, question, read)
+    ask_by(|| plain_line(patience), question, read)
+}
+
+/// For an answer of a few keys, which needs no line editor.
+fn choose<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
+    ask_briefly(question, Duration::MAX, read)
+}
+
+/// The terminal stays in its usual mode, so that it reports the end of input, and leaving in the
+/// middle of a line does it no harm.
+fn plain_line(patience: Duration) -> Option<String> {
+    const POLL: Duration = Duration::from_millis(50);
+    drop(io::stderr().write_all(b"> "));
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut line = Vec::new();
+        let read = match io::stdin().is_terminal() {
+            true => io::stdin().lock().read_until(b'\n', &mut line),
+            false => File::open("/dev/tty")
+                .and_then(|tty| BufReader::new(tty).read_until(b'\n', &mut line)),
+        };
+        // Half a line before the end of input is no answer.
+        sender.send(
+            (read.is_ok() && line.ends_with(b"\n"))
+                .then(|| String::from_utf8_lossy(&line).into_owned()),
+        )
+    });
+    let started = Instant::now();
+    std::iter::repeat_with(|| receiver.recv_timeout(POLL))
+        .take_while(|_| started.elapsed() < patience && !IS_GONE.load(Ordering::Relaxed))
+        .find_map(Result::ok)?
 }
 
 fn ask_by<T>(
@@ -115,7 +139,7 @@ pub fn text(question: &str) -> Option<String> {
 
 /// One of `choices`, by its word or that word's first letter. Enter alone gives `None`.
 pub fn letter<T: Clone>(question: &str, choices: &[(&str, T)]) -> Option<T> {
-    ask(question, |answer| {
+    choose(question, |answer| {
         let answer = answer.to_lowercase();
         match choices.iter().find(|(word, _)| word.starts_with(&answer)) {
             _ if answer.is_empty() => Ok(None),
@@ -134,7 +158,7 @@ pub fn pick(question: &str, rows: &[Vec<String>]) -> Option<usize> {
     let numbered =
         rows.iter().enumerate().map(|(at, row)| [&[(at + 1).to_string()], row.as_slice()].concat());
     is_possible().then(|| output::aside(&render::table(numbered)))?;
-    ask(&format!("{question} Type its number or name, or Enter to go back."), |answer| {
+    choose(&format!("{question} Type its number or name, or Enter to go back."), |answer| {
         let by_number = answer
             .parse::<usize>()
             .ok()
@@ -157,7 +181,7 @@ pub fn several(question: &str, count: usize, marked: &[usize]) -> Option<Vec<usi
     } else {
         "Enter for those marked *, or n for none"
     };
-    ask(&format!("{question}\nType numbers, {how}."), |answer| {
+    choose(&format!("{question}\nType numbers, {how}."), |answer| {
         match answer.to_lowercase().as_str() {
             "" | "y" | "yes" if !marked.is_empty() => Ok(marked.to_vec()),
             "" | "n" | "no" | "none" | "0" => Ok(Vec::new()),

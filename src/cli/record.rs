@@ -77,6 +77,9 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     }
     let (config, is_described) = (context.config()?, !args.problem.is_empty());
     let Some(mut problem) = args.problem.resolve(&config)? else { return Ok(Exit::Nothing) };
+    let of_this_shell = context.variables.incident().filter(|_| !is_described);
+    problem.incident = of_this_shell.map(str::to_owned).or(problem.incident);
+    let is_described = is_described || of_this_shell.is_some();
     let is_complete = is_described
         && args.outcome.is_some()
         && (args.action.is_some() || problem.incident.is_some());

@@ -9,7 +9,8 @@ use faildna::{
 };
 
 use super::{
-    Context, Exit, args::ProblemArgs, incidents, mattered, output, prompt, render, signals,
+    Context, Exit, args::ProblemArgs, incidents, mattered, operator::Terminal, output, prompt,
+    render, signals,
 };
 
 /// How long a warning stands before the command runs.
@@ -43,7 +44,8 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     };
     let not_run = |error: Error| error.at("the command was not run");
     let (app, Some(problem)) = opening.await.map_err(not_run)? else { return Ok(Exit::Nothing) };
-    let watch = app.watch(problem).await.map_err(not_run)?;
+    let mut terminal = Terminal::new(true, args.outcome.is_none());
+    let watch = app.watch(problem, &mut terminal).await.map_err(not_run)?;
     let line = shell_words::join(&args.command);
     if let Some(objection) = watch.objection(&line) {
         output::aside(&render::objection(&objection));

@@ -20,11 +20,13 @@ pub struct Link<'a> {
     pub params: Params,
     /// Where earlier attempts were the action's first steps, the signs before them.
     pub signs: Option<&'a Signs>,
+    /// Nobody said that this sequence was tried: its steps merely followed one another.
+    pub is_inferred: bool,
 }
 
 impl<'a> Link<'a> {
     pub fn new(action: &'a Action, strength: LinkStrength) -> Self {
-        Self { action, strength, params: Params::new(), signs: None }
+        Self { action, strength, params: Params::new(), signs: None, is_inferred: false }
     }
 
     pub fn is_by_name(&self) -> bool {

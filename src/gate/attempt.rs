@@ -243,7 +243,7 @@ fn doubts_about_success(finding: &Finding, situation: &Situation) -> Vec<Doubt> 
         // "restart the database" mentions "restart", but must not vouch for another command.
         if strength == LinkStrength::Kind
             || (strength == LinkStrength::Mention && !action.is_manual())
-            || has_a_typed_step(action, attempt)
+            || was_typed(action, attempt)
         {
             doubts.push(Doubt::LooselyLinked);
         } else if finding.linked.links.len() > 1 {
@@ -292,10 +292,10 @@ fn command_changed(action: &Action, attempt: &Attempt, situation: &Situation) ->
     steps.any(|(own, step)| is_other_command(own, &step.params, &step.command, situation))
 }
 
-/// It was typed in a folder and a shell that faildna knows nothing about.
-fn has_a_typed_step(action: &Action, attempt: &Attempt) -> bool {
+/// It, or a step of it, ran in a folder and a shell that faildna knows nothing about.
+fn was_typed(action: &Action, attempt: &Attempt) -> bool {
     let is_named = |step: &Step| action.steps.iter().any(|own| own.name == step.action);
-    attempt.steps.iter().any(|step| !step.command.is_empty() && !is_named(step))
+    attempt.typed || attempt.steps.iter().any(|step| !step.command.is_empty() && !is_named(step))
 }
 
 fn is_other_command(

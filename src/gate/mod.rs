@@ -166,6 +166,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
         }
         places.push(own);
     }
+    sequence::drop_outdated_guesses(&mut findings);
     if !situation.signs.is_empty() {
         situation.actions.iter().for_each(|action| signs::apply(action, &mut findings, situation));
     }

@@ -10,11 +10,15 @@ pub(super) fn as_a_step<'a>(
     situation: &Situation,
 ) -> Vec<&'a Finding<'a>> {
     let has_worked_alone = findings.iter().any(|f| f.is_about(action) && f.is_proof());
-    // A sign that nothing treats may differ by chance.
+    // A sign that none of the steps treats may differ by chance.
     let is_on_another_cause = |f: &Finding| {
+        let steps = f.evidence.attempts.iter().flat_map(|one| one.steps.iter().copied());
         f.evidence.relevance != Relevance::Current
             && f.had_other_signs
-            && (has_worked_alone || signs::differ_in_one_treated(f.signs(), situation))
+            && (has_worked_alone
+                || steps
+                    .chain([action])
+                    .any(|step| signs::differ_for(step, f.signs(), situation.signs)))
     };
     let is_a_step = |f: &&Finding| {
         let (attempt, mut steps) = (f.attempt(), f.linked.steps.iter());
@@ -25,6 +29,36 @@ pub(super) fn as_a_step<'a>(
         f.binds && (is_within || was_not_enough) && !is_on_another_cause(f)
     };
     findings.iter().filter(is_a_step).collect()
+}
+
+/// That a sequence has failed is a guess where only its steps were recorded: the first may have been
+/// undone in between. A success since then settles it. Each step's own failure stands.
+pub(super) fn drop_outdated_guesses(findings: &mut [Finding]) {
+    let is_a_fix = |f: &&Finding| {
+        let attempt = f.attempt();
+        f.binds
+            && attempt.confirmed
+            && matches!(attempt.outcome, Outcome::Success | Outcome::Temporary)
+    };
+    let fixes: Vec<_> = (findings.iter().filter(is_a_fix))
+        .filter_map(|f| {
+            Some((f.link.filter(|link| !link.action.steps.is_empty())?.action, f.clone()))
+        })
+        .collect();
+    for guess in findings.iter_mut().filter(|f| f.link.is_some_and(|link| link.is_inferred)) {
+        let is_later = |fix: &Finding| match guess.evidence.incident {
+            own if own.key == fix.evidence.incident.key => {
+                own.in_order(guess.attempt(), fix.attempt())
+            }
+            _ => {
+                guess.evidence.relevance != Relevance::Current
+                    && fix.at().is_none_or(|at| guess.at() <= Some(at))
+            }
+        };
+        if fixes.iter().any(|(sequence, fix)| guess.is_about(sequence) && is_later(fix)) {
+            (guess.link, guess.verdict, guess.was_a_step) = (None, Verdict::Review, true);
+        }
+    }
 }
 
 /// The tries of its steps in the open incident that have no result yet.

@@ -118,10 +118,10 @@ fn telling_apart<'a>(
     differing
 }
 
-pub(super) fn differ_in_one_treated(then: &Signs, situation: &Situation) -> bool {
-    let treated: Vec<_> =
-        situation.signs.keys().filter(|name| is_treated(name, situation)).collect();
-    !differing(&treated, then, situation.signs).is_empty()
+/// Whether a sign that `action` treats, or that stands in its way, was other than it is now.
+pub(super) fn differ_for(action: &Action, then: &Signs, now: &SignValues) -> bool {
+    let own: Vec<_> = action.treats.iter().chain(&action.unless).collect();
+    !differing(&own, then, now).is_empty()
 }
 
 fn is_treated(name: &String, situation: &Situation) -> bool {

@@ -119,11 +119,6 @@ impl Catalogue {
         attempts: &mut [LinkedAttempt<'a>],
     ) {
         for sequence in self.actions().iter().filter(|action| !action.steps.is_empty()) {
-            let worked_with = attempts.iter().filter(|one| one.attempt.outcome == Outcome::Success);
-            let worked_with: Vec<_> = (worked_with.flat_map(|one| &one.links))
-                .filter(|link| link.action.name == sequence.name)
-                .map(|link| link.params.clone())
-                .collect();
             let (mut done, mut first, mut params) = (0, None, Params::new());
             for linked in attempts
                 .iter_mut()
@@ -141,12 +136,15 @@ impl Catalogue {
                 }
                 let further = sequence.steps.iter().skip(done).map_while(link_to).count();
                 let is_last = further > 0 && done + further == sequence.steps.len();
-                // Other values that then worked are what this incident has to teach.
-                let was_bettered = worked_with.iter().any(|values| *values != params);
-                if is_last && attempt.outcome == Outcome::Failure && !was_bettered {
+                if is_last && attempt.outcome == Outcome::Failure {
                     let signs = Some(signs_before(incident, first.unwrap_or(attempt), attempt));
                     let link = Link::new(sequence, LinkStrength::Mention);
-                    linked.links.push(Link { signs, params: params.clone(), ..link });
+                    linked.links.push(Link {
+                        signs,
+                        params: params.clone(),
+                        is_inferred: true,
+                        ..link
+                    });
                 } else if further > 0 && !is_last && !attempt.was_undone() {
                     (done, first) = (done + further, first.or(Some(attempt)));
                 }

@@ -58,6 +58,38 @@ fn a_second_engineer_hears_of_the_failure_and_can_join() {
 }
 
 #[test]
+fn a_report_that_names_no_service_may_be_on_any() {
+    let (named, unnamed): (&[&str], &[&str]) = (&["-s", "checkout"], &[]);
+    for (first, second) in [(named, unnamed), (unnamed, named)] {
+        let sandbox = shop("");
+        let failed = ["record", "the pager went off", "-a", "restart_app", "-o", "failure"];
+        sandbox.run(&[&failed, first].concat()).exits(0);
+        let again = ["decide", IN_OTHER_WORDS, "-a", "restart_app", "--allow", "untried", "-y"];
+        sandbox.run(&[&again, second].concat()).says("OPEN").says("on this problem, but failed");
+        assert_eq!(sandbox.read("ran"), "");
+    }
+}
+
+#[test]
+fn the_end_of_input_declines() {
+    let sandbox = shop("");
+    decide(&sandbox, &["-a", "restart_app"])
+        .sees("Run it?")
+        .sees("\n> ")
+        .presses_ctrl('d')
+        .exits(4);
+    assert_eq!(sandbox.read("ran"), "");
+}
+
+#[test]
+fn inside_the_shell_a_record_is_on_its_incident() {
+    let mut sandbox = shop("");
+    let id = record(&sandbox, "restart_app", "failure", &[]);
+    sandbox.set("FAILDNA_INCIDENT", &id);
+    sandbox.run(&["record", "-a", "link_release", "-o", "failure"]).exits(0).says(&id);
+}
+
+#[test]
 fn what_is_open_elsewhere_or_stale_takes_no_use_away() {
     let sandbox = shop("");
     sandbox.ingest(&[incident("A", &[("restart_app", "success")])]);

@@ -157,14 +157,3 @@ fn linking_the_last_step_to_an_action_makes_a_sequence() {
     sandbox.run(&["confirm", attempt.as_str().unwrap(), "--action", "restart_app"]).exits(0);
     assert_eq!(verdicts(&sandbox, ["restart_app", SEQUENCE]), ["held", "use"]);
 }
-
-#[test]
-fn a_sign_that_nothing_treats_frees_no_step() {
-    let sandbox = Sandbox::new(signs::CONFIG);
-    let attempts = json!([{"action": "poke", "outcome": "failure"}, {"action": "restart_app", "with": ["poke"], "outcome": "success"}]);
-    sandbox.ingest(&[with(signs::measured("A", "ynn", &[]), json!({"attempts": attempts}))]);
-    for (today, verdict) in [("yny", "held"), ("yyn", "review")] {
-        signs::set_signs(&sandbox, today);
-        assert_eq!(verdicts(&sandbox, ["poke"]), [verdict]);
-    }
-}

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{attempts, break_it, decide, hours_ago, record, shop, verdicts};
 use crate::{
     signs,
-    support::{Sandbox, incident, with},
+    support::{SYMPTOMS, Sandbox, incident, with},
 };
 
 /// A restart has always worked, and did so ten minutes ago. Now the shop is down again.
@@ -41,6 +41,7 @@ fn a_problem_that_is_back_reopens_its_incident_and_the_fix_is_never_use_again() 
 fn a_script_finds_the_relapse_too_and_a_dry_run_only_mentions_it() {
     let (sandbox, id) = back_again();
     sandbox.on_outage("decide", &["--dry-run"]).says("if it is back: faildna record --incident");
+    sandbox.on_outage("check", &["-a", "restart_app"]).says("if it is back");
     assert_eq!(status(&sandbox, &id), "closed");
     assert_eq!(sandbox.on_outage("decide", &["--yes"]).exits(4).json()["incident"], *id);
     assert_eq!((status(&sandbox, &id), sandbox.read("ran")), ("open".into(), String::new()));
@@ -79,6 +80,19 @@ fn an_incident_that_an_alert_has_just_opened_joins_the_reopened_one() {
     sandbox.ingest(&[with(incident("PAGE", &[]), json!({"status": "open", "started_at": hours_ago(0), "key": "0".repeat(sandbox.export()[0]["key"].as_str().unwrap().len())}))]);
     assert_eq!(sandbox.on_outage("decide", &["--yes"]).json()["incident"], *id);
     assert_eq!(sandbox.run(&["status", "--json"]).json()["open"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn it_is_noticed_after_a_record_and_by_run() {
+    let (recorded, id) = back_again();
+    record(&recorded, "link_release", "failure", &[]);
+    assert_eq!(recorded.on_outage("decide", &["--yes"]).exits(4).json()["incident"], *id);
+    assert_eq!(verdicts(&recorded, ["restart_app", "link_release"]), ["held", "avoid"]);
+
+    let (typed, id) = back_again();
+    let args = ["run", SYMPTOMS, "-s", "checkout", "-o", "success", "--", "ops", "restart"];
+    typed.run(&args).exits(0).says(&format!("reopened {id}: verify fails again"));
+    assert_eq!((typed.export().len(), verdicts(&typed, ["restart_app"])), (2, ["review".into()]));
 }
 
 #[test]

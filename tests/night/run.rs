@@ -40,7 +40,7 @@ fn on_a_terminal_it_asks_and_ctrl_c_is_the_commands() {
         &["run", "--", "sh", "-c", "test -t 0 && echo has a terminal; sleep 100"],
     ))
     .sees("has a terminal")
-    .presses_ctrl_c()
+    .presses_ctrl('c')
     .answers("How did it go?", "")
     .exits(130);
     (Terminal::start(&sandbox, &["run", "--", "ops", "mend"]).sees("verify passes now"))
@@ -49,6 +49,17 @@ fn on_a_terminal_it_asks_and_ctrl_c_is_the_commands() {
         .answers("What was the cause?", "")
         .exits(0);
     assert_eq!(attempts(&sandbox), json!([["restart_app", "failure"], ["ops mend", "success"]]));
+}
+
+#[test]
+fn a_promoted_fix_is_review_even_if_its_name_is_what_was_typed() {
+    let sandbox = shop("");
+    sandbox
+        .run(&["run", SYMPTOMS, "-s", "checkout", "-o", "success", "--", "ops", "mend"])
+        .exits(0);
+    let id = sandbox.export()[0]["id"].as_str().unwrap().to_owned();
+    sandbox.run(&["promote", &id, "--yes"]).exits(0);
+    assert_eq!(verdicts(&sandbox, ["ops_mend"]), ["review"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{SEQUENCE, break_it, decide, record, shop, verdicts};
+use super::{SEQUENCE, break_it, decide, hours_ago, record, shop, verdicts};
 use crate::{
     signs,
     support::{SYMPTOMS, Sandbox, incident, with},
@@ -136,7 +136,10 @@ fn a_sequence_fails_however_its_steps_were_taken() {
         (incident("", &[("link_release", "harmful")])["attempts"].clone(), "avoid"),
     ] {
         let sandbox = learned("");
-        sandbox.ingest(&[with(incident("B", &[]), json!({"attempts": attempts}))]);
+        sandbox.ingest(&[with(
+            incident("B", &[]),
+            json!({"attempts": attempts, "started_at": hours_ago(48)}),
+        )]);
         assert_eq!(verdicts(&sandbox, [SEQUENCE]), [verdict], "{attempts}");
     }
 }
@@ -153,6 +156,19 @@ fn naming_steps_in_the_config_lifts_no_failure() {
 }
 
 #[test]
+fn steps_that_failed_in_order_do_not_hide_the_sequence_that_worked_since() {
+    let in_order = [("link_release", "failure"), ("restart_app", "failure")];
+    let same_night = shop("");
+    in_order.iter().for_each(|(action, outcome)| drop(record(&same_night, action, outcome, &[])));
+    record(&same_night, "restart_app", "success", &["--with", "link_release"]);
+    assert_eq!(verdicts(&same_night, STEPS_AND_WHOLE), ["held", "held", "use"]);
+
+    let earlier_night = learned("");
+    earlier_night.ingest(&[with(incident("B", &in_order), json!({"started_at": hours_ago(500)}))]);
+    assert_eq!(verdicts(&earlier_night, STEPS_AND_WHOLE), ["avoid", "avoid", "use"]);
+}
+
+#[test]
 fn a_step_is_still_the_fix_for_another_cause() {
     let sandbox = Sandbox::new(signs::CONFIG);
     let steps = json!([{"action": "restart_app", "outcome": "failure"}, {"action": "restart_app", "with": ["flush_redis"], "outcome": "success"}]);
@@ -161,6 +177,17 @@ fn a_step_is_still_the_fix_for_another_cause() {
     for (today, expected) in [("ynn", ["use", "held"]), ("yyn", ["held", "use"])] {
         signs::set_signs(&sandbox, today);
         assert_eq!(verdicts(&sandbox, ["restart_app", "flush_redis, then restart_app"]), expected);
+    }
+}
+
+#[test]
+fn a_sign_that_none_of_its_steps_treats_frees_no_step() {
+    let sandbox = Sandbox::new(&format!("{}treats = ['noise']\n", signs::CONFIG));
+    let steps = json!([{"action": "restart_app", "outcome": "failure"}, {"action": "restart_app", "with": ["flush_redis"], "outcome": "success"}]);
+    sandbox.ingest(&[with(signs::measured("B", "yyn", &[]), json!({"attempts": steps}))]);
+    for (today, expected) in [("yyy", "held"), ("ynn", "review")] {
+        signs::set_signs(&sandbox, today);
+        assert_eq!(verdicts(&sandbox, ["restart_app"]), [expected]);
     }
 }
 

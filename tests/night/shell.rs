@@ -114,7 +114,7 @@ fn ctrl_c_during_the_warning_stops_the_command() {
         let sandbox = need!(with_shell(set_up));
         let id = record(&sandbox, "restart_app", "failure", &[]);
         let mut terminal = Terminal::start(&sandbox, &["shell", "--incident", &id]);
-        terminal.sees("own:0% ").types("ops restart").sees("Ctrl-C stops it").presses_ctrl_c();
+        terminal.sees("own:0% ").types("ops restart").sees("Ctrl-C stops it").presses_ctrl('c');
         terminal.sees("own:").types("exit").sees("Nothing was stored").exits(0);
         assert_eq!(sandbox.read("ran"), "", "{}", set_up.0);
     }

@@ -48,8 +48,8 @@ impl Terminal {
         self
     }
 
-    pub fn presses_ctrl_c(&mut self) -> &mut Self {
-        self.session.send_control('c').unwrap();
+    pub fn presses_ctrl(&mut self, letter: char) -> &mut Self {
+        self.session.send_control(letter).unwrap();
         self
     }
 

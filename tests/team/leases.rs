@@ -39,7 +39,7 @@ fn a_prompt_that_is_left_open_holds_no_lease() {
     asked.answers("Run it?", "y").sees("How did it go");
     assert_eq!(team.count("faildna.leases"), 0);
     second.on_outage("decide", &["--yes"]).exits(0);
-    asked.presses_ctrl_c();
+    asked.presses_ctrl('c');
 }
 
 #[test]

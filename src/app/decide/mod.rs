@@ -4,7 +4,6 @@ mod act;
 mod conclude;
 mod operator;
 mod propose;
-mod reopen;
 mod undo;
 
 use std::time::Duration;
@@ -19,6 +18,7 @@ use super::{
     journal::{Conditions, closes, fresh_key},
     opening::OpenedBefore,
     recall::Inquiry,
+    reopen::Reach,
 };
 use crate::{
     domain::{Attempt, Basis, Event, Incident, Key, Outcome, Params},
@@ -171,6 +171,20 @@ impl Session<'_> {
     fn note(&mut self, note: String) {
         self.operator.tell(News::Note(&note));
         self.notes.push(note);
+    }
+
+    /// Whether it reopened an incident, so that the evidence has changed.
+    async fn reopen_if_back(&mut self, assessment: &Assessment) -> Result<bool> {
+        let reach = match (self.request.dry_run, self.is_attended(), self.request.yes) {
+            (false, true, _) => Reach::ReopenOrAsk(self.operator),
+            (false, false, true) => Reach::Reopen,
+            _ => Reach::Mention,
+        };
+        let comeback = self.app.reopen_if_back(assessment, reach).await?;
+        comeback.note.into_iter().for_each(|note| self.note(note));
+        let Some(incident) = comeback.reopened else { return Ok(false) };
+        (self.inquiry.pinned, self.incident) = (Some(incident.key), Some(incident.id));
+        Ok(true)
     }
 
     async fn round(&mut self, assessment: &Assessment) -> Result<Step> {

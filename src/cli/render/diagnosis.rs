@@ -313,6 +313,9 @@ fn verdict_row(
         ([.., Reason::Held(Hold::OnlyAStep(Some(_)))], _) if ruling.verdict == Verdict::Review => {
             "held back: only one step of the fix".to_owned()
         }
+        ([Reason::Attempt(cited), ..], _) if ruling.verdict == Verdict::Untried => {
+            format!("on this problem, but {}", wording::citation(cited, assessment.now))
+        }
         ([], _) if !ruling.treated.is_empty() => format!("it treats {}", ruling.treated.join(", ")),
         _ => {
             wording::reasons(&told, assessment.now).join("; ")

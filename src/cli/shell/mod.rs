@@ -50,7 +50,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let Some(problem) = incidents::described_or_open(args.problem, &app, context).await? else {
         return Ok(Exit::Nothing);
     };
-    let stored = work(&app, problem, context, true).await?;
+    let stored = work(&app, problem, context, false).await?;
     if context.json {
         output::json(&json!({"schema": SCHEMA, "recorded": stored}));
     }

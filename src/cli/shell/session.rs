@@ -1,24 +1,28 @@
 //! One stay in the shell, from the evidence to the question of what mattered.
 
 use faildna::{
-    app::{App, Problem, Recorded, Typed},
+    app::{App, Problem, Recorded, Typed, Unattended},
     domain::{Outcome, command_line, words},
     error::Result,
 };
 
 use super::{launch::Launch, link};
-use crate::cli::{Context, mattered, output, prompt, render};
+use crate::cli::{Context, mattered, operator::Terminal, output, prompt, render};
 
 /// Runs the shell, and then asks what mattered. Returns what was stored.
 pub async fn work(
     app: &App,
     problem: Problem,
     context: &Context,
-    shows_evidence: bool,
+    is_after_decide: bool,
 ) -> Result<Vec<Recorded>> {
     let launch = Launch::prepare(context.variables.shell())?;
-    let watch = app.watch(problem).await?;
-    if shows_evidence {
+    // Whoever comes from `decide` has seen the evidence, and been asked about a relapse.
+    let watch = match is_after_decide {
+        true => app.watch(problem, &mut Unattended).await?,
+        false => app.watch(problem, &mut Terminal::new(true, true)).await?,
+    };
+    if !is_after_decide {
         output::aside(&(render::diagnosis::Diagnosis::of(&watch.assessment()).fitted(18) + "\n"));
     }
     output::aside(&render::wrapped(&format!(

@@ -29,7 +29,7 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
     script(line, 1, &mut Variables::new()).into_iter().map(|found| found.words).collect()
 }
 
-/// Each command that a line would run, in order, through `sh -c`, `ssh HOST` and `eval`.
+/// Each command that a line would run, in order, through `sh -c`, `su -c`, `ssh HOST` and `eval`.
 pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
     expand(line, 0).0
 }
@@ -123,6 +123,11 @@ fn inner_line(command: &[String]) -> Option<String> {
                 .cloned()
         }
         ("ssh", [_, arguments @ ..]) => Some(after_ssh_host(arguments).join(" ")),
+        ("su" | "runuser", arguments) => arguments
+            .iter()
+            .skip_while(|word| !["-c", "-lc", "--command"].contains(&word.as_str()))
+            .nth(1)
+            .cloned(),
         ("eval", [_, line @ ..]) => Some(line.join(" ")),
         _ => None,
     }
