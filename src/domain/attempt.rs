@@ -103,8 +103,11 @@ impl Attempt {
             let (action, params) = (self.action.clone(), self.params.clone());
             steps.push(Step { action, params, command: self.command.clone(), ..Step::default() });
         }
-        for step in steps.iter_mut().filter(|step| step.attempt.is_empty()) {
-            step.attempt.clone_from(&self.id);
+        for step in &mut steps {
+            step.added_later = false;
+            if step.attempt.is_empty() {
+                step.attempt.clone_from(&self.id);
+            }
         }
         steps
     }
@@ -126,6 +129,11 @@ impl Attempt {
     pub fn held_for(&self) -> Option<Duration> {
         let back_at = self.corrections.iter().find_map(|correction| correction.back_at)?;
         (self.outcome == Outcome::Temporary).then_some(time::since(self.finished_at()?, back_at))
+    }
+
+    /// It worked, if only for a while.
+    pub fn has_helped(&self) -> bool {
+        matches!(self.outcome, Outcome::Success | Outcome::Temporary)
     }
 
     /// A failure that only a retraction can lift.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Kind, Params, Risk};
+use super::{Action, Attempt, Kind, Outcome, Params, Risk};
 
 pub const MOST_STEPS: usize = 10;
 /// Between the steps, in the name of a sequence that has none of its own.
@@ -21,6 +21,21 @@ pub struct Step {
     /// The id of the attempt that it was recorded as, if it was.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub attempt: String,
+    /// An edit added it once its failure was on record, so that failure stands.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub added_later: bool,
+}
+
+impl Step {
+    /// Whether naming this step says that `failure` was only a part of the fix.
+    pub fn explains(&self, failure: &Attempt) -> bool {
+        let is_it = self.attempt == failure.id
+            || (&self.action, &self.params) == (&failure.action, &failure.params);
+        is_it
+            && !self.added_later
+            && failure.outcome == Outcome::Failure
+            && failure.steps.is_empty()
+    }
 }
 
 pub fn sequence_name<'a>(steps: impl Iterator<Item = &'a str>) -> String {

@@ -320,17 +320,11 @@ fn is_other_command(
 /// A person, or the prose that tells of the failure, has said that it was part of the fix.
 fn was_a_step(failed: &Finding) -> bool {
     let failure = failed.attempt();
-    let is_it = |step: &Step| {
-        step.attempt == failure.id
-            || (&step.action, &step.params) == (&failure.action, &failure.params)
-    };
-    failure.outcome == Outcome::Failure
-        && failure.steps.is_empty()
-        && failed.link.is_none_or(|link| link.action.steps.is_empty())
+    failed.link.is_none_or(|link| link.action.steps.is_empty())
         && failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: fix, .. }| {
-            matches!(fix.outcome, Outcome::Success | Outcome::Temporary)
+            fix.has_helped()
                 && (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
-                && fix.steps.iter().any(is_it)
+                && fix.steps.iter().any(|step| step.explains(failure))
                 && failed.evidence.incident.in_order(failure, fix)
         })
 }

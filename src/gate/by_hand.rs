@@ -19,8 +19,7 @@ pub(super) fn steps<'a>(findings: &[Finding<'a>], situation: &Situation) -> Vec<
         |f: &&Finding| !f.names_an_action() && !f.link.is_some_and(|link| link.action.is_generic);
     let outside = || findings.iter().filter(is_outside);
     let said = |f: &Finding| words::split(&f.attempt().words());
-    let is_a_fix =
-        |f: &&Finding| matches!(f.attempt().outcome, Outcome::Success | Outcome::Temporary);
+    let is_a_fix = |f: &&Finding| f.attempt().has_helped();
     let is_spent = |f: &&Finding| {
         f.stands_against() || f.evidence.relevance == Relevance::Current && !f.is_relapse()
     };

@@ -34,12 +34,7 @@ pub(super) fn as_a_step<'a>(
 /// That a sequence has failed is a guess where only its steps were recorded: the first may have been
 /// undone in between. A success since then settles it. Each step's own failure stands.
 pub(super) fn drop_outdated_guesses(findings: &mut [Finding]) {
-    let is_a_fix = |f: &&Finding| {
-        let attempt = f.attempt();
-        f.binds
-            && attempt.confirmed
-            && matches!(attempt.outcome, Outcome::Success | Outcome::Temporary)
-    };
+    let is_a_fix = |f: &&Finding| f.binds && f.attempt().confirmed && f.attempt().has_helped();
     let fixes: Vec<_> = (findings.iter().filter(is_a_fix))
         .filter_map(|f| {
             Some((f.link.filter(|link| !link.action.steps.is_empty())?.action, f.clone()))

@@ -9,5 +9,5 @@ mod stream;
 mod tests;
 
 pub use fold::{Log, merge_partners};
-pub use revise::{Likeness, Revision, revise};
+pub use revise::{Kept, Likeness, Revision, revise};
 pub use stream::ID_SUFFIX;

@@ -15,13 +15,22 @@ pub enum Revision {
     New(Event),
     Updated {
         event: Event,
-        /// Failures that the edit drops. They stay, because only `retract` lifts one.
-        kept_failures: Vec<Attempt>,
-        /// Failures to which it gives other signs. They keep their own: that takes a reason.
-        kept_signs: Vec<Attempt>,
+        /// The failures that it would lift, which takes a person with a reason.
+        kept: Vec<(Kept, Attempt)>,
         /// The wording or service that it replaces, to be stored and merged: failures bind there too.
         former: Vec<Incident>,
     },
+}
+
+/// How a failure stays as it was, against an edit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kept {
+    /// The edit drops it.
+    Whole,
+    /// The edit gives it other signs.
+    Signs,
+    /// The edit makes it a step of the fix.
+    Alone,
 }
 
 /// `record` must be scrubbed already, or it would never equal what is stored.
@@ -42,8 +51,12 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
     let current = log.incident(key).unwrap_or_default();
     let is_export_of_current =
         tells_the_same(&record, &Incident { merged: Vec::new(), ..current.clone() });
-    let kept_failures = keep_peoples_work(&mut record, &previous, &current);
-    let kept_signs = keep_signs(&mut record, &current);
+    let kept = [
+        (Kept::Whole, keep_peoples_work(&mut record, &previous, &current)),
+        (Kept::Signs, keep_signs(&mut record, &current)),
+        (Kept::Alone, keep_alone(&mut record, &current)),
+    ];
+    let kept = kept.into_iter().flat_map(|(how, all)| all.into_iter().map(move |one| (how, one)));
     if is_export_of_current || tells_the_same(&record, &previous) {
         return Revision::Unchanged;
     }
@@ -54,9 +67,35 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
     Revision::Updated {
         former: replaced.map(former).collect(),
         event: Event::Incident { record: Box::new(record), supersedes },
-        kept_failures,
-        kept_signs,
+        kept: kept.collect(),
     }
+}
+
+/// Calling a failure a step of the fix would soften it, which no edit may do.
+fn keep_alone(record: &mut Incident, current: &Incident) -> Vec<Attempt> {
+    let fixes_with = |incident: &Incident, failure: &Attempt| -> Vec<String> {
+        let failure = incident.attempt(&failure.id).unwrap_or(failure);
+        let takes_it_in = |fix: &&Attempt| {
+            fix.confirmed
+                && fix.has_helped()
+                && fix.steps.iter().any(|step| step.explains(failure))
+                && incident.in_order(failure, fix)
+        };
+        incident.active_attempts().filter(takes_it_in).map(|fix| fix.id.clone()).collect()
+    };
+    let mut kept = Vec::new();
+    for failure in current.attempts.iter().filter(|one| one.is_confirmed_failure()) {
+        let fixes = fixes_with(record, failure);
+        if fixes.is_empty() || !fixes_with(current, failure).is_empty() {
+            continue;
+        }
+        let fixes = record.attempts.iter_mut().filter(|fix| fixes.contains(&fix.id));
+        for step in fixes.flat_map(|fix| &mut fix.steps) {
+            step.added_later |= step.explains(failure);
+        }
+        kept.push(failure.clone());
+    }
+    kept
 }
 
 /// Other signs could set a failure aside, which no edit may do.

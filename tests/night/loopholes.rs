@@ -26,6 +26,34 @@ fn a_failure_with_steps_keeps_its_own_signs_and_links() {
 }
 
 #[test]
+fn an_edit_or_a_merge_that_makes_a_failure_a_step_leaves_it_standing() {
+    let failed = json!({"action": "link_release", "outcome": "failure"});
+    let fixed = json!({"action": "restart_app", "with": ["link_release"], "outcome": "success"});
+    let night = |id, attempts| with(incident(id, &[]), json!({"attempts": attempts}));
+    let whole = night("A", json!([failed, fixed]));
+
+    let as_first_told = shop("");
+    as_first_told.ingest(std::slice::from_ref(&whole));
+    as_first_told.ingest(&[with(whole.clone(), json!({"cause": "a bad release"}))]);
+    assert_eq!(verdicts(&as_first_told, ["link_release", SEQUENCE]), ["held", "use"]);
+
+    let edited = shop("");
+    edited.ingest(&[night("A", json!([failed]))]);
+    let import = || edited.run_with_input(&["ingest", "-"], whole.to_string());
+    assert!(import().stderr.contains("faildna retract"));
+    import().says("1 unchanged");
+    assert_eq!(verdicts(&edited, ["link_release", SEQUENCE]), ["avoid", "use"]);
+    let copy = shop("");
+    copy.ingest(&edited.export());
+    assert_eq!(verdicts(&copy, ["link_release", SEQUENCE]), ["avoid", "use"]);
+
+    let merged = shop("");
+    merged.ingest(&[night("A", json!([failed])), night("B", json!([fixed]))]);
+    merged.run(&["merge", "B", "A"]).exits(0);
+    assert_eq!(verdicts(&merged, ["link_release", SEQUENCE]), ["avoid", "use"]);
+}
+
+#[test]
 fn another_tools_steps_are_not_ours() {
     for steps in [json!(["log in", "press the button"]), json!([{"name": "a"}, {"name": "b"}])] {
         let sandbox = shop("");

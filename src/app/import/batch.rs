@@ -8,7 +8,7 @@ use super::{
 use crate::{
     domain::{Attempt, Entry, Event, Incident, Key, Reader, same_service, time, words},
     error::Result,
-    history::{Revision, revise},
+    history::{Kept, Revision, revise},
     lexicon,
     store::Mark,
 };
@@ -202,25 +202,13 @@ impl Run<'_> {
         key: &Key,
         prepared: &mut Prepared,
     ) -> Result<Option<Sealed>> {
-        let (event, kept_failures, kept_signs) = match revision {
+        let (event, kept) = match revision {
             Revision::Unchanged => return Ok(None),
-            Revision::New(event) => (event, Vec::new(), Vec::new()),
-            Revision::Updated { event, kept_failures, kept_signs, .. } => {
-                (event, kept_failures, kept_signs)
-            }
+            Revision::New(event) => (event, Vec::new()),
+            Revision::Updated { event, kept, .. } => (event, kept),
         };
-        for failure in kept_failures {
-            let (action, id) = (words::excerpt(&failure.action, 40), failure.id);
-            let why = format!(
-                "the failure of {action} is gone from the file, but still counts; to lift it: faildna retract {id} --reason TEXT"
-            );
-            self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
-        }
-        for failure in kept_signs {
-            let (action, id) = (words::excerpt(&failure.action, 40), failure.id);
-            let why = format!(
-                "the failure of {action} keeps its signs; to change them: faildna signs {id} --sign NAME=yes --reason TEXT"
-            );
+        for (what, failure) in kept {
+            let why = kept_because(what, &failure);
             self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
         }
         if let Event::Incident { record, .. } = &event {
@@ -344,4 +332,20 @@ fn join(known: &Known, from: &Key, into: &Key) -> Result<Vec<Sealed>> {
     let merge = Event::Merge { from: from.clone(), into: into.clone() };
     let sides = [from, into].into_iter().filter(|_| !is_joined && from != into);
     sides.map(|side| sealed(side, merge.clone(), "")).collect()
+}
+
+fn kept_because(what: Kept, failure: &Attempt) -> String {
+    let (action, id) = (words::excerpt(&failure.action, 40), &failure.id);
+    let rest = match what {
+        Kept::Whole => format!(
+            "is gone from the file, but still counts; to lift it: faildna retract {id} --reason TEXT"
+        ),
+        Kept::Signs => format!(
+            "keeps its signs; to change them: faildna signs {id} --sign NAME=yes --reason TEXT"
+        ),
+        Kept::Alone => format!(
+            "is now a step of the fix, but still counts; to lift it: faildna retract {id} --reason TEXT"
+        ),
+    };
+    format!("the failure of {action} {rest}")
 }
