@@ -112,16 +112,13 @@ fn twins(nights: &[Night], played: &[Played]) -> BTreeSet<&'static str> {
 }
 
 pub fn lessons(arms: &[&Arm], nights: &[Night], played: &[Played]) {
-    let times_seen = |at: usize| {
-        nights[..at].iter().filter(|one| one.fault.name == nights[at].fault.name).count()
-    };
     let two_steps: Vec<_> = (0..nights.len()).filter(|at| nights[*at].cure().len() > 1).collect();
     let relapsing = nights
         .iter()
         .filter(|one| one.fault.name == lessons::RELAPSING && one.drift.has_verbose_logs);
     println!(
         "{} nights: {} need two steps, and on {} the logs grow back.
-second, later: fixed by the first choice, the second time that two steps are needed, and after.
+second, later: fixed by the first choice, the next time after two steps were recorded, and after.
 use: choices made while a fix that had relapsed was marked use.",
         nights.len(),
         two_steps.len(),
@@ -132,6 +129,11 @@ use: choices made while a fix that had relapsed was marked use.",
         "", "second", "later", "relapses", "use", "fixed", "actions"
     );
     for (arm, played) in arms.iter().zip(played) {
+        // A night that a lucky guess ended has taught no sequence.
+        let times_seen = |at: usize| {
+            let earlier = (0..at).filter(|then| nights[*then].fault.name == nights[at].fault.name);
+            earlier.skip_while(|then| played[*then].iter().all(|step| step.parts.len() < 2)).count()
+        };
         let at_once = |is_counted: fn(usize) -> bool| {
             let counted = two_steps.iter().filter(|at| is_counted(times_seen(**at)));
             let fixed =

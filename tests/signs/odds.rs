@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{measured, set_signs, tonight};
-use crate::support::{SYMPTOMS, terminal::Terminal, with};
+use super::{CONFIG, measured, set_signs, tonight};
+use crate::support::{SYMPTOMS, Sandbox, terminal::Terminal, with};
 
 fn nights(signs: &str, action: &str, times: usize) -> Vec<Value> {
     (0..times)
@@ -21,6 +21,32 @@ fn many_nights_outweigh_the_one_that_happens_to_be_nearest() {
     ];
     let sandbox = tonight("yny", &history.concat());
     assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "restart_app");
+}
+
+/// The choice when `poke` treats `down`, as `restart_app` does.
+fn choice_of_two(today: &str, history: &[Vec<Value>]) -> Value {
+    let sandbox = Sandbox::new(&format!("{CONFIG}treats = ['down']\n"));
+    set_signs(&sandbox, today);
+    sandbox.ingest(&history.concat());
+    let decided = sandbox.on_outage("decide", &["-n"]);
+    assert_eq!(["restart_app", "poke"].map(|action| decided.verdict(action)), ["use"; 2]);
+    decided.json()["choice"]["action"].clone()
+}
+
+#[test]
+fn odd_or_unknown_signs_do_not_count_against_a_long_record() {
+    let history = [nights("ynn", "restart_app", 30), nights("ynn", "poke", 1)];
+    for today in ["y??", "y?y"] {
+        assert_eq!(choice_of_two(today, &history), "restart_app", "{today}");
+    }
+}
+
+#[test]
+fn failures_that_one_sign_sets_aside_still_lower_the_odds() {
+    let worked = [nights("ynn", "restart_app", 3), nights("ynn", "poke", 2)];
+    assert_eq!(choice_of_two("ynn", &worked), "restart_app");
+    let failed = (0..9).map(|n| measured(&format!("F{n}"), "yyn", &[("restart_app", "failure")]));
+    assert_eq!(choice_of_two("ynn", &[worked.concat(), failed.collect()]), "poke");
 }
 
 #[test]
