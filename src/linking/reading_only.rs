@@ -5,33 +5,74 @@ use super::shell;
 const READERS: &str = ": [ [[ alias apt-cache awk base64 basename bat bg cat cd clear cmp column \
     cut date df diff dig dirname dirs dmesg du echo egrep env exit faildna false fd fg fgrep file \
     findmnt free getent grep head help history host hostname htop id iostat iotop jobs journalctl \
-    jq k9s last less ll logout ls lsblk lscpu lsof man md5sum more mpstat mtr nc ncdu netstat nproc \
+    jq k9s last less ll logout ls lsblk lscpu lsof man md5sum more mpstat mtr ncdu netstat nproc \
     nslookup pg_isready pgrep pidof ping popd printenv printf ps pstree pushd pwd read readlink \
-    realpath reset rg sar seq set sha256sum sleep sort ss stat stern strace tac tail tcpdump test \
+    realpath reset rg sar seq set sha256sum sleep sort stat stern strace tac tail tcpdump test \
     top tr traceroute tree true type uname uniq unset uptime vmstat w wait wc whereis which who \
-    whoami yq zcat zgrep";
-/// Programs with subcommands, and those of them that only read.
-const READING_SUBCOMMANDS: [(&str, &str); 8] = [
-    (
-        "systemctl service supervisorctl",
-        "status show cat is-active is-enabled is-failed list-units list-timers",
-    ),
-    (
-        "kubectl oc k",
-        "get describe logs top explain events version cluster-info config diff auth status history wait",
-    ),
-    ("docker podman crictl nerdctl", "ps logs inspect stats top images info version events ls df"),
-    ("helm", "list ls status history get show diff"),
-    ("git", "status log diff show blame grep branch remote fetch rev-parse"),
-    (
-        "redis-cli",
-        "ping info get dbsize keys scan ttl type llen slowlog memory monitor list role --stat --bigkeys",
-    ),
-    ("nginx apachectl", "-t -T -v configtest"),
-    ("ip", "a addr r route link neigh show"),
+    whoami zcat zgrep";
+/// Programs that have subcommands.
+struct Tool {
+    programs: &'static str,
+    /// The options whose value could be taken for a subcommand.
+    valued: &'static str,
+    /// The subcommands that have their own. Alone, they only list.
+    groups: &'static str,
+    /// The subcommands that only read, and the options that do so in place of one.
+    reading: &'static str,
+}
+
+const TOOLS: [Tool; 8] = [
+    Tool {
+        programs: "systemctl supervisorctl",
+        valued: "-H --host -M --machine -p -t -c -s",
+        groups: "",
+        reading: "status show cat is-active is-enabled is-failed list-units list-timers --failed",
+    },
+    Tool {
+        programs: "kubectl oc k",
+        valued: "-n --namespace --context --kubeconfig --cluster --as -s --server --request-timeout",
+        groups: "rollout config auth",
+        reading: "get describe logs top explain events version cluster-info diff status history \
+            wait can-i whoami view get-contexts current-context use-context",
+    },
+    Tool {
+        programs: "docker docker-compose podman crictl nerdctl",
+        valued: "-H --host -c --context -f --file -p --project-name -n --namespace",
+        groups: "compose container image network node service system volume",
+        reading: "ps logs inspect stats top images info version events ls df",
+    },
+    Tool {
+        programs: "helm",
+        valued: "-n --namespace --kube-context --kubeconfig",
+        groups: "repo",
+        reading: "list ls status history get show diff",
+    },
+    Tool {
+        programs: "git",
+        valued: "-C -c",
+        groups: "branch remote",
+        reading: "status log diff show blame grep fetch rev-parse",
+    },
+    Tool {
+        programs: "redis-cli valkey-cli",
+        valued: "-h -p -s -a -u -n -r -i --user --pass --cacert --cert --key --pattern",
+        groups: "client cluster config memory slowlog",
+        reading: "ping info get dbsize keys scan ttl type llen monitor role list nodes len usage \
+            stats doctor --stat --bigkeys --scan",
+    },
+    Tool {
+        programs: "nginx apachectl",
+        valued: "-c -p",
+        groups: "",
+        reading: "-t -T -v configtest",
+    },
+    Tool {
+        programs: "ip",
+        valued: "-n",
+        groups: "a addr address r route link neigh",
+        reading: "show list get",
+    },
 ];
-/// With one of these, a subcommand that reads does not.
-const CHANGING_WORDS: &str = "add del delete flush set replace purge reset restart undo exec -D -d";
 const FILE_EDITORS: &str =
     "chmod chown cp echo emacs ln mkdir mv nano nvim printf rm sed tee touch vi vim";
 
@@ -73,7 +114,10 @@ pub(super) fn is_harmless(command: &[String]) -> bool {
         _ if any("--help --version") || starts(&["--dry-run"]) && !any("--dry-run=none") => true,
         "journalctl" => !starts(&["--vacuum", "--rotate"]),
         "date" => !starts(&["-s", "--set"]),
-        "sed" => !starts(&["-i", "-Ei", "--in-place"]),
+        "sed" | "yq" => !starts(&["-i", "-Ei", "--in-place", "--inplace"]),
+        "nc" => arguments.iter().any(|word| word.starts_with('-') && word.contains('z')),
+        "ss" => !any("-K --kill"),
+        "service" => arguments.last().is_some_and(|last| has("status --status-all", last)),
         "find" => !any("-delete -exec -execdir -ok"),
         "curl" => {
             let sends = starts(&["-d", "--data", "--json", "-F", "--form", "-T", "--upload"]);
@@ -88,17 +132,26 @@ pub(super) fn is_harmless(command: &[String]) -> bool {
             let statements = || arguments.iter().filter(|argument| argument.contains([' ', '\\']));
             statements().next().is_some() && statements().all(|sql| only_selects(sql))
         }
-        _ => {
-            let listed = READING_SUBCOMMANDS.iter().find(|(programs, _)| has(programs, program));
-            let reads = |(_, subcommands): &(&str, &str)| {
-                let mut words = arguments.iter().take_while(|word| *word != "--");
-                words.any(|word| has(subcommands, word) || has(subcommands, &word.to_lowercase()))
-            };
-            has(READERS, program)
-                || program == "git"
-                    && arguments.first().is_some_and(|first| has("log show grep diff", first))
-                || listed.is_some_and(reads) && !any(CHANGING_WORDS)
+        _ => match TOOLS.iter().find(|tool| has(tool.programs, program)) {
+            Some(tool) => tool.only_reads(arguments),
+            None => has(READERS, program),
+        },
+    }
+}
+
+impl Tool {
+    /// Only the subcommand counts: a deployment may well be called `auth` or `events`.
+    fn only_reads(&self, arguments: &[String]) -> bool {
+        let (mut words, mut is_in_group) = (arguments.iter(), false);
+        while let Some(word) = words.next() {
+            match word.to_lowercase() {
+                _ if has(self.valued, word) => drop(words.next()),
+                _ if word.starts_with('-') => {}
+                group if !is_in_group && has(self.groups, &group) => is_in_group = true,
+                subcommand => return has(self.reading, &subcommand),
+            }
         }
+        is_in_group || arguments.iter().any(|option| has(self.reading, option))
     }
 }
 
@@ -133,6 +186,17 @@ mod tests {
             "watch -n 2 df -h",
             "ssh db1 df -h",
             "export A=b",
+            "kubectl --context prod -n auth get pods",
+            "kubectl config use-context prod",
+            "systemctl --user status shop",
+            "service shop status",
+            "docker compose -f shop.yml logs web",
+            "redis-cli -h cache CONFIG GET maxmemory",
+            "redis-cli --bigkeys",
+            "git -C /srv/shop branch -a",
+            "ip -s link",
+            "nginx -t",
+            "nc -zv db1 5432",
         ] {
             assert!(only_reads(line), "{line}");
         }
@@ -152,5 +216,27 @@ mod tests {
         ] {
             assert!(!only_reads(line), "{line}");
         }
+    }
+
+    #[test]
+    fn a_name_or_a_value_is_no_subcommand() {
+        let mistaken: Vec<_> = [
+            "kubectl scale deployment auth --replicas=3",
+            "kubectl -n events patch deploy web -p {}",
+            "helm rollback history 41",
+            "docker compose stop logs",
+            "service status reload",
+            "redis-cli client kill type normal",
+            "redis-cli MEMORY PURGE",
+            "git checkout remote",
+            "ip route change default via 10.0.0.1",
+            "echo flush_all | nc cache 11211",
+            "yq -i .replicas=3 values.yaml",
+            "ss -K dst 10.0.0.9",
+        ]
+        .into_iter()
+        .filter(|line| only_reads(line))
+        .collect();
+        assert_eq!(mistaken, [""; 0]);
     }
 }
