@@ -1,4 +1,4 @@
-//! Nine ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
+//! Ten ways of responding. All go through faildna's own loop, with one catalogue, one ranker and
 //! one limit on actions; they differ in what the loop is given.
 
 use std::collections::BTreeMap;
@@ -16,6 +16,7 @@ use crate::{
     Result,
     faults::Alert,
     operator::{Engineer, OnAvoid},
+    oracle::Oracle,
     outage::{Outage, Step},
     runbook::{self, SERVICE, Signs},
     stream::Night,
@@ -35,6 +36,7 @@ enum Memory {
         skips_failures: bool,
     },
     Faildna(OnAvoid),
+    Oracle,
 }
 
 pub struct Arm {
@@ -43,7 +45,7 @@ pub struct Arm {
     signs: Signs,
 }
 
-pub const ARMS: [Arm; 9] = [
+pub const ARMS: [Arm; 10] = [
     Arm { name: "no memory", memory: Memory::None, signs: Signs::None },
     Arm {
         name: "similarity",
@@ -81,6 +83,7 @@ pub const ARMS: [Arm; 9] = [
         memory: Memory::Faildna(OnAvoid::Obeys),
         signs: Signs::WithTreats,
     },
+    Arm { name: "an oracle", memory: Memory::Oracle, signs: Signs::None },
 ];
 
 impl Arm {
@@ -99,6 +102,8 @@ impl Arm {
             host.without_model();
         }
         let mut played: Vec<Vec<Step>> = Vec::new();
+        let shop = host.path("shop");
+        let mut oracle = (self.memory == Memory::Oracle).then(Oracle::default);
         block_on(async {
             let mut app = App::open(host.config(), Access::Write).await?;
             for (number, night) in nights.iter().enumerate() {
@@ -107,11 +112,15 @@ impl Arm {
                     host.set("FAILDNA_DATA_DIR", host.path(&format!("data/{number}")).display());
                     app = App::open(host.config(), Access::Write).await?;
                 }
-                // A port that was just tried can stay taken for a moment, by another arm's fork.
-                let cause = || Outage::cause(&server, &host.path("shop"), night);
-                let mut outage = cause().or_else(|_| cause()).or_else(|_| cause())?;
+                if let Some(oracle) = &mut oracle {
+                    oracle.study(&server, &shop, &nights[..number], night)?;
+                }
+                let mut outage = Outage::cause(&server, &shop, night)?;
                 let cosine = |other: &Night| cosines[&(night.fault.alert, other.fault.alert)];
-                let remembered = self.recall(nights.iter().map(cosine).zip(&played).collect());
+                let remembered = match &oracle {
+                    Some(oracle) => (oracle.cures(&shop, night.drift)?, Vec::new()),
+                    None => self.recall(nights.iter().map(cosine).zip(&played).collect()),
+                };
                 let (alert, symptoms) = night.fault.alert.words();
                 let problem = Problem {
                     alert: alert.into(),

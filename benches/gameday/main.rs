@@ -1,4 +1,4 @@
-//! A stream of real outages, met by nine arms whose memories grow as it goes.
+//! A stream of real outages, met by ten arms whose memories grow as it goes.
 //!
 //!     cargo bench --bench gameday -- [--seed N] [--outages N] [--arm PART,PART] [FLAG...]
 //!
@@ -13,6 +13,7 @@ mod later_faults;
 mod later_shop;
 mod lessons;
 mod operator;
+mod oracle;
 mod outage;
 mod report;
 mod runbook;

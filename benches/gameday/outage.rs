@@ -48,6 +48,12 @@ pub struct Outage {
 
 impl Outage {
     pub fn cause(server: &Server, dir: &Path, night: &Night) -> Result<Self> {
+        // A port that was just tried can stay taken for a moment, by another arm's fork.
+        let stage = || Self::stage(server, dir, night);
+        stage().or_else(|_| stage()).or_else(|_| stage())
+    }
+
+    fn stage(server: &Server, dir: &Path, night: &Night) -> Result<Self> {
         let (mut stage, name) = (Stage::set(server, dir, night)?, night.fault.name);
         shop::check(dir).map_err(|error| format!("broken before {name}: {error}"))?;
         (night.fault.inject)(&mut stage)?;

@@ -26,7 +26,7 @@ const ACCEPTED_ORDER: &str = "spool/orders/accepted";
 const BILLING: &str = "application_name = 'billing'";
 
 /// How the shop has changed since the stream began.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Drift {
     /// It keeps its cache in memory.
     pub has_new_release: bool,

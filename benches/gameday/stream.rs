@@ -22,6 +22,11 @@ pub struct Night {
 }
 
 impl Night {
+    /// Every sign reads true.
+    pub fn quiet(fault: &'static Fault, drift: Drift) -> Self {
+        Self { fault, drift, has_harmless_edit: false, noise: Vec::new(), guesses: Vec::new() }
+    }
+
     pub fn cure(&self) -> Vec<&'static str> {
         (self.fault.cure)(self.drift).split(THEN).collect()
     }
@@ -62,6 +67,23 @@ pub fn nights(faults: &[&'static Fault], seed: u64, count: usize) -> Vec<Night> 
         }
     };
     (0..count).map(night).collect()
+}
+
+/// That a sign which reads `truth` on a quiet night reads `read` on one of [`nights`].
+pub fn chance_of_reading(sign: &runbook::Sign, truth: Option<bool>, read: Option<bool>) -> f64 {
+    let wrong = match sign.nature {
+        runbook::Nature::Flaky => FLAKY_SIGN_WRONG,
+        _ if sign.name == "settings_edited" && truth == Some(false) => HARMLESS_EDIT,
+        _ => 0,
+    };
+    let percent = match (truth, read) {
+        (None, None) => 100,
+        (None, Some(_)) => 0,
+        (Some(_), None) => SIGN_MISSING,
+        _ if truth == read => 100 - SIGN_MISSING - wrong,
+        _ => wrong,
+    };
+    percent as f64 / 100.0
 }
 
 /// The stream of [`lessons`], whose only drift is in how fast the logs grow.

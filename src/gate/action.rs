@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     Citation, Hold, Reason, Relevance, Situation, Verdict,
     attempt::Finding,
+    expectation::Expectations,
     odds,
     reason::{self, citing},
     sequence, signs,
@@ -66,6 +67,7 @@ pub(super) fn rule(
     action: &Action,
     findings: &[Finding],
     beside: &[Finding],
+    expectations: &Expectations,
     situation: &Situation,
 ) -> ActionRuling {
     let is_own = |f: &&Finding| f.is_about(action) || sequence::is_harm_by_a_step(f, action);
@@ -165,7 +167,7 @@ pub(super) fn rule(
         verdict,
         offered: held.is_none() && !is_useless,
         treated: signs::treated(action, situation.signs),
-        odds: odds::of(action, &own, findings, situation)
+        odds: odds::of(action, &own, findings, expectations, situation)
             .filter(|_| steps.is_empty() && failed_beside.is_empty()),
         reasons,
         failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::{
     ActionRuling, Doubt, Hold, Reason, Relevance, Situation, Verdict, action,
     attempt::{Finding, weigh},
+    expectation::Expectations,
     odds,
     reason::citing,
 };
@@ -14,7 +15,11 @@ use crate::domain::{Action, Outcome, Params, words};
 const MOST_STEPS: usize = 3;
 
 /// `findings` has the most telling first.
-pub(super) fn steps<'a>(findings: &[Finding<'a>], situation: &Situation) -> Vec<ActionRuling> {
+pub(super) fn steps<'a>(
+    findings: &[Finding<'a>],
+    expectations: &Expectations,
+    situation: &Situation,
+) -> Vec<ActionRuling> {
     let is_outside =
         |f: &&Finding| !f.names_an_action() && !f.link.is_some_and(|link| link.action.is_generic);
     let outside = || findings.iter().filter(is_outside);
@@ -49,7 +54,7 @@ pub(super) fn steps<'a>(findings: &[Finding<'a>], situation: &Situation) -> Vec<
             distance: f.distance,
             ..weigh(f.evidence, f.linked, None, situation)
         };
-        step(&words, same.map(alone).collect(), findings, situation)
+        step(&words, same.map(alone).collect(), findings, expectations, situation)
     };
     fixes.filter_map(rule).collect()
 }
@@ -59,6 +64,7 @@ fn step(
     words: &str,
     mut own: Vec<Finding>,
     findings: &[Finding],
+    expectations: &Expectations,
     situation: &Situation,
 ) -> Option<ActionRuling> {
     own.dedup_by(|one, other| std::ptr::eq(one.attempt(), other.attempt()));
@@ -82,7 +88,7 @@ fn step(
         failures: Vec::new(),
         worked: success.map(|success| action::worked(success, &own)),
         treated: Vec::new(),
-        odds: odds::of(&action, &own, findings, situation),
+        odds: odds::of(&action, &own, findings, expectations, situation),
         is_promising: success.is_some(),
         has_relapsed: first.is_relapse(),
         params: Params::new(),

@@ -5,6 +5,7 @@ mod action;
 mod attempt;
 mod authorize;
 mod by_hand;
+mod expectation;
 mod odds;
 mod reason;
 mod sequence;
@@ -20,6 +21,7 @@ use attempt::Finding;
 pub use authorize::{
     Allow, Authority, Authorization, Permit, Refusal, Request, Subject, Unwatched,
 };
+use expectation::Expectations;
 use jiff::Timestamp;
 pub use reason::{Citation, Doubt, Hold, Reason};
 use schemars::JsonSchema;
@@ -189,15 +191,17 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
             .map(Citation::of)
             .collect()
     };
+    let expectations = Expectations::new(&findings, situation);
     let applicable = situation.actions.iter().filter(|action| action.applies_to(situation.service));
-    let mut actions: Vec<_> =
-        applicable.map(|action| action::rule(action, &findings, &beside, situation)).collect();
+    let mut actions: Vec<_> = applicable
+        .map(|action| action::rule(action, &findings, &beside, &expectations, situation))
+        .collect();
     sequence::hold_unproven(&mut actions);
     Ruling {
         attempts,
         sign_distance,
         actions,
-        by_hand: by_hand::steps(&findings, situation),
+        by_hand: by_hand::steps(&findings, &expectations, situation),
         failures: failures(|_| true),
         unlinked_failures: failures(|finding| !finding.names_an_action()),
         has_unknown_failure: !failures(|f| !f.names_an_action() && !f.attempt().typed).is_empty(),

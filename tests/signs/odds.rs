@@ -88,3 +88,10 @@ fn a_fix_that_relapsed_comes_after_one_that_held() {
     let sandbox = tonight("ynn", &history.concat());
     assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "poke");
 }
+
+#[test]
+fn a_sign_that_always_came_with_one_fix_is_not_taken_for_chance() {
+    // If it were, flush_redis would explain tonight as well as poke does.
+    let sandbox = tonight("nyy", &nights("nny", "poke", 3));
+    assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "poke");
+}
