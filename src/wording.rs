@@ -163,6 +163,7 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::Unconfirmed => "unconfirmed".to_owned(),
         Doubt::LooselyLinked => "may not be this action".to_owned(),
         Doubt::NeededAnotherStep => "it was one step of the fix".to_owned(),
+        Doubt::Unverified => "verify still failed".to_owned(),
         Doubt::NotAlone => "not by itself".to_owned(),
         Doubt::NotInCatalogue => "not in the catalogue".to_owned(),
         Doubt::Degraded => "this answer is degraded".to_owned(),

@@ -70,7 +70,7 @@ impl App {
     ) -> Result<(Assessment, Authorization)> {
         let assessment = self.assess_for_check(problem, None).await?;
         let found = self.config.catalogue.recognise(command, &assessment.problem.service);
-        let unlisted = assessment.authorize_unlisted(command, allow);
+        let unlisted = assessment.authorize_unlisted(command, &[], allow);
         // An action that is a script is known by its aliases, but only to be withheld.
         let named = || {
             let named = self.config.catalogue.run_by(command, &assessment.problem.service);
@@ -159,12 +159,17 @@ impl Assessment {
     }
 
     /// A command that is no action's is known only by the attempts that were that command.
-    pub(super) fn authorize_unlisted(&self, command: &[String], allow: Allow) -> Authorization {
+    pub(super) fn authorize_unlisted(
+        &self,
+        command: &[String],
+        nearby: &[Vec<String>],
+        allow: Allow,
+    ) -> Authorization {
         let same = self.matches.iter().filter(|found| found.is_same());
         let ids: Vec<_> = (same.flat_map(|found| found.incident.active_attempts()))
             .flat_map(Attempt::with_retellings)
             .filter(|attempt| {
-                attempt.outcome.is_failure() && linking::was_command(attempt, command)
+                attempt.outcome.is_failure() && linking::was_command(attempt, command, nearby)
             })
             .map(|attempt| attempt.id.clone())
             .collect();

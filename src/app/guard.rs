@@ -34,16 +34,19 @@ impl Assessment {
         let found: Vec<_> = commands.iter().map(|one| catalogue.done_by(one, service)).collect();
         // An action's own command may be a shell line.
         let whole = shell::commands(line);
-        let shell_lines = whole.iter().take(MOST_COMMANDS).filter(|one| !commands.contains(one));
+        let is_a_line =
+            |one: &&Vec<String>| !commands.contains(one) && !shell::inner_commands(one).is_empty();
+        let shell_lines = whole.iter().take(MOST_COMMANDS).filter(is_a_line);
         let wrapped = shell_lines.flat_map(|one| catalogue.recognise_whole(one, service));
         let unlisted = commands.iter().zip(&found).filter(|(command, found)| {
             found.is_empty() && !linking::only_reads(&shell_words::join(*command))
         });
-        let avoided: Authorization =
-            (self.authorize_line(line, &found.concat(), allow).into_iter())
-                .chain(self.authorize_line(line, &wrapped.collect::<Vec<_>>(), allow))
-                .chain(unlisted.map(|(command, _)| self.authorize_unlisted(command, allow)))
-                .find(|answer| answer.verdict == Verdict::Avoid)?;
+        let avoided: Authorization = (self
+            .authorize_line(line, &found.concat(), allow)
+            .into_iter())
+        .chain(self.authorize_line(line, &wrapped.collect::<Vec<_>>(), allow))
+        .chain(unlisted.map(|(command, _)| self.authorize_unlisted(command, &commands, allow)))
+        .find(|answer| answer.verdict == Verdict::Avoid)?;
         Some(Objection {
             reason: wording::reasons(&avoided.reasons, self.now).into_iter().next()?,
             action: avoided.action,

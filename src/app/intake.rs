@@ -77,7 +77,7 @@ impl App {
             handled.status = if known.is_some() { Intake::Joined } else { Intake::Opened };
             let signs = assessed.known_signs();
             let joined = match known {
-                Some(known) => self.keep_reading(&known, assessed).await.map(|()| known)?,
+                Some(known) => self.keep_reading(&known, assessed, signs).await.map(|()| known)?,
                 None => {
                     self.open_incident(
                         &inquiry,

@@ -40,6 +40,7 @@ impl App {
         let incident = self.secrets().hide_in(Incident {
             id: key.short(),
             labels: problem.labels.clone(),
+            runbook_url: problem.runbook_url.clone(),
             symptoms: problem.symptoms.clone(),
             service: problem.service.clone(),
             alert: problem.alert.clone(),

@@ -11,6 +11,7 @@ mod describe;
 mod doctor;
 mod embedding;
 mod guard;
+mod health;
 mod holding;
 mod import;
 mod intake;

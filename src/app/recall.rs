@@ -82,6 +82,7 @@ impl App {
                     (incident.symptoms, incident.alert, incident.labels);
                 problem.note_former_service(&self.config);
             }
+            problem.runbook_url = problem.runbook_url.or(incident.runbook_url);
             pinned = Some(incident.key);
         } else if problem.symptoms.is_empty() && problem.alert.is_empty() {
             return Err(Error::usage("there are no symptoms")

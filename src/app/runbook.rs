@@ -74,6 +74,15 @@ impl App {
             runs.last_mut().into_iter().for_each(|run| run.extend(found.iter().cloned()));
         }
         let mut in_order = runs.iter().flat_map(|run| assessment.authorize_in_order(run, allow));
+        let command_of = |step: &Step| match &step.form {
+            Form::Command(command) => Some(command.clone()),
+            Form::Prose(_) => None,
+        };
+        let commands: Vec<_> = runbook.steps.iter().filter_map(command_of).collect();
+        let is_a_check = |command: &[String]| {
+            let mut checks = catalogue.actions().iter().filter_map(|action| action.verify.as_ref());
+            checks.any(|check| check.recognise(command).is_some())
+        };
         let mut unknown_commands = Vec::new();
         for (step, found) in runbook.steps.iter().zip(&found) {
             let text = match &step.form {
@@ -82,10 +91,10 @@ impl App {
             };
             let mut answers: Vec<_> = in_order.by_ref().take(found.len()).collect();
             if let Form::Command(command) = &step.form {
-                let unlisted = assessment.authorize_unlisted(command, allow);
+                let unlisted = assessment.authorize_unlisted(command, &commands, allow);
                 if !unlisted.offered && answers.iter().all(|answer| answer.offered) {
                     answers.push(unlisted);
-                } else if answers.is_empty() && !only_reads(&text) {
+                } else if answers.is_empty() && !only_reads(&text) && !is_a_check(command) {
                     let text = words::excerpt(&secrets.text(&text), 200);
                     unknown_commands.push(UnknownCommand { line: step.line, text });
                 }
@@ -105,7 +114,7 @@ impl App {
             }
         }
         // The steps that memory knows nothing about are run too.
-        let others = assessment.authorize_unlisted(&[], allow);
+        let others = assessment.authorize_unlisted(&[], &[], allow);
         let report = RunbookReport {
             recall: RecallReport::of(&assessment, SHOWN),
             runbook: file.to_owned(),

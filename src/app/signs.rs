@@ -5,7 +5,7 @@ use super::{
     problem::{LONGEST_TEXT, bounded},
 };
 use crate::{
-    domain::{Attempt, Event, Incident, Reading, SignNote, SignValues, Status},
+    domain::{Attempt, Event, Incident, Reading, SignNote, SignValues, Signs, Status},
     error::{Blame, Error, Result},
     exec::{self, Measured, Probed, SignReader},
 };
@@ -30,14 +30,14 @@ impl App {
         Ok(self.measure(&problem).await.1)
     }
 
-    /// Stores the signs as an open incident's last reading, for a later `record`. A host that has
+    /// Stores `signs` as an open incident's last reading, for a later `record`. A host that has
     /// none configured leaves the others' reading alone.
     pub(super) async fn keep_reading(
         &self,
         incident: &Incident,
         assessment: &Assessment,
+        signs: Signs,
     ) -> Result<()> {
-        let signs = assessment.known_signs();
         if assessment.signs.0.is_empty()
             || incident.status != Status::Open
             || *incident.latest_signs() == signs

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use super::{App, Problem, RecordRequest, Recorded};
 use crate::{
     domain::{
-        Attempt, Environment, Kind, MOST_STEPS, Outcome, Params, SignValues, sequence_name, words,
+        Attempt, Environment, Kind, MOST_STEPS, Outcome, Params, SignValues, UNVERIFIED,
+        sequence_name, words,
     },
     error::Result,
     lexicon::remedies,
@@ -26,6 +27,8 @@ pub struct Typed {
     pub signs: SignValues,
     /// `verify` began to pass after it, and before the next command that changes anything.
     pub ended_the_outage: bool,
+    /// It was called a success before it ran, and `verify` still failed afterwards.
+    pub is_unverified: bool,
 }
 
 impl Typed {
@@ -78,7 +81,7 @@ impl Typed {
                 || remedies::kind_of(&last.line) == Kind::Restart && waits_for_a_restart())
     }
 
-    fn ran_well(&self) -> bool {
+    pub(super) fn ran_well(&self) -> bool {
         self.status.is_none_or(|status| status == 0)
     }
 
@@ -129,12 +132,14 @@ impl App {
         outcome: Outcome,
     ) -> Result<Recorded> {
         let mut lines: Vec<_> = commands.iter().map(|typed| typed.line.clone()).collect();
+        let is_unverified = commands.iter().any(|typed| typed.is_unverified);
         self.record(RecordRequest {
             problem: problem.clone(),
             action: lines.pop().unwrap_or_default(),
             with: lines,
             is_typed: true,
             outcome,
+            note: if is_unverified { UNVERIFIED } else { "" }.to_owned(),
             at: commands.last().and_then(|typed| typed.at),
             signs: commands.first().map(|typed| typed.signs.clone()).unwrap_or_default(),
             ..RecordRequest::default()

@@ -1,7 +1,6 @@
 //! Keeping up with an incident while a person works on it by hand.
 
 use std::{
-    collections::BTreeMap,
     convert::Infallible,
     path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
@@ -13,7 +12,7 @@ use super::{
     recall::Inquiry, reopen::Reach,
 };
 use crate::{
-    domain::{Incident, Status, Values},
+    domain::{Incident, Status},
     error::Result,
     exec::{Check, Health},
 };
@@ -23,7 +22,6 @@ const POLL: Duration = Duration::from_secs(2);
 const REFRESH: Duration = Duration::from_secs(20);
 /// How long a prompt waits for `verify`. A slower one is reported when it ends.
 const QUICK_CHECK: Duration = Duration::from_secs(1);
-const MOST_CHECKS: usize = 4;
 
 pub struct Watch<'a> {
     app: &'a App,
@@ -65,38 +63,18 @@ impl App {
                 self.join_or_open(&inquiry, &before, key, conditions, assessment.now).await?.0
             }
         };
-        self.keep_reading(&incident, &assessment).await?;
+        self.keep_reading(
+            &incident,
+            &assessment,
+            self.signs_of_outage(&incident, &assessment).await,
+        )
+        .await?;
         inquiry.pinned = Some(incident.key.clone());
         let check =
             self.failing_check(&assessment).await.filter(|_| incident.status == Status::Open);
         let state =
             Mutex::new(State { assessment, typed: Vec::new(), is_busy: false, is_passing: false });
         Ok(Watch { app: self, inquiry, incident, check, state, has_changed: Default::default() })
-    }
-
-    /// Of the service's checks that fail, the one whose actions have most to do with this problem.
-    async fn failing_check(&self, assessment: &Assessment) -> Option<Check> {
-        let (service, environment) = (&assessment.problem.service, &assessment.probed.environment);
-        let mut checks = BTreeMap::<Vec<String>, (usize, Check)>::new();
-        for ruling in assessment.ruling.actions() {
-            let params = &ruling.action.with_defaults(&ruling.params);
-            let values = Values { service, environment, params };
-            if let Ok(Some(check)) = Check::of(&ruling.action, values, &self.secrets()) {
-                let weight =
-                    if ruling.incidents.is_empty() && ruling.treated.is_empty() { 1 } else { 10 };
-                checks.entry(check.command().to_vec()).or_insert((0, check)).0 += weight;
-            }
-        }
-        let mut checks: Vec<_> = checks.into_values().collect();
-        checks.sort_by_key(|(weight, _)| std::cmp::Reverse(*weight));
-        // One that hangs is failing, and the person is waiting for their shell.
-        let fails = async |(_, check): &(usize, Check)| {
-            let health = tokio::time::timeout(POLL, self.runner.health(check)).await;
-            health.is_err() || health == Ok(Health::Failing)
-        };
-        let failing =
-            futures_util::future::join_all(checks.iter().take(MOST_CHECKS).map(fails)).await;
-        checks.into_iter().zip(failing).find(|(_, fails)| *fails).map(|((_, check), _)| check)
     }
 }
 
@@ -166,7 +144,7 @@ impl Watch<'_> {
         }
         state.is_passing = is_passing;
         state.typed.iter_mut().for_each(|typed| typed.ended_the_outage = false);
-        let ran_well = state.typed.iter().rposition(|typed| typed.status == Some(0));
+        let ran_well = state.typed.iter().rposition(Typed::ran_well);
         let last = ran_well.unwrap_or(typed_before.saturating_sub(1));
         state.typed.get_mut(last).into_iter().for_each(|typed| typed.ended_the_outage = is_passing);
         Some(is_passing)

@@ -89,14 +89,15 @@ impl Terminal {
         lead.map(|lead| render::proposal::lead(lead, self.is_present())).unwrap_or_default()
     }
 
-    /// A person gets the first of them, a line each, and has `?` for the rest.
+    /// On a terminal, only the first of them, a line each, so that the verdicts stay in sight.
     fn show_notes(&self, notes: &[&String]) {
-        if !self.is_present() {
+        let fits = notes.len() <= MOST_NOTES;
+        if !self.is_present() && (fits || self.json || !std::io::stderr().is_terminal()) {
             return notes.iter().for_each(|note| output::note(note));
         }
-        let shown = if notes.len() > MOST_NOTES { MOST_NOTES - 1 } else { notes.len() };
-        let more =
-            (shown < notes.len()).then(|| format!("and {} more; ? shows all", notes.len() - shown));
+        let shown = if fits { notes.len() } else { MOST_NOTES - 1 };
+        let asker = if self.is_present() { "?" } else { "`faildna recall`" };
+        let more = (!fits).then(|| format!("and {} more; {asker} shows all", notes.len() - shown));
         for note in notes.iter().copied().take(shown).chain(&more) {
             output::note(&words::excerpt(note, render::width() - "note: ".len()));
         }

@@ -78,7 +78,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
 }
 
 async fn keep(app: &faildna::app::App, watch: &Watch<'_>, told: Option<Outcome>) -> Result<()> {
-    let (typed, is_passing) = watch.end().await;
+    let (mut typed, is_passing) = watch.end().await;
     let has_run_well = typed.iter().all(|typed: &Typed| typed.status == Some(0));
     let outcome = match told {
         Some(Outcome::Success) if !has_run_well => {
@@ -100,9 +100,10 @@ async fn keep(app: &faildna::app::App, watch: &Watch<'_>, told: Option<Outcome>)
         }
     };
     if told == Some(Outcome::Success) && has_run_well && is_passing == Some(false) {
+        typed.iter_mut().for_each(|typed| typed.is_unverified = true);
         let id = &watch.incident.id;
         output::note(&format!(
-            "verify still fails; if it stays so: faildna record --incident {id} --outcome temporary"
+            "verify still fails, so this earns only review; if it stays so: faildna record --incident {id} --outcome temporary"
         ));
     }
     let stored = match outcome {

@@ -9,6 +9,8 @@ use super::{Environment, Kind, Outcome, Params, SignNote, Signs, Step, sequence_
 
 /// Starts the note on a run that broke off. Every release writes it, so it is part of the format.
 pub const UNFINISHED: &str = "the command ";
+/// The note on a success that was declared before its command ran, and that `verify` denied.
+pub const UNVERIFIED: &str = "verify still failed";
 /// The note on an attempt whose undo has run.
 pub const UNDONE: &str = "undone";
 

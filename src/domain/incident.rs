@@ -46,6 +46,9 @@ pub struct Incident {
     /// Of the alert.
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub labels: Labels,
+    /// The alert's link to its runbook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runbook_url: Option<String>,
     pub status: Status,
     /// The last change of its status, if it has ever been reopened.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -21,13 +21,14 @@ const PLAIN_WORDS: [&str; 16] = [
     "password", "secret", "token", "test", "true", "false",
 ];
 /// The fields of a record that hold what people and commands say.
-const FREE_TEXT: [&str; 15] = [
+const FREE_TEXT: [&str; 16] = [
     "title",
     "symptoms",
     "cause",
     "replaces",
     "details",
     "labels",
+    "runbook_url",
     "environment",
     "action",
     "params",

@@ -43,6 +43,16 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     format!("{}...", kept.trim_end())
 }
 
+/// Like [`excerpt`], for a name: its end may be all that tells it from another.
+pub fn abridged(name: &str, limit: usize) -> String {
+    let letters: Vec<_> = excerpt(name, usize::MAX).chars().collect();
+    let end = limit.saturating_sub(3) / 2;
+    match letters.len().checked_sub(end).filter(|_| letters.len() > limit) {
+        Some(at) => excerpt(name, limit - end) + &letters.iter().skip(at).collect::<String>(),
+        None => letters.into_iter().collect(),
+    }
+}
+
 /// "1 time", "2 times".
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix('y')) {

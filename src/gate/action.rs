@@ -27,6 +27,8 @@ pub struct ActionRuling {
     pub worked: Option<Worked>,
     /// The signs that it treats and that are yes.
     pub treated: Vec<String>,
+    /// Every sign that it treats is no.
+    pub has_nothing_to_treat: bool,
     /// How well its past fits today's signs, as a logarithm. Only comparisons mean anything.
     pub odds: Option<f64>,
     /// It has worked, or something else of its kind has.
@@ -55,6 +57,8 @@ pub struct Worked {
     pub distance: Option<u32>,
     /// How often it has worked on this problem.
     pub times: usize,
+    /// How many of those were under today's signs, noise apart.
+    pub times_alike: usize,
     /// The id of that attempt, if a person typed it as a command that is not in the catalogue.
     pub typed: Option<String>,
     /// What that attempt did, step by step.
@@ -167,6 +171,7 @@ pub(super) fn rule(
         verdict,
         offered: held.is_none() && !is_useless,
         treated: signs::treated(action, situation.signs),
+        has_nothing_to_treat: is_useless,
         odds: odds::of(action, &own, findings, expectations, situation)
             .filter(|_| steps.is_empty() && failed_beside.is_empty()),
         reasons,
@@ -238,6 +243,9 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
         typed: has_typed_steps(best.attempt()).then(|| best.attempt().id.clone()),
         steps: best.attempt().as_steps(),
         times: all.iter().filter(|f| f.is_proof()).count(),
+        times_alike: (all.iter())
+            .filter(|f| f.is_proof() && f.distance.is_some() && !f.had_other_signs)
+            .count(),
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }
 }

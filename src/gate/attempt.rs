@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{Doubt, Evidence, Relevance, Situation, TELLING, Verdict};
 use crate::domain::{
     Action, Attempt, Basis, Drift, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params,
-    Signs, Step, Values, drift, same_service, scrub,
+    Signs, Step, UNVERIFIED, Values, drift, same_service, scrub,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -254,6 +254,8 @@ fn doubts_about_success(finding: &Finding, situation: &Situation) -> Vec<Doubt> 
         doubts.extend(doubts_about_params(action, finding, situation));
     }
     doubts.extend((!attempt.confirmed).then_some(Doubt::Unconfirmed));
+    let last_note = attempt.corrections.last().map_or(&attempt.note, |last| &last.note);
+    doubts.extend((last_note == UNVERIFIED).then_some(Doubt::Unverified));
     doubts.extend(situation.degraded.then_some(Doubt::Degraded));
     doubts
 }

@@ -88,6 +88,7 @@ fn step(
         failures: Vec::new(),
         worked: success.map(|success| action::worked(success, &own)),
         treated: Vec::new(),
+        has_nothing_to_treat: false,
         odds: odds::of(&action, &own, findings, expectations, situation),
         is_promising: success.is_some(),
         has_relapsed: first.is_relapse(),

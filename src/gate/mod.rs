@@ -131,12 +131,16 @@ impl Ruling {
         const FAR_BETTER: f64 = 0.7;
         let rival = proposed.and_then(|name| self.action(name));
         let to_beat = rival.and_then(|rival| rival.odds).map_or(f64::MIN, |odds| odds + FAR_BETTER);
-        let is_near = |worked: &Worked| worked.distance.is_none_or(|far| far < 3 * TELLING);
+        // With nothing to treat, its own sign has to be wrong. Then no other may speak against it.
+        let is_near = |one: &ActionRuling, worked: &Worked| {
+            let most = if one.has_nothing_to_treat { 2 * TELLING } else { 3 * TELLING };
+            worked.distance.is_none_or(|far| far < most)
+        };
         let is_resting = |reason: &Reason| matches!(reason, Reason::Held(Hold::AfterRun(_)));
         let withheld = self.actions.iter().filter(|one| {
             !one.offered
                 && Some(one.action.name.as_str()) != proposed
-                && one.worked.as_ref().is_some_and(is_near)
+                && one.worked.as_ref().is_some_and(|worked| is_near(one, worked))
                 && !one.reasons.iter().any(is_resting)
         });
         (withheld.filter_map(|one| Some((one.odds.filter(|odds| *odds > to_beat)?, one))))

@@ -79,6 +79,8 @@ pub enum Doubt {
         label: String,
     },
     Unconfirmed,
+    /// `verify` still failed after it.
+    Unverified,
     /// It fits the action by kind, or says more than the action's name does.
     LooselyLinked,
     /// It was one of several things done together.

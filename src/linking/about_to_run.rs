@@ -16,16 +16,11 @@ impl Catalogue {
             whole @ [_, script @ ..] if ["sh", "bash"].contains(&shell::program(whole)) => script,
             bare => bare,
         };
-        // Redis takes its commands in any case, and a script may have been given options.
-        let lower: Vec<_> = bare.iter().map(|word| word.to_lowercase()).collect();
+        // A script may have been given options.
         let has_only_options = bare.iter().skip(1).all(|word| word.starts_with('-'));
-        let spellings = [
-            Some(command),
-            Some(bare),
-            Some(lower.as_slice()).filter(|_| shell::program(bare) == "redis-cli"),
-            bare.get(..1).filter(|_| has_only_options),
-        ];
-        let mut found = spellings.into_iter().flatten().map(|one| self.recognise(one, service));
+        let spellings = [Some(command), Some(bare), bare.get(..1).filter(|_| has_only_options)];
+        let found = spellings.into_iter().flatten().map(|one| self.recognise(one, service));
+        let mut found = found.chain(std::iter::once_with(|| self.scripts_around(bare, service)));
         found.find(|found| !found.is_empty()).unwrap_or_else(|| self.manual_steps_in(bare, service))
     }
 

@@ -1,13 +1,14 @@
 //! Which catalogue action a command line is, however it is spelt.
 
-use super::{Catalogue, reading_only, shell};
+use super::{
+    Catalogue, reading_only, shell,
+    spelling::{OMITTED, Spelling},
+};
 use crate::domain::{
-    Action, Attempt, CommandTemplate, Environment, LinkStrength, Params, Variation, same_service,
-    scrub, words,
+    Action, Attempt, CommandTemplate, Environment, LinkStrength, Outcome, Params, Variation,
+    same_service, scrub, words,
 };
 
-/// Stands for the value of an option that a command leaves out.
-const OMITTED: &str = "<omitted>";
 /// Programs whose arguments name an action without doing it.
 const TALKERS: [&str; 12] =
     ["echo", "printf", "logger", "grep", "rg", "cat", "test", "[", "[[", "read", "curl", "faildna"];
@@ -80,7 +81,7 @@ impl Catalogue {
         found
     }
 
-    /// An action's command with more or fewer options, or behind `docker exec` or the like.
+    /// An action's command with more or fewer options, in other words, or behind `docker exec` or the like.
     fn recognise_with_extras<'a>(
         &'a self,
         command: &[String],
@@ -92,12 +93,13 @@ impl Catalogue {
             return Vec::new();
         }
         let within = |action: &'a Action| {
-            let written = action.run.as_ref()?.written();
+            let run = action.run.as_ref()?;
+            let written = run.written();
             let program = shell::program(shell::unwrapped(&written));
             let tails = (0..bare.len()).filter_map(|start| bare.get(start..));
             let tails = tails.filter(|tail| written.len() > 1 && shell::program(tail) == program);
-            let mut forms = tails.flat_map(|tail| without_other_options(tail, &written));
-            let mut found = forms.find_map(|mut form| {
+            let mut forms = tails.clone().flat_map(|tail| without_other_options(tail, &written));
+            let with_options_moved = forms.find_map(|mut form| {
                 let switches = written
                     .iter()
                     .rev()
@@ -106,11 +108,37 @@ impl Catalogue {
                 form.retain(|word| !switches.contains(word));
                 form.extend(switches.into_iter().rev());
                 as_action(action, &form, service)
-            })?;
+            });
+            let mut tails = tails.chain([bare]);
+            let mut found = with_options_moved
+                .or_else(|| tails.find_map(|tail| respelt(action, &run.source(), tail, service)))?;
             found.variations.push(Variation::OtherCommand);
             Some(found)
         };
         self.actions().iter().filter_map(within).collect()
+    }
+
+    /// The actions that are a script whose one change is `command`. The script may have done it
+    /// more carefully, so this is no way to link what a person typed.
+    pub(super) fn scripts_around<'a>(
+        &'a self,
+        command: &[String],
+        service: &str,
+    ) -> Vec<Recognised<'a>> {
+        let around = |action: &'a Action| {
+            let inner = shell::inner_commands(&action.run.as_ref()?.source());
+            // A variable may hold the program and its first options.
+            let split = |one: &Vec<String>| -> Vec<String> {
+                let program = one.iter().take(1).flat_map(|first| first.split_whitespace());
+                program.map(str::to_owned).chain(one.iter().skip(1).cloned()).collect()
+            };
+            let changes = inner.iter().map(split).filter(|one| !reading_only::is_harmless(one));
+            let [change] = changes.collect::<Vec<_>>().try_into().ok()?;
+            let mut found = respelt(action, &change, command, service)?;
+            found.variations.push(Variation::OtherCommand);
+            Some(found)
+        };
+        self.actions().iter().filter_map(around).collect()
     }
 
     /// For a runbook: a command that is no action's own may still name one, as
@@ -172,32 +200,34 @@ impl Catalogue {
     }
 }
 
-/// Whether an attempt ran `command`, or is that command as a person wrote it down.
-pub fn was_command(attempt: &Attempt, command: &[String]) -> bool {
-    let forms = |command: &[String]| -> Vec<Vec<String>> {
-        let inner = shell::inner_commands(command);
-        let all = inner.iter().map(Vec::as_slice).chain([command]);
-        // The `ps` in a line that failed is not what failed.
-        let bare = all.map(shell::unwrapped).filter(|bare| !reading_only::is_harmless(bare));
-        bare.map(plainly).collect()
+/// Whether an attempt ran `command`, or is that command as a person wrote it down. One part of a
+/// typed line is not that line, unless the line did harm or the rest of it is `nearby`.
+pub fn was_command(attempt: &Attempt, command: &[String], nearby: &[Vec<String>]) -> bool {
+    // The `ps` in a line that failed is not what failed.
+    let changes = |commands: &[Vec<String>]| -> Vec<Vec<String>> {
+        let bare = commands.iter().map(|one| shell::unwrapped(one));
+        bare.filter(|bare| !reading_only::is_harmless(bare)).map(plainly).collect()
+    };
+    let forms = |command: &[String]| {
+        changes(&[shell::inner_commands(command), vec![command.to_vec()]].concat())
     };
     let asked = forms(command);
     let mut tried = written_in(&attempt.action).into_iter().chain([attempt.command.clone()]);
+    let has_the_rest = || {
+        let all = [shell::simple_commands(&shell_words::join(command)), nearby.to_vec()].concat();
+        let all: Vec<_> = all.iter().flat_map(|one| forms(one)).collect();
+        let parts = changes(&shell::simple_commands(&shell_words::join(&attempt.command)));
+        parts.iter().all(|part| all.contains(part))
+    };
     tried.any(|tried| forms(&tried).iter().any(|form| asked.contains(form)))
+        && (!attempt.typed || attempt.outcome == Outcome::Harmful || has_the_rest())
 }
 
-/// Without what makes no difference: the program's folder, a unit's suffix, and case to Redis.
+/// Without what makes no difference, such as the program's folder.
 fn plainly(command: &[String]) -> Vec<String> {
-    let program = shell::program(command);
-    let argument = |word: String| match program {
-        "redis-cli" => word.to_lowercase(),
-        "systemctl" => word.trim_end_matches(".service").to_owned(),
-        _ => word,
-    };
-    [program.to_owned()]
-        .into_iter()
-        .chain(scrub::arguments(command).into_iter().skip(1).map(argument))
-        .collect()
+    let (program, command) = (shell::program(command).to_owned(), scrub::arguments(command));
+    let spelt = Spelling::of(&command).map(Spelling::into_words);
+    spelt.unwrap_or_else(|| [program].into_iter().chain(command.into_iter().skip(1)).collect())
 }
 
 /// What `words` would run if they were a shell line. Backticks hold commands there too.
@@ -228,15 +258,38 @@ fn without_other_options(command: &[String], written: &[String]) -> Vec<Vec<Stri
 fn as_action<'a>(action: &'a Action, command: &[String], service: &str) -> Option<Recognised<'a>> {
     let run = action.run.as_ref().filter(|_| action.applies_to(service))?;
     let filled = run.recognise(command).or_else(|| run.recognise(&aligned(run, command)))?;
-    let mut found = Recognised::plain(action);
-    let omitted = filled.iter().filter(|(_, value)| value == OMITTED);
-    found.variations.extend(omitted.map(|(name, _)| Variation::Omits(name.clone())));
+    let mut found = filled_in(action, filled, service)?;
     // PGHOST=other in front of a command can send it anywhere.
     let prefix = command.iter().take(command.len() - shell::unwrapped(command).len());
     let settings = prefix.filter(|word| !run.written().contains(word));
     found.variations.extend(
         settings.filter_map(|word| Some(Variation::Sets(word.split_once('=')?.0.to_owned()))),
     );
+    Some(found)
+}
+
+/// Like [`as_action`], in any spelling that a common tool takes for `source`, the action's command.
+fn respelt<'a>(
+    action: &'a Action,
+    source: &[String],
+    command: &[String],
+    service: &str,
+) -> Option<Recognised<'a>> {
+    let (template, forms) = Spelling::of(source)?.beside(&Spelling::of(command)?)?;
+    let run =
+        CommandTemplate::parse(&template, |_| true).ok().filter(|_| action.applies_to(service))?;
+    forms.iter().find_map(|form| filled_in(action, run.recognise(form)?, service))
+}
+
+/// `filled` has each placeholder, with what stood in its place.
+fn filled_in<'a>(
+    action: &'a Action,
+    filled: Vec<(String, String)>,
+    service: &str,
+) -> Option<Recognised<'a>> {
+    let mut found = Recognised::plain(action);
+    let omitted = filled.iter().filter(|(_, value)| value == OMITTED);
+    found.variations.extend(omitted.map(|(name, _)| Variation::Omits(name.clone())));
     // A shell variable, or a <name> to fill in, could hold anything.
     let is_literal =
         |(name, value): &(String, String)| name != value && !value.contains(['$', '<']);
@@ -268,11 +321,12 @@ fn aligned(run: &CommandTemplate, command: &[String]) -> Vec<String> {
     while let Some(word) = words.next() {
         let is_flag = word.starts_with('-') && word != "--";
         let joined = word.split_once('=').filter(|(_, value)| is_flag && is_placeholder(value));
+        let is_its_value = |next: &&String| {
+            is_placeholder(next) && *next != "{service}" || has_option(&rest, word, next)
+        };
         layout.push(if let Some((flag, _)) = joined {
             Some(vec![format!("{flag}={}", take_option(&mut rest, flag))])
-        } else if is_flag
-            && words.next_if(|next| is_placeholder(next) && *next != "{service}").is_some()
-        {
+        } else if is_flag && words.next_if(is_its_value).is_some() {
             Some(vec![word.clone(), take_option(&mut rest, word)])
         } else {
             None
@@ -283,6 +337,10 @@ fn aligned(run: &CommandTemplate, command: &[String]) -> Vec<String> {
         aligned.extend(place.unwrap_or_else(|| rest.next().into_iter().collect()));
     }
     aligned.into_iter().chain(rest).collect()
+}
+
+fn has_option(command: &[String], flag: &str, value: &str) -> bool {
+    !value.starts_with('-') && take_option(&mut command.to_vec(), flag) == value
 }
 
 /// Removes `flag VALUE` or `flag=VALUE`, and returns the value.

@@ -11,8 +11,10 @@ mod passwords;
 mod reading_only;
 mod sequence;
 pub mod shell;
+mod spelling;
 #[cfg(test)]
 mod tests;
+mod tools;
 
 pub use attempt::Linker;
 pub use catalogue::Catalogue;

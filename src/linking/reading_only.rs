@@ -1,84 +1,20 @@
 //! Whether a command only looks at things. It is a guess that shortens lists, and allows nothing.
 
-use super::shell;
+use super::{
+    shell,
+    tools::{Tool, has},
+};
 
 const READERS: &str = ": [ [[ alias apt-cache awk base64 basename bat bg cat cd clear cmp column \
     cut date df diff dig dirname dirs dmesg du echo egrep env exit faildna false fd fg fgrep file \
-    findmnt free getent grep head help history host hostname htop id iostat iotop jobs journalctl \
+    findmnt free getent grep head help history host htop id iostat iotop jobs journalctl \
     jq k9s last less ll logout ls lsblk lscpu lsof man md5sum more mpstat mtr ncdu netstat nproc \
     nslookup pg_isready pgrep pidof ping popd printenv printf ps pstree pushd pwd read readlink \
     realpath reset rg sar seq set sha256sum sleep sort stat stern strace tac tail tcpdump test \
     top tr traceroute tree true type uname uniq unset uptime vmstat w wait wc whereis which who \
     whoami zcat zgrep";
-/// Programs that have subcommands.
-struct Tool {
-    programs: &'static str,
-    /// The options whose value could be taken for a subcommand.
-    valued: &'static str,
-    /// The subcommands that have their own. Alone, they only list.
-    groups: &'static str,
-    /// The subcommands that only read, and the options that do so in place of one.
-    reading: &'static str,
-}
-
-const TOOLS: [Tool; 8] = [
-    Tool {
-        programs: "systemctl supervisorctl",
-        valued: "-H --host -M --machine -p -t -c -s",
-        groups: "",
-        reading: "status show cat is-active is-enabled is-failed list-units list-timers --failed",
-    },
-    Tool {
-        programs: "kubectl oc k",
-        valued: "-n --namespace --context --kubeconfig --cluster --as -s --server --request-timeout",
-        groups: "rollout config auth",
-        reading: "get describe logs top explain events version cluster-info diff status history \
-            wait can-i whoami view get-contexts current-context use-context",
-    },
-    Tool {
-        programs: "docker docker-compose podman crictl nerdctl",
-        valued: "-H --host -c --context -f --file -p --project-name -n --namespace",
-        groups: "compose container image network node service system volume",
-        reading: "ps logs inspect stats top images info version events ls df",
-    },
-    Tool {
-        programs: "helm",
-        valued: "-n --namespace --kube-context --kubeconfig",
-        groups: "repo",
-        reading: "list ls status history get show diff",
-    },
-    Tool {
-        programs: "git",
-        valued: "-C -c",
-        groups: "branch remote",
-        reading: "status log diff show blame grep fetch rev-parse",
-    },
-    Tool {
-        programs: "redis-cli valkey-cli",
-        valued: "-h -p -s -a -u -n -r -i --user --pass --cacert --cert --key --pattern",
-        groups: "client cluster config memory slowlog",
-        reading: "ping info get dbsize keys scan ttl type llen monitor role list nodes len usage \
-            stats doctor --stat --bigkeys --scan",
-    },
-    Tool {
-        programs: "nginx apachectl",
-        valued: "-c -p",
-        groups: "",
-        reading: "-t -T -v configtest",
-    },
-    Tool {
-        programs: "ip",
-        valued: "-n",
-        groups: "a addr address r route link neigh",
-        reading: "show list get",
-    },
-];
 const FILE_EDITORS: &str =
     "chmod chown cp echo emacs ln mkdir mv nano nvim printf rm sed tee touch vi vim";
-
-fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
 
 /// Whether a shell line changes nothing.
 pub fn only_reads(line: &str) -> bool {
@@ -113,6 +49,7 @@ pub(super) fn is_harmless(command: &[String]) -> bool {
         "" => true,
         _ if any("--help --version") || starts(&["--dry-run"]) && !any("--dry-run=none") => true,
         "journalctl" => !starts(&["--vacuum", "--rotate"]),
+        "hostname" => arguments.iter().all(|word| word.starts_with('-')),
         "date" => !starts(&["-s", "--set"]),
         "sed" | "yq" => !starts(&["-i", "-Ei", "--in-place", "--inplace"]),
         "nc" => arguments.iter().any(|word| word.starts_with('-') && word.contains('z')),
@@ -132,26 +69,10 @@ pub(super) fn is_harmless(command: &[String]) -> bool {
             let statements = || arguments.iter().filter(|argument| argument.contains([' ', '\\']));
             statements().next().is_some() && statements().all(|sql| only_selects(sql))
         }
-        _ => match TOOLS.iter().find(|tool| has(tool.programs, program)) {
+        _ => match Tool::of(program) {
             Some(tool) => tool.only_reads(arguments),
             None => has(READERS, program),
         },
-    }
-}
-
-impl Tool {
-    /// Only the subcommand counts: a deployment may well be called `auth` or `events`.
-    fn only_reads(&self, arguments: &[String]) -> bool {
-        let (mut words, mut is_in_group) = (arguments.iter(), false);
-        while let Some(word) = words.next() {
-            match word.to_lowercase() {
-                _ if has(self.valued, word) => drop(words.next()),
-                _ if word.starts_with('-') => {}
-                group if !is_in_group && has(self.groups, &group) => is_in_group = true,
-                subcommand => return has(self.reading, &subcommand),
-            }
-        }
-        is_in_group || arguments.iter().any(|option| has(self.reading, option))
     }
 }
 
@@ -213,6 +134,7 @@ mod tests {
             "ssh db1",
             "sh -c 'cat good > settings'",
             "./fix.sh",
+            "hostname web-4",
         ] {
             assert!(!only_reads(line), "{line}");
         }

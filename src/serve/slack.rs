@@ -64,6 +64,7 @@ fn message(incident: &str, assessment: &Assessment) -> String {
     let mut lines =
         vec![format!("*{}*", title.join(", ")), format!("Symptoms: {}", plain(&problem.symptoms))];
     lines.extend(sign_lines(assessment));
+    lines.extend(assessment.relapse_hint().map(|hint| format!("*BACK?* {}", plain(&hint))));
     let mut actions: Vec<_> = ruling
         .actions()
         .iter()

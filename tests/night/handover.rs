@@ -24,6 +24,7 @@ fn a_second_engineer_hears_of_the_failure_and_can_join() {
     sandbox.run(&["note", &id, "do not fail over"]).exits(0);
 
     sandbox.set("USER", "second");
+    sandbox.run(&["recall", IN_OTHER_WORDS, "-s", "checkout"]).says("REVIEW restart_app failed");
     let untried = [
         "check",
         "the pager went off",

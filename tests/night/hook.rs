@@ -138,3 +138,60 @@ fn with_no_catalogue_it_takes_the_steps_name_and_the_services() {
         assert_eq!(hook(&sandbox, &call(line)).stdout.contains("deny"), is_denied, "{line}");
     }
 }
+
+#[test]
+fn a_failure_is_known_in_any_spelling_that_its_program_takes() {
+    let catalogues = ["kubernetes", "redis"].map(|name| {
+        let catalogue =
+            std::fs::read_to_string(format!("examples/catalogues/{name}.toml")).unwrap();
+        catalogue.split_at(catalogue.find("[actions").unwrap()).1.to_owned()
+    });
+    let without_signs = catalogues.concat().replace("treats =", "#").replace("unless =", "#");
+    let sandbox = Sandbox::new(&format!(
+        "{without_signs}
+        [actions.restart_unit]
+        run = ['systemctl', 'restart', '{{service}}']
+        [actions.evict]
+        run = ['kubectl', '-n', 'prod', 'delete', 'pod', '-l', 'app={{service}}']
+        [actions.purge]
+        run = ['ops', '--zone', 'eu', 'purge']"
+    ));
+    let failed = ["restart_pods", "roll_back", "flush_redis", "restart_unit", "evict", "purge"];
+    sandbox.ingest(&[incident("A", &failed.map(|action| (action, "failure")))]);
+    for line in ["kubectl scale sts/db --replicas=2 -n prod", "git pull && make deploy"] {
+        sandbox.write("history", format!("{line}\n"));
+        let pick = ["--from-history", "--history-file", "history", "--keep", "1", "-o", "failure"];
+        sandbox.on_outage("record", &pick).exits(0);
+    }
+    let is_denied = |line: &&str| hook(&sandbox, &call(line)).stdout.contains("deny");
+    let known = [
+        "redis-cli flushall",
+        "redis-cli -h cache FLUSHALL async",
+        "docker exec cache redis-cli -u redis://cache flushall",
+        "kubectl rollout restart deployment checkout --namespace=prod",
+        "k -nprod rollout restart deployments.apps/cart deployments.apps/checkout",
+        "kubectl rollout undo deployment/checkout",
+        "kubectl delete pods --selector app=checkout",
+        "systemctl restart checkout.service nginx",
+        "for unit in nginx checkout; do systemctl restart $unit; done",
+        "ops purge --zone eu",
+        "kubectl --namespace prod scale statefulset db --replicas 2",
+        "cd /srv && git pull; make deploy",
+    ];
+    let others = [
+        "redis-cli set mode flushall",
+        "redis-cli flushdb",
+        "kubectl rollout restart deployment cart",
+        "kubectl rollout restart sts/checkout",
+        "kubectl rollout undo deploy/checkout --to-revision=3",
+        "kubectl delete pod -l app=checkout -n staging",
+        "kubectl delete pod --field-selector status.phase=Failed",
+        "for unit in nginx cron; do systemctl restart $unit; done",
+        "ops purge --zone us",
+        "kubectl scale sts/db --replicas=5 -n prod",
+        "git pull",
+    ];
+    let mut mistaken: Vec<_> = known.into_iter().filter(|line| !is_denied(line)).collect();
+    mistaken.extend(others.into_iter().filter(is_denied));
+    assert_eq!(mistaken, [""; 0]);
+}

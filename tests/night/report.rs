@@ -76,9 +76,28 @@ fn it_reads_as_text_and_as_markdown() {
         .run(&["report"])
         .exits(0)
         .says("Each day: ▄·▄·▄▄█")
-        .says("memory leak; link_release 3 ███");
+        .says("memory leak; link_release (1), restart_app (2) 3 ███");
     assert!(screen.stdout.lines().all(|line| line.chars().count() <= 80), "{}", screen.stdout);
     sandbox.run(&["report", "--markdown"]).says("## Overrides").says(r"v41 \| has no leak");
     sandbox.run(&["report", "--service", "search"]).exits(0).says("0 incidents");
     sandbox.run(&["report", "--since", "lately"]).exits(2);
+}
+
+#[test]
+fn a_cause_shows_each_of_its_fixes_and_no_cause_is_dropped_in_silence() {
+    let sandbox = shop("");
+    let fixed = |id: String, hours, cause: &str, fix| {
+        night(&id, hours, cause, json!({}), &[(fix, "success")])
+    };
+    let leaks = (1..=4).map(|n| {
+        fixed(format!("L{n}"), 10 * n, "leak", if n == 1 { "link_release" } else { "restart_app" })
+    });
+    let others = "disk dns cache queue lock token quota clock proxy kernel index".split(' ');
+    let others = others.map(|cause| fixed(cause.to_owned(), 50, cause, "restart_app"));
+    sandbox.ingest(&leaks.chain(others).collect::<Vec<_>>());
+    sandbox
+        .run(&["report"])
+        .exits(0)
+        .says("leak; link_release (1), restart_app (3)")
+        .says("2 other causes");
 }

@@ -101,3 +101,14 @@ fn a_command_with_a_secret_is_stored_without_it_and_is_not_promoted() {
     let id = sandbox.export()[0]["id"].as_str().unwrap().to_owned();
     sandbox.run(&["promote", &id, "--yes"]).exits(2).says("held a secret");
 }
+
+#[test]
+fn a_success_declared_beforehand_earns_no_use_if_verify_still_fails() {
+    for (current, verdict) in [("bad", "review"), ("good", "use")] {
+        let sandbox = shop("");
+        break_it(&sandbox, current);
+        let run = ["run", SYMPTOMS, "-s", "checkout", "-o", "success", "--", "ops", "restart"];
+        sandbox.run(&run).exits(0);
+        assert_eq!(verdicts(&sandbox, ["restart_app"]), [verdict]);
+    }
+}

@@ -100,12 +100,14 @@ fn a_step_that_breaks_stops_it_and_the_undos_are_offered_in_reverse() {
 
 #[test]
 fn a_runbook_passes_with_the_steps_in_order_and_lists_what_is_unknown() {
-    let sandbox = learned("");
+    let sandbox = learned("[actions.other]\nverify = ['ops', 'probe']\n");
     let check = |steps: &str| {
         sandbox.write("runbook.md", format!("# {SYMPTOMS}\n\n```sh\n{steps}\n```\n"));
         sandbox.run(&["check", "--runbook", "runbook.md", "-s", "checkout", "--json"])
     };
-    let report = check("tail -n 5 log\nops link\n./warm-caches --all\nops restart").exits(0).json();
+    let report = check("tail -n 5 log\nops link\n./warm-caches --all\nops restart\nops probe")
+        .exits(0)
+        .json();
     assert_eq!(report["steps"][1]["action"], SEQUENCE);
     assert_eq!(report["unknown_commands"], json!([{"line": 6, "text": "./warm-caches --all"}]));
     sandbox

@@ -162,3 +162,18 @@ fn a_command_keeps_its_folder_and_two_actions_on_one_line_are_a_sequence() {
 fn a_shell_needs_a_terminal() {
     shop("").run(&["shell", SYMPTOMS]).exits(2).says("faildna run");
 }
+
+#[test]
+fn bash_is_still_followed_after_it_reads_its_start_up_file_again() {
+    for set_up in &SET_UPS[..2] {
+        let sandbox = need!(with_shell(*set_up));
+        let mut terminal = Terminal::start(&sandbox, &["shell", SYMPTOMS, "-s", "checkout"]);
+        terminal.sees("(faildna) own:0% ").enters("ops tune", 0).enters("source ~/.bashrc", 0);
+        terminal.types("ops mend").sees("verify passes now").sees("(faildna) own:0% ");
+        (terminal.types("exit").answers("Which commands fixed it?", ""))
+            .answers("Which others were tried", "")
+            .answers("What was the cause?", "")
+            .exits(0);
+        assert_eq!(attempts(&sandbox), json!([["ops mend", "success"]]));
+    }
+}

@@ -102,3 +102,17 @@ fn a_draft_does_not_bring_back_an_outcome_that_was_corrected_since() {
     assert_eq!(record("success")["settled"], true);
     assert_eq!(attempt_counts(&sandbox), [1]);
 }
+
+#[test]
+fn a_draft_that_gives_another_cause_says_how_to_state_it() {
+    let (sandbox, _) = drafted();
+    let id = sandbox.export()[0]["id"].as_str().unwrap().to_owned();
+    sandbox.run(&["close", &id, "--cause", "a leak"]).exits(0);
+    let draft = sandbox.run(&["show", &id, "--markdown"]).stdout;
+    for (cause, is_told) in [("A leak, in the report job.", false), ("Keys had no TTL.", true)] {
+        sandbox.write("a.md", draft.replace("\na leak\n", &format!("\n{cause}\n")));
+        let remarks =
+            sandbox.run(&["ingest", "a.md", "--json"]).exits(0).json()["remarks"].to_string();
+        assert_eq!(remarks.contains(&format!("faildna close {id} --cause")), is_told, "{remarks}");
+    }
+}

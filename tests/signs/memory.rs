@@ -5,17 +5,38 @@ use serde_json::json;
 use super::{measured, set_signs, signs, tonight};
 use crate::support::{SYMPTOMS, Sandbox, incident, terminal::Terminal};
 
+fn look(sandbox: &Sandbox) -> Terminal {
+    Terminal::start(sandbox, &["decide", SYMPTOMS, "-s", "checkout"])
+}
+
+#[test]
+fn a_look_after_a_fix_by_hand_does_not_store_it_under_healthy_signs() {
+    let tell_by_hand = |sandbox: &Sandbox| {
+        (look(sandbox).answers("[N]", "d").answers("What did you do", "restart_app"))
+            .answers("How did it go?", "s")
+            .answers("What was the cause?", "")
+            .exits(0);
+    };
+    let record = |sandbox: &Sandbox| {
+        look(sandbox).answers("[N]", "n").exits(5);
+        sandbox.run(&["run", "--", "true"]).exits(0);
+        sandbox.on_outage("record", &["-a", "restart_app", "-o", "success"]).exits(0);
+    };
+    for tell in [tell_by_hand, record] {
+        let sandbox = tonight("ynn", &[]);
+        look(&sandbox).answers("[N]", "n").exits(4);
+        set_signs(&sandbox, "nnn");
+        tell(&sandbox);
+        assert_eq!(sandbox.export()[0]["attempts"][0]["signs"], signs("ynn"));
+    }
+}
+
 #[test]
 fn record_takes_the_last_reading_and_reads_nothing() {
-    let sandbox = tonight("nny", &[]);
-    let look = || {
-        Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout"])
-            .answers("[N]", "n")
-            .exits(5)
-    };
-    look();
-    set_signs(&sandbox, "nnn");
-    look();
+    let sandbox = tonight("yny", &[]);
+    look(&sandbox).answers("[N]", "n").exits(4);
+    set_signs(&sandbox, "ynn");
+    look(&sandbox).answers("[N]", "n").exits(4);
     set_signs(&sandbox, "yyy");
     sandbox.on_outage("record", &["-a", "poke", "-o", "failure"]).exits(0);
     sandbox
@@ -33,7 +54,7 @@ fn record_takes_the_last_reading_and_reads_nothing() {
     let attempts = &first[0]["attempts"];
     assert_eq!(
         [&first[0]["signs"], &attempts[0]["signs"], &attempts[1]["signs"]],
-        ["nny", "nnn", "nyn"].map(signs).each_ref()
+        ["yny", "ynn", "yyn"].map(signs).each_ref()
     );
     assert_eq!(second[0]["attempts"][0].get("signs"), None);
 }

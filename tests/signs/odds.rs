@@ -95,3 +95,22 @@ fn a_sign_that_always_came_with_one_fix_is_not_taken_for_chance() {
     let sandbox = tonight("nyy", &nights("nny", "poke", 3));
     assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "poke");
 }
+
+#[test]
+fn a_lead_claims_only_the_nights_that_had_todays_signs() {
+    let failure = measured("B", "nnn", &[("poke", "failure")]);
+    let history = [nights("nny", "poke", 2), vec![failure]].concat();
+    (tonight("nnn", &history).run(&["decide", SYMPTOMS, "-s", "checkout", "-n"]))
+        .says("has fixed this 2 times under other signs");
+}
+
+#[test]
+fn a_fix_with_nothing_to_treat_is_no_lead_when_another_cause_shows() {
+    let night = measured("A", "nyn", &[("restart_app", "failure"), ("flush_redis", "success")]);
+    let tried = ["-a", "restart_app", "-o", "failure"];
+    for (today, lead) in [("ynn", json!(null)), ("nnn", json!("flush_redis"))] {
+        let sandbox = tonight(today, std::slice::from_ref(&night));
+        sandbox.on_outage("record", &tried).exits(0);
+        assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["lead"], lead, "{today}");
+    }
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CONFIG, measured, tonight};
-use crate::support::{SYMPTOMS, Sandbox, terminal::Terminal, with};
+use crate::support::{SYMPTOMS, Sandbox, incident, terminal::Terminal, with};
 
 fn decide(sandbox: &Sandbox, args: &[&str]) -> Terminal {
     Terminal::start(sandbox, &[&["decide", SYMPTOMS, "-s", "checkout"], args].concat())
@@ -132,4 +132,18 @@ fn a_commands_output_keeps_its_spacing() {
         Sandbox::new("[actions.list]\nrun = ['printf', '  NAME     READY\\n  web      0/1\\n']");
     let run = sandbox.on_outage("decide", &["--yes", "-a", "list", "--allow", "untried"]).exits(6);
     assert!(run.stderr.contains("  |   NAME     READY\n  |   web      0/1\n"), "{}", run.stderr);
+}
+
+#[test]
+fn a_dry_run_on_a_terminal_keeps_its_verdicts_in_sight() {
+    let sign =
+        |n| format!("[signs.broken_{n}]\nrun = ['sh', '-c', 'seq 40 | xargs >&2; exit 2']\n");
+    let name = |end| format!("restart_the_payment_gateway_workers_in_region_{end}");
+    let action = |end| format!("[actions.{}]\nrun = ['true']\n", name(end));
+    let signs: String = (0..10).map(sign).collect();
+    let sandbox = Sandbox::new(&format!("{signs}{}{}", action("eu"), action("us")));
+    sandbox.ingest(&[incident("A", &[(&name("eu"), "failure"), (&name("us"), "failure")])]);
+    let screen = decide(&sandbox, &["-n"]).sees("and 9 more").exits(3);
+    assert!(screen.lines().count() <= 24, "{screen}");
+    assert!(screen.contains("region_eu") && screen.contains("region_us"), "{screen}");
 }

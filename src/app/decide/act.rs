@@ -184,7 +184,7 @@ impl Session<'_> {
     /// The attempt is stored first, so that a crash leaves it as unknown, not as untried.
     async fn start(&mut self, plan: &Plan, assessment: &Assessment) -> Result<(Incident, Attempt)> {
         let incident = self.incident(assessment).await?;
-        self.app.keep_reading(&incident, assessment).await?;
+        self.app.keep_reading(&incident, assessment, assessment.known_signs()).await?;
         let stored = |step: &PlannedStep| domain::Step {
             action: step.name.clone(),
             params: step.params.clone(),

@@ -192,7 +192,8 @@ impl Session<'_> {
         if is_live {
             // At once, so that the next engineer to look finds this one at work.
             let incident = self.incident(assessment).await?;
-            self.app.keep_reading(&incident, assessment).await?;
+            let signs = self.app.signs_of_outage(&incident, assessment).await;
+            self.app.keep_reading(&incident, assessment, signs).await?;
         }
         let refused = self.propose(assessment).await;
         match (refused, &self.proposal) {
@@ -266,7 +267,7 @@ impl Session<'_> {
         // Asked again: a teammate may have added to the incident during the prompt.
         let incident = self.incident(&self.app.reassess(&self.inquiry).await?).await?;
         // As they were on the screen, before the person set to work.
-        let signs = Some(assessment.known_signs());
+        let signs = Some(self.app.signs_of_outage(&incident, assessment).await);
         let attempt = Attempt { outcome, partial, basis: Basis::Person, signs, ..attempt };
         let attempt = self.app.add_attempt(&incident, service, attempt).await?;
         let attempt = self.ask_for_steps(&incident, attempt).await?;

@@ -195,6 +195,22 @@ impl Run<'_> {
         }
     }
 
+    /// The stated cause is the one line by which incidents are grouped, and the draft may be older.
+    fn warn_of_another_cause(&mut self, retold: &Incident, draft: &Prepared) {
+        let (stated, written) = (words::split(&retold.cause), words::split(&draft.record.cause));
+        if !stated.is_empty()
+            && !written.is_empty()
+            && !written.windows(stated.len()).any(|part| part == stated)
+        {
+            let why = format!(
+                "the cause of {0} stays {1:?}; to change it: faildna close {0} --cause TEXT",
+                retold.id,
+                words::excerpt(&retold.cause, 40)
+            );
+            self.summary.remark(RemarkKind::Warning, &draft.file, None, &why);
+        }
+    }
+
     /// The entry for a revision, if it has one. `prepared` gets the record as revised, with its ids.
     fn seal(
         &mut self,
@@ -231,10 +247,14 @@ impl Run<'_> {
     ) -> Result<Vec<Sealed>> {
         let record = &prepared.record;
         let retold = match &prepared.retells {
-            Some(id) => self.app.find_incident(id).await?.map(|incident| incident.key),
+            Some(id) => self.app.find_incident(id).await?,
             None => None,
         };
-        match (self.into.clone().or(retold), known.namesake(record, key).filter(|_| is_new)) {
+        retold.iter().for_each(|retold| self.warn_of_another_cause(retold, prepared));
+        match (
+            self.into.clone().or(retold.map(|incident| incident.key)),
+            known.namesake(record, key).filter(|_| is_new),
+        ) {
             (Some(into), _) => join(known, key, &into),
             (None, Some(other)) if is_document(record) => join(known, key, &other.key),
             (None, Some(document)) => join(known, &document.key, key),

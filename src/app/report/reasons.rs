@@ -87,6 +87,7 @@ impl DoubtReport {
             Doubt::Unconfirmed => ("unconfirmed", None),
             Doubt::LooselyLinked => ("loosely_linked", None),
             Doubt::NeededAnotherStep => ("needed_another_step", None),
+            Doubt::Unverified => ("unverified", None),
             Doubt::NotAlone => ("not_alone", None),
             Doubt::NotInCatalogue => ("not_in_catalogue", None),
             Doubt::Degraded => ("degraded", None),

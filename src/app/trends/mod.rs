@@ -65,9 +65,17 @@ pub struct CauseTrend {
     pub cause: String,
     /// The latest.
     pub fix: Option<String>,
+    /// All of them, the latest first.
+    pub fixes: Vec<FixCount>,
     #[serde(flatten)]
     pub tally: Tally,
     pub ids: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FixCount {
+    pub fix: String,
+    pub times: usize,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -91,6 +99,26 @@ impl Tally {
             incidents: incidents.len(),
             median_recovery_seconds: middle.map(|(low, high)| low.midpoint(*high)),
             longest_recovery_seconds: seconds.last().copied(),
+        }
+    }
+}
+
+impl CauseTrend {
+    /// `group` has its latest first.
+    fn of(group: &[&Incident]) -> Self {
+        let mut fixes = Vec::<FixCount>::new();
+        for fix in group.iter().filter_map(|one| Some(one.fix()?.words())) {
+            match fixes.iter_mut().find(|known| known.fix == fix) {
+                Some(known) => known.times += 1,
+                None => fixes.push(FixCount { fix, times: 1 }),
+            }
+        }
+        Self {
+            cause: group.first().map_or("", |one| one.known_cause()).to_owned(),
+            fix: fixes.first().map(|latest| latest.fix.clone()),
+            fixes,
+            tally: Tally::of(group),
+            ids: group.iter().map(|one| one.id.clone()).collect(),
         }
     }
 }
@@ -176,14 +204,10 @@ impl Trends {
         };
         let since = self.since;
         let recent: Vec<_> = history.iter().copied().filter(|one| is_since(one, since)).collect();
-        let cause = |group: Vec<&Incident>| CauseTrend {
-            cause: group.first().map_or("", |one| one.known_cause()).to_owned(),
-            fix: group.iter().find_map(|one| Some(one.fix()?.words())),
-            tally: Tally::of(&group),
-            ids: group.iter().map(|one| one.id.clone()).collect(),
-        };
-        let mut causes: Vec<_> =
-            causes::by_cause(recent.clone(), |one| one).into_iter().map(cause).collect();
+        let mut causes: Vec<_> = causes::by_cause(recent.clone(), |one| one)
+            .iter()
+            .map(|group| CauseTrend::of(group))
+            .collect();
         causes.sort_by_key(|cause| Reverse(cause.tally.incidents));
         let groups = causes::by_cause(history.to_vec(), |one| one);
         self.stopped_working.extend(wear::stopped_working(&problem, history, since));

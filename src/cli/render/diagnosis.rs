@@ -323,7 +323,7 @@ fn verdict_row(
         }
     };
     let (verdict, name) =
-        (ruling.verdict.to_string().to_uppercase(), words::excerpt(evidence::name(ruling), 40));
+        (ruling.verdict.to_string().to_uppercase(), words::abridged(evidence::name(ruling), 40));
     Row {
         name: ruling.action.name.clone(),
         ..Row::new(rank, &format!("    {verdict:<7} {name:<name_width$}  "), text)

@@ -3,7 +3,7 @@
 use faildna::{
     app::{Assessment, Match},
     domain::{Status, time, words},
-    gate::{ActionRuling, AttemptRuling, Doubt, Verdict},
+    gate::{ActionRuling, AttemptRuling, Doubt, Hold, Reason, Verdict},
     wording,
 };
 use jiff::Timestamp;
@@ -117,7 +117,8 @@ fn actions(assessment: &Assessment) -> String {
     };
     let (mut shown, mut named) = (Vec::new(), Vec::new());
     for action in rows {
-        if rests_on_same(action) || !action.treated.is_empty() {
+        let has_just_failed = action.reasons.contains(&Reason::Held(Hold::FailedBeside));
+        if rests_on_same(action) || has_just_failed || !action.treated.is_empty() {
             shown.push(verdict_row(action, usize::MAX, assessment.now));
         } else if room > 0 {
             room -= 1;

@@ -4,7 +4,7 @@ use faildna::{
     app::Proposal,
     domain::{Step, command_line, time, words},
     exec::PlannedStep,
-    gate::{ActionRuling, Reason, TELLING, Verdict, Worked},
+    gate::{ActionRuling, Reason, Verdict, Worked},
     wording,
 };
 use jiff::Timestamp;
@@ -89,13 +89,12 @@ fn typed_step(step: &Step) -> String {
 /// An action that is withheld, and that a person should weigh all the same.
 pub fn lead(lead: &ActionRuling, can_pick: bool) -> String {
     let standing = if lead.verdict == Verdict::Avoid { "avoid" } else { "held back" };
-    let worked = lead.worked.as_ref();
-    let times = words::count(worked.map_or(0, |worked| worked.times), "time");
-    let signs = match worked.and_then(|worked| worked.distance) {
-        None => "",
-        Some(..TELLING) => " under these signs",
-        Some(_) => " under signs near these",
+    let (times, signs) = match &lead.worked {
+        Some(Worked { times_alike: times @ 1.., .. }) => (*times, " under these signs"),
+        Some(Worked { times, distance: Some(_), .. }) => (*times, " under other signs"),
+        worked => (worked.as_ref().map_or(0, |worked| worked.times), ""),
     };
+    let times = words::count(times, "time");
     let text = format!(
         "{} is {standing}, but has fixed this {times}{signs}{}",
         lead.action.name,

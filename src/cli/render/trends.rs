@@ -97,6 +97,15 @@ fn recurring(trends: &Trends) -> (Vec<Count>, Option<String>) {
                 ("", None) => "no cause or fix recorded".to_owned(),
                 ("", Some(fix)) => format!("fixed by {fix}"),
                 (words, None) => words.to_owned(),
+                (words, _) if cause.fixes.len() > 1 => {
+                    let fixes =
+                        cause.fixes.iter().map(|one| format!("{} ({})", one.fix, one.times));
+                    format!(
+                        "{}; {}",
+                        words::excerpt(words, 60),
+                        fixes.collect::<Vec<_>>().join(", ")
+                    )
+                }
                 (words, Some(fix)) => format!("{}; {fix}", words::excerpt(words, 60)),
             };
             Count {
@@ -106,6 +115,14 @@ fn recurring(trends: &Trends) -> (Vec<Count>, Option<String>) {
                 recovery: recovery(&cause.tally),
             }
         }));
+        if let Some(others @ [_, ..]) = problem.causes.get(MOST_ROWS..) {
+            counts.push(Count {
+                is_cause: true,
+                name: words::count(others.len(), "other cause"),
+                times: others.iter().map(|cause| cause.tally.incidents).sum(),
+                recovery: String::new(),
+            });
+        }
     }
     let rest = recurring.count().saturating_sub(MOST_ROWS);
     (

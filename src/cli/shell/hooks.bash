@@ -12,19 +12,20 @@ elif [[ -r ~/.bash_profile ]]; then
     source ~/.bash_profile
 fi
 
-# The text of a command comes from the history, where a repeat has to show.
-HISTCONTROL=${HISTCONTROL:-}
-HISTCONTROL=${HISTCONTROL//ignoreboth/ignorespace}
-HISTCONTROL=${HISTCONTROL//ignoredups/}
-HISTCONTROL=${HISTCONTROL//erasedups/}
 __faildna_seen=
 
 function __faildna_tell {
     builtin printf '%s %s' "$1" "$2" | "$__faildna_program" shell --tell "$__faildna_socket"
 }
 
+function __faildna_is_hooked {
+    [[ ${PROMPT_COMMAND[*]:-} == *__faildna_after* ]]
+}
+
 function __faildna_before {
     local entry line first shape='^ *[0-9]+[* ] (.*)$'
+    # Reading ~/.bashrc again may have replaced the hooks. This is a subshell, so it has to ask.
+    __faildna_is_hooked || builtin kill -URG $$
     entry=$(HISTTIMEFORMAT='' builtin history 1)
     # A command that was kept out of the history, or that begins with a space, stays hidden.
     [[ $entry != "$__faildna_seen" && $entry =~ $shape ]] || return 0
@@ -51,6 +52,11 @@ function __faildna_after {
 
 # It comes last, because the user's own hooks may reload the history or replace the prompts.
 function __faildna_ready {
+    # The text of a command comes from the history, where a repeat has to show.
+    HISTCONTROL=${HISTCONTROL:-}
+    HISTCONTROL=${HISTCONTROL//ignoreboth/ignorespace}
+    HISTCONTROL=${HISTCONTROL//ignoredups/}
+    HISTCONTROL=${HISTCONTROL//erasedups/}
     __faildna_seen=$(HISTTIMEFORMAT='' builtin history 1)
     __faildna_seen=${__faildna_seen:-none}
     # shellcheck disable=SC2016
@@ -58,9 +64,15 @@ function __faildna_ready {
     [[ $PS1 == *'(faildna) '* ]] || PS1="(faildna) $PS1"
 }
 
-if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == "declare -a"* ]]; then
-    PROMPT_COMMAND=(__faildna_after "${PROMPT_COMMAND[@]}" __faildna_ready)
-else
-    # shellcheck disable=SC2128,SC2178
-    PROMPT_COMMAND=$'__faildna_after\n'${PROMPT_COMMAND:-}$'\n__faildna_ready'
-fi
+function __faildna_hook {
+    ! __faildna_is_hooked || return 0
+    if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == "declare -a"* ]]; then
+        PROMPT_COMMAND=(__faildna_after "${PROMPT_COMMAND[@]}" __faildna_ready)
+    else
+        # shellcheck disable=SC2128,SC2178
+        PROMPT_COMMAND=$'__faildna_after\n'${PROMPT_COMMAND:-}$'\n__faildna_ready'
+    fi
+}
+
+__faildna_hook
+trap __faildna_hook URG

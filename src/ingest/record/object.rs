@@ -13,13 +13,14 @@ use crate::{
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 10] = [
+const EXPORT_KEYS: [&str; 11] = [
     "key",
     "origin",
     "not_same",
     "merged",
     "status",
     "labels",
+    "runbook_url",
     "cause_by",
     "last_reading",
     "status_change",
@@ -73,6 +74,7 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         merged,
         status,
         labels,
+        runbook_url,
         cause_by,
         last_reading,
         status_change,
@@ -87,6 +89,7 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         merged,
         status,
         labels,
+        runbook_url,
         cause_by,
         last_reading,
         status_change,

@@ -32,6 +32,15 @@ pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
     word.split_once('=').filter(|(name, _)| !name.is_empty() && name.chars().all(is_name_letter))
 }
 
+/// `word` with `value` for each `variable`, such as `$unit`, that is not the start of a longer name.
+pub(super) fn replaced(word: &str, variable: &str, value: &str) -> String {
+    let mut parts = word.split(variable);
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |so_far, after| {
+        so_far + if after.starts_with(is_name_letter) { variable } else { value } + after
+    })
+}
+
 pub(super) struct Lexer<'a> {
     rest: &'a str,
     line: usize,

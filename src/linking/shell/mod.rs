@@ -67,7 +67,7 @@ fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
     let variables = &mut Variables::new();
     let Lexer { found, mut has_written, .. } = Lexer::read(line, 1, variables);
     let mut all = Vec::new();
-    for Found { words: command, .. } in found {
+    for command in unrolled(found.into_iter().map(|found| found.words)) {
         match inner_line(&command).filter(|inner| depth < DEEPEST_SHELL && !inner.is_empty()) {
             Some(inner) => {
                 let (commands, writes) = expand(&inner, depth + 1);
@@ -78,6 +78,29 @@ fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
         }
     }
     (all, has_written)
+}
+
+/// A command that uses the variable of the latest `for` comes once for each of its values.
+fn unrolled(commands: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
+    const MOST_VALUES: usize = 20;
+    let (mut all, mut variable, mut values) = (Vec::new(), String::new(), Vec::new());
+    for command in commands {
+        if let [keyword, name, _, listed @ ..] = command.as_slice()
+            && keyword == "for"
+        {
+            let is_known = listed.len() <= MOST_VALUES && !listed.concat().contains(['*', '{']);
+            (variable, values) =
+                (format!("${name}"), if is_known { listed.into() } else { Vec::new() });
+        }
+        let with = |value: &String| -> Vec<String> {
+            command.iter().map(|word| lexer::replaced(word, &variable, value)).collect()
+        };
+        match values.first() {
+            Some(first) if with(first) != command => all.extend(values.iter().map(with)),
+            _ => all.push(command),
+        }
+    }
+    all
 }
 
 /// The name of a command's program, without its folder.
