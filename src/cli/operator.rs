@@ -6,7 +6,7 @@ use faildna::{
     app::{self, Assessment, Judgement, News, Operator, Proposal, Question, Reply, Unsure},
     domain::{Attempt, Outcome, Param, command_line, time, words},
     exec::Plan,
-    gate::Ruling,
+    gate::{Authority, Ruling},
 };
 
 use super::{
@@ -130,7 +130,11 @@ impl Operator for Terminal {
             News::Next(Some(next)) => {
                 let name = &next.choice.permit.action().name;
                 self.waiting.iter_mut().for_each(|(diagnosis, _)| diagnosis.put_first(name));
-                proposal(next, app::now(), false) + &self.lead(Some(name))
+                // Whoever picks at the prompt has seen the lead already.
+                let is_picked =
+                    *next.choice.permit.authority() != Authority::Chooser && self.waiting.is_none();
+                let lead = if is_picked { String::new() } else { self.lead(Some(name)) };
+                proposal(next, app::now(), false) + &lead
             }
             News::Next(None) => format!("Next: nothing to suggest\n{}", self.lead(None)),
             _ => String::new(),

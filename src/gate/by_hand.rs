@@ -9,6 +9,7 @@ use super::{
     expectation::Expectations,
     odds,
     reason::citing,
+    signs,
 };
 use crate::domain::{Action, Outcome, Params, words};
 
@@ -69,6 +70,7 @@ fn step(
 ) -> Option<ActionRuling> {
     own.dedup_by(|one, other| std::ptr::eq(one.attempt(), other.attempt()));
     own.sort_by_key(|f| (f.evidence.relevance != Relevance::Current, !f.is_relapse()));
+    signs::doubt_by_hand(&mut own, situation.signs);
     for finding in &mut own {
         finding.verdict = Verdict::Review;
         finding.doubts.push(Doubt::NotInCatalogue);

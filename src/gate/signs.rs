@@ -71,6 +71,16 @@ pub(super) fn apply(action: &Action, findings: &mut [Finding], situation: &Situa
     }
 }
 
+/// Names the signs that differ from each time that a fix outside the catalogue worked.
+pub(super) fn doubt_by_hand(own: &mut [Finding], now: &SignValues) {
+    let successes = own.iter().filter(|f| f.is_proof()).map(Finding::signs).collect();
+    let compared: Vec<_> = now.keys().filter(|name| !varies(name, &successes)).collect();
+    for finding in own {
+        let then = finding.signs();
+        finding.doubts.extend(doubts(&differing(&compared, then, now), then));
+    }
+}
+
 fn signs_of_successes<'a, 'b: 'a>(
     action: &Action,
     findings: impl Iterator<Item = &'a Finding<'b>>,
@@ -214,14 +224,15 @@ impl SignDistance {
         is_comparable.then(|| self.today.iter().map(cost).sum())
     }
 
-    /// The weightiest sign that differs and is no noise, with what it was. A yes is preferred.
+    /// A sign that differs and is no noise, with what it was. A yes names that day's cause, so it
+    /// comes first; then the weightiest.
     pub fn difference(&self, then: &Signs) -> Option<(String, bool)> {
         let known =
             self.today.iter().filter_map(|(name, is, weight)| Some((name, (*is)?, *weight)));
         let differing =
             known.filter(|(name, is, weight)| *weight > NOISY && then.get(*name) == Some(&!is));
         differing
-            .min_by_key(|(_, is, weight)| (std::cmp::Reverse(*weight), *is))
+            .min_by_key(|(_, is, weight)| (*is, std::cmp::Reverse(*weight)))
             .map(|(name, is, _)| (name.clone(), !is))
     }
 }

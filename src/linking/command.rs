@@ -109,7 +109,7 @@ impl Catalogue {
                 form.extend(switches.into_iter().rev());
                 as_action(action, &form, service)
             });
-            let mut tails = tails.chain([bare]);
+            let mut tails = tails.chain([bare]).filter(|tail| Spelling::of(tail).is_some());
             let mut found = with_options_moved
                 .or_else(|| tails.find_map(|tail| respelt(action, &run.source(), tail, service)))?;
             found.variations.push(Variation::OtherCommand);

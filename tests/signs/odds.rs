@@ -62,7 +62,12 @@ fn a_fix_that_failed_on_a_cause_with_equal_signs_is_a_lead_and_never_the_choice(
         .answers("Why is it different", "")
         .answers("[p]ick", "n")
         .exits(5);
-    assert_eq!(sandbox.read("ran"), "");
+    let screen = (Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout"]))
+        .answers("[p]ick", "p")
+        .answers("Which action?", "restart_app")
+        .answers("[p]ick", "n")
+        .exits(4);
+    assert_eq!((screen.matches("Lead:").count(), &*sandbox.read("ran")), (1, ""), "{screen}");
 
     sandbox.ingest(&[measured("C", "nnn", &[("poke", "harmful")])]);
     assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["lead"], json!(null));

@@ -147,3 +147,11 @@ fn a_dry_run_on_a_terminal_keeps_its_verdicts_in_sight() {
     assert!(screen.lines().count() <= 24, "{screen}");
     assert!(screen.contains("region_eu") && screen.contains("region_us"), "{screen}");
 }
+
+#[test]
+fn another_causes_fix_by_hand_names_the_sign_that_was_yes() {
+    let sandbox = tonight("nyn", &[measured("A", "nny", &[("rang the vendor", "success")])]);
+    (sandbox.run(&["decide", SYMPTOMS, "-s", "checkout", "-n"]))
+        .says("2026-03-01) noise was yes")
+        .says("worked 2026-03-01 (A); noise was yes, full was no");
+}
