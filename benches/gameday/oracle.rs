@@ -2,7 +2,7 @@
 //! cause seen so far, and how often each sign misleads.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, btree_map::Entry},
     path::Path,
     process::{Command, Stdio},
 };
@@ -36,9 +36,9 @@ impl Oracle {
         self.suspects = earlier.collect::<BTreeMap<_, _>>().into_values().collect();
         self.suspects.retain(|fault| fault.alert == night.fault.alert);
         for fault in &self.suspects {
-            if !self.true_signs.contains_key(&(fault.name, night.drift)) {
+            if let Entry::Vacant(unknown) = self.true_signs.entry((fault.name, night.drift)) {
                 let _outage = Outage::cause(server, dir, &Night::quiet(fault, night.drift))?;
-                self.true_signs.insert((fault.name, night.drift), read(dir)?);
+                unknown.insert(read(dir)?);
             }
         }
         Ok(())

@@ -1,12 +1,14 @@
 //! Which catalogue action a command line is, however it is spelt.
 
 use super::{
-    Catalogue, reading_only, shell,
+    Catalogue,
+    options::{aligned, without_other_options},
+    reading_only, shell,
     spelling::{OMITTED, Spelling},
 };
 use crate::domain::{
-    Action, Attempt, CommandTemplate, Environment, LinkStrength, Outcome, Params, Variation,
-    same_service, scrub, words,
+    Action, Attempt, CommandTemplate, Environment, LinkStrength, Params, Variation, same_service,
+    words,
 };
 
 /// Programs whose arguments name an action without doing it.
@@ -81,7 +83,7 @@ impl Catalogue {
         found
     }
 
-    /// An action's command with more or fewer options, in other words, or behind `docker exec` or the like.
+    /// An action's command with more or fewer options, in other words, or behind `docker exec`.
     fn recognise_with_extras<'a>(
         &'a self,
         command: &[String],
@@ -200,58 +202,10 @@ impl Catalogue {
     }
 }
 
-/// Whether an attempt ran `command`, or is that command as a person wrote it down. One part of a
-/// typed line is not that line, unless the line did harm or the rest of it is `nearby`.
-pub fn was_command(attempt: &Attempt, command: &[String], nearby: &[Vec<String>]) -> bool {
-    // The `ps` in a line that failed is not what failed.
-    let changes = |commands: &[Vec<String>]| -> Vec<Vec<String>> {
-        let bare = commands.iter().map(|one| shell::unwrapped(one));
-        bare.filter(|bare| !reading_only::is_harmless(bare)).map(plainly).collect()
-    };
-    let forms = |command: &[String]| {
-        changes(&[shell::inner_commands(command), vec![command.to_vec()]].concat())
-    };
-    let asked = forms(command);
-    let mut tried = written_in(&attempt.action).into_iter().chain([attempt.command.clone()]);
-    let has_the_rest = || {
-        let all = [shell::simple_commands(&shell_words::join(command)), nearby.to_vec()].concat();
-        let all: Vec<_> = all.iter().flat_map(|one| forms(one)).collect();
-        let parts = changes(&shell::simple_commands(&shell_words::join(&attempt.command)));
-        parts.iter().all(|part| all.contains(part))
-    };
-    tried.any(|tried| forms(&tried).iter().any(|form| asked.contains(form)))
-        && (!attempt.typed || attempt.outcome == Outcome::Harmful || has_the_rest())
-}
-
-/// Without what makes no difference, such as the program's folder.
-fn plainly(command: &[String]) -> Vec<String> {
-    let (program, command) = (shell::program(command).to_owned(), scrub::arguments(command));
-    let spelt = Spelling::of(&command).map(Spelling::into_words);
-    spelt.unwrap_or_else(|| [program].into_iter().chain(command.into_iter().skip(1)).collect())
-}
-
 /// What `words` would run if they were a shell line. Backticks hold commands there too.
-fn written_in(words: &str) -> Vec<Vec<String>> {
+pub(super) fn written_in(words: &str) -> Vec<Vec<String>> {
     let line = words.replace(", ", "; ");
     shell::commands(line.trim_end_matches('.'))
-}
-
-/// Each reading of `command` without the options that `written` lacks: any may have a value.
-fn without_other_options(command: &[String], written: &[String]) -> Vec<Vec<String>> {
-    const MOST_READINGS: usize = 32;
-    let flag = |word: &str| word.split('=').next().unwrap_or_default().to_owned();
-    let is_other =
-        |word: &String| word.starts_with('-') && written.iter().all(|own| flag(own) != flag(word));
-    let mut readings = vec![Vec::new()];
-    let previous = std::iter::once(None).chain(command.iter().map(Some));
-    for (before, word) in previous.zip(command).filter(|(_, word)| !is_other(word)) {
-        let may_be_its_value = before.is_some_and(|flag| is_other(flag) && !flag.contains('='));
-        let skipping = if may_be_its_value { readings.clone() } else { Vec::new() };
-        readings.iter_mut().for_each(|reading| reading.push(word.clone()));
-        readings.extend(skipping);
-        readings.truncate(MOST_READINGS);
-    }
-    readings
 }
 
 /// `None` if the command is not this action, or is for another service.
@@ -306,52 +260,4 @@ fn filled_in<'a>(
         }
     }
     Some(found)
-}
-
-/// `command` in the catalogue's spelling: with its `sudo`, and its options where it has them.
-fn aligned(run: &CommandTemplate, command: &[String]) -> Vec<String> {
-    let written = run.written();
-    let bare = shell::unwrapped(&written);
-    let mut aligned: Vec<_> = written.iter().take(written.len() - bare.len()).cloned().collect();
-    let mut rest = shell::unwrapped(command).to_vec();
-    let is_placeholder = |word: &str| word.starts_with('{') && word.ends_with('}');
-    // An option with its value, or a gap for the command's next other word.
-    let mut layout: Vec<Option<Vec<String>>> = Vec::new();
-    let mut words = bare.iter().peekable();
-    while let Some(word) = words.next() {
-        let is_flag = word.starts_with('-') && word != "--";
-        let joined = word.split_once('=').filter(|(_, value)| is_flag && is_placeholder(value));
-        let is_its_value = |next: &&String| {
-            is_placeholder(next) && *next != "{service}" || has_option(&rest, word, next)
-        };
-        layout.push(if let Some((flag, _)) = joined {
-            Some(vec![format!("{flag}={}", take_option(&mut rest, flag))])
-        } else if is_flag && words.next_if(is_its_value).is_some() {
-            Some(vec![word.clone(), take_option(&mut rest, word)])
-        } else {
-            None
-        });
-    }
-    let mut rest = rest.into_iter();
-    for place in layout {
-        aligned.extend(place.unwrap_or_else(|| rest.next().into_iter().collect()));
-    }
-    aligned.into_iter().chain(rest).collect()
-}
-
-fn has_option(command: &[String], flag: &str, value: &str) -> bool {
-    !value.starts_with('-') && take_option(&mut command.to_vec(), flag) == value
-}
-
-/// Removes `flag VALUE` or `flag=VALUE`, and returns the value.
-fn take_option(command: &mut Vec<String>, flag: &str) -> String {
-    let found =
-        command.iter().enumerate().find_map(|(at, word)| match word.strip_prefix(flag)? {
-            "" => Some((at..at + 2, command.get(at + 1)?.clone())),
-            rest => Some((at..at + 1, rest.strip_prefix('=')?.to_owned())),
-        });
-    found.map_or(OMITTED.to_owned(), |(words, value)| {
-        command.drain(words);
-        value
-    })
 }
