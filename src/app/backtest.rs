@@ -100,7 +100,13 @@ impl App {
         let evidence = assess::evidence(&recalled.matches, [], &inquiry.problem, catalogue);
         let precisions = &self.config.probes.precisions(service);
         backtest.incidents += 1;
-        for attempt in incident.active_attempts() {
+        // It failed alone, but stopping it would have stopped the fix.
+        let was_a_step = |attempt: &Attempt| {
+            let mut fixes = incident.active_attempts().filter(|fix| fix.has_helped());
+            attempt.outcome.is_failure()
+                && fixes.any(|fix| fix.steps.iter().any(|step| step.explains(attempt)))
+        };
+        for attempt in incident.active_attempts().filter(|attempt| !was_a_step(attempt)) {
             let environment = attempt.environment.as_ref().unwrap_or(&incident.environment);
             let (then, configured) = (incident.signs_of(attempt), self.config.signs.of(service));
             let situation = Situation {

@@ -14,6 +14,9 @@ use crate::{
     wording,
 };
 
+/// How many steps apart the parts of one failed line may stand.
+const NEARBY: usize = 10;
+
 #[derive(Debug, Clone, Serialize)]
 pub struct RunbookReport {
     #[serde(flatten)]
@@ -78,20 +81,23 @@ impl App {
             Form::Command(command) => Some(command.clone()),
             Form::Prose(_) => None,
         };
-        let commands: Vec<_> = runbook.steps.iter().filter_map(command_of).collect();
+        let near = |at: usize| -> Vec<_> {
+            let steps = runbook.steps.iter().skip(at.saturating_sub(NEARBY));
+            steps.take(2 * NEARBY).filter_map(command_of).collect()
+        };
         let is_a_check = |command: &[String]| {
             let mut checks = catalogue.actions().iter().filter_map(|action| action.verify.as_ref());
             checks.any(|check| check.recognise(command).is_some())
         };
         let mut unknown_commands = Vec::new();
-        for (step, found) in runbook.steps.iter().zip(&found) {
+        for (at, (step, found)) in runbook.steps.iter().zip(&found).enumerate() {
             let text = match &step.form {
                 Form::Command(command) => command_line(command),
                 Form::Prose(text) => text.clone(),
             };
             let mut answers: Vec<_> = in_order.by_ref().take(found.len()).collect();
             if let Form::Command(command) = &step.form {
-                let unlisted = assessment.authorize_unlisted(command, &commands, allow);
+                let unlisted = assessment.authorize_unlisted(command, &near(at), allow);
                 if !unlisted.offered && answers.iter().all(|answer| answer.offered) {
                     answers.push(unlisted);
                 } else if answers.is_empty() && !only_reads(&text) && !is_a_check(command) {

@@ -27,6 +27,8 @@ pub struct Typed {
     pub signs: SignValues,
     /// `verify` began to pass after it, and before the next command that changes anything.
     pub ended_the_outage: bool,
+    /// Other commands may have followed it unseen.
+    pub is_before_a_gap: bool,
     /// It was called a success before it ran, and `verify` still failed afterwards.
     pub is_unverified: bool,
 }
@@ -81,7 +83,22 @@ impl Typed {
                 || remedies::kind_of(&last.line) == Kind::Restart && waits_for_a_restart())
     }
 
-    pub(super) fn ran_well(&self) -> bool {
+    /// Takes off a last command that may have replaced the shell's hooks. What came after it was
+    /// not seen, so no command is known to have ended the outage.
+    pub fn take_unhooking(all: &mut Vec<Self>) -> Option<Self> {
+        let last = all.pop_if(|last| {
+            let commands = shell::commands(&last.line);
+            let reloads =
+                |one: &Vec<String>| ["source", ".", "exec"].contains(&shell::program(one));
+            last.status.is_none() && commands.iter().any(reloads)
+        })?;
+        for typed in all {
+            (typed.ended_the_outage, typed.is_before_a_gap) = (false, true);
+        }
+        Some(last)
+    }
+
+    fn ran_well(&self) -> bool {
         self.status.is_none_or(|status| status == 0)
     }
 
@@ -104,7 +121,8 @@ impl Typed {
     /// ran well, with the changes straight before it that it put into effect.
     pub fn likely(listed: &[Self]) -> Vec<usize> {
         let last = listed.iter().rposition(|typed| typed.ended_the_outage);
-        let Some(last) = last.or_else(|| listed.iter().rposition(Self::ran_well)) else {
+        let may_be_it = |typed: &Self| typed.ran_well() && !typed.is_before_a_gap;
+        let Some(last) = last.or_else(|| listed.iter().rposition(may_be_it)) else {
             return Vec::new();
         };
         let prepares = |at: &usize| {

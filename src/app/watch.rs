@@ -144,7 +144,7 @@ impl Watch<'_> {
         }
         state.is_passing = is_passing;
         state.typed.iter_mut().for_each(|typed| typed.ended_the_outage = false);
-        let ran_well = state.typed.iter().rposition(Typed::ran_well);
+        let ran_well = state.typed.iter().rposition(|typed| typed.status == Some(0));
         let last = ran_well.unwrap_or(typed_before.saturating_sub(1));
         state.typed.get_mut(last).into_iter().for_each(|typed| typed.ended_the_outage = is_passing);
         Some(is_passing)

@@ -135,12 +135,7 @@ fn sign(name: &str, written: file::Sign, has_prometheus: bool) -> Result<Sign> {
         (None, Some(query)) => (vec!["promql".to_owned(), query], true),
         _ => return Err(Error::new("a sign needs one source").hint("give run or promql")),
     };
-    // With `bool`, a comparison keeps every series, and makes its value 0 or 1.
-    let is_bool = is_query
-        && arguments
-            .iter()
-            .flat_map(|query| query.split([' ', '<', '>', '=', '\n']))
-            .any(|word| word == "bool");
+    let is_bool = is_query && arguments.last().is_some_and(|query| compares_with_bool(query));
     let test = match (written.above, written.below, written.matches) {
         (None, None, None) if is_bool => Some(Test::Above(0.0)),
         (None, None, None) => None,
@@ -164,4 +159,23 @@ fn sign(name: &str, written: file::Sign, has_prometheus: bool) -> Result<Sign> {
 /// `^` and `$` are those of a line.
 fn regex(pattern: &str) -> Result<Regex> {
     RegexBuilder::new(pattern).multi_line(true).build().map_err(super::actions::bad_pattern)
+}
+
+/// With `bool`, a comparison keeps every series, and makes its value 0 or 1. The outermost counts.
+fn compares_with_bool(query: &str) -> bool {
+    const TOKEN: &str =
+        r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|#.*|[(){}]|(==|!=|[<>]=?)\s*(?i:bool\b)?"#;
+    let has_the_word = query.to_lowercase().contains("bool");
+    let Some(Ok(token)) = has_the_word.then(|| Regex::new(TOKEN)) else { return false };
+    let (mut depth, mut is_in_labels, mut comparisons) = (0, false, Vec::new());
+    for token in token.find_iter(query).map(|found| found.as_str()) {
+        match token {
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            "{" | "}" => is_in_labels = token == "{",
+            _ if is_in_labels || token.starts_with(['"', '\'', '`', '#']) => {}
+            _ => comparisons.push((depth, token.ends_with(['l', 'L']))),
+        }
+    }
+    comparisons.into_iter().min_by_key(|(depth, _)| *depth).is_some_and(|(_, is_bool)| is_bool)
 }

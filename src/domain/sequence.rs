@@ -48,8 +48,9 @@ impl Action {
         let name = sequence_name(steps.iter().map(|step| step.name.as_str()));
         let descriptions: Vec<_> = steps
             .iter()
-            .map(|step| step.description.as_str())
-            .filter(|one| !one.is_empty())
+            .filter(|_| steps.iter().any(|step| !step.description.is_empty()))
+            .map(|step| if step.description.is_empty() { &step.name } else { &step.description })
+            .map(String::as_str)
             .collect();
         let mut whole = Self::manual(&name, Kind::Other, &descriptions.join("; "));
         if let Some(first) = steps.first() {

@@ -133,7 +133,8 @@ impl Ruling {
         let to_beat = rival.and_then(|rival| rival.odds).map_or(f64::MIN, |odds| odds + FAR_BETTER);
         // With nothing to treat, its own sign has to be wrong. Then no other may speak against it.
         let is_near = |one: &ActionRuling, worked: &Worked| {
-            let most = if one.has_nothing_to_treat { 2 * TELLING } else { 3 * TELLING };
+            let most =
+                if one.has_nothing_to_treat { TELLING + signs::UNTREATED } else { 3 * TELLING };
             worked.distance.is_none_or(|far| far < most)
         };
         let is_resting = |reason: &Reason| matches!(reason, Reason::Held(Hold::AfterRun(_)));

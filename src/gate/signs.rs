@@ -8,7 +8,7 @@ use crate::domain::{Action, Outcome, SignValues, Signs};
 /// How much a differing sign counts in a distance.
 pub const TELLING: u32 = 16;
 /// One that no action treats, where others are treated.
-const UNTREATED: u32 = 3;
+pub(super) const UNTREATED: u32 = 3;
 /// One that a fix has worked with either way.
 const NOISY: u32 = 1;
 

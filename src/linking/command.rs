@@ -4,7 +4,7 @@ use super::{
     Catalogue,
     options::{aligned, without_other_options},
     reading_only, shell,
-    spelling::{OMITTED, Spelling},
+    spelling::{Fit, OMITTED, Spelling},
 };
 use crate::domain::{
     Action, Attempt, CommandTemplate, Environment, LinkStrength, Params, Variation, same_service,
@@ -61,6 +61,10 @@ impl<'a> Recognised<'a> {
 impl Catalogue {
     /// The actions that `command` is; failing that, those in the shell line that it holds.
     pub fn recognise(&self, command: &[String], service: &str) -> Vec<Recognised<'_>> {
+        self.recognise_by(Fit::Loose, command, service)
+    }
+
+    fn recognise_by(&self, fit: Fit, command: &[String], service: &str) -> Vec<Recognised<'_>> {
         let found = self.recognise_whole(command, service);
         if !found.is_empty() {
             return found;
@@ -78,7 +82,7 @@ impl Catalogue {
         }
         if found.is_empty() {
             let commands = inner.iter().map(Vec::as_slice).chain([command]);
-            found.extend(commands.flat_map(|one| self.recognise_with_extras(one, service)));
+            found.extend(commands.flat_map(|one| self.recognise_with_extras(fit, one, service)));
         }
         found
     }
@@ -86,6 +90,7 @@ impl Catalogue {
     /// An action's command with more or fewer options, in other words, or behind `docker exec`.
     fn recognise_with_extras<'a>(
         &'a self,
+        fit: Fit,
         command: &[String],
         service: &str,
     ) -> Vec<Recognised<'a>> {
@@ -112,8 +117,9 @@ impl Catalogue {
                 as_action(action, &form, service)
             });
             let mut tails = tails.chain([bare]).filter(|tail| Spelling::of(tail).is_some());
-            let mut found = with_options_moved
-                .or_else(|| tails.find_map(|tail| respelt(action, &run.source(), tail, service)))?;
+            let mut found = with_options_moved.or_else(|| {
+                tails.find_map(|tail| respelt(fit, action, &run.source(), tail, service))
+            })?;
             found.variations.push(Variation::OtherCommand);
             Some(found)
         };
@@ -136,7 +142,7 @@ impl Catalogue {
             };
             let changes = inner.iter().map(split).filter(|one| !reading_only::is_harmless(one));
             let [change] = changes.collect::<Vec<_>>().try_into().ok()?;
-            let mut found = respelt(action, &change, command, service)?;
+            let mut found = respelt(Fit::Loose, action, &change, command, service)?;
             found.variations.push(Variation::OtherCommand);
             Some(found)
         };
@@ -180,9 +186,10 @@ impl Catalogue {
         ran: &[String],
         service: &str,
     ) -> Vec<Recognised<'a>> {
-        let mut found = if ran.is_empty() { Vec::new() } else { self.recognise(ran, service) };
+        let mut found =
+            if ran.is_empty() { Vec::new() } else { self.recognise_by(Fit::Whole, ran, service) };
         for command in written_in(words) {
-            let whole = self.recognise(&command, service);
+            let whole = self.recognise_by(Fit::Whole, &command, service);
             if whole.is_empty() {
                 // "I ran systemctl restart web again" has words around it.
                 let within = |action: &'a Action| {
@@ -224,12 +231,13 @@ fn as_action<'a>(action: &'a Action, command: &[String], service: &str) -> Optio
 
 /// Like [`as_action`], in any spelling that a common tool takes for `source`, the action's command.
 fn respelt<'a>(
+    fit: Fit,
     action: &'a Action,
     source: &[String],
     command: &[String],
     service: &str,
 ) -> Option<Recognised<'a>> {
-    let (template, forms) = Spelling::of(source)?.beside(&Spelling::of(command)?)?;
+    let (template, forms) = Spelling::of(source)?.beside(&Spelling::of(command)?, fit)?;
     let run =
         CommandTemplate::parse(&template, |_| true).ok().filter(|_| action.applies_to(service))?;
     forms.iter().find_map(|form| filled_in(action, run.recognise(form)?, service))

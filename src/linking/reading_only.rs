@@ -5,14 +5,14 @@ use super::{
     tools::{Tool, has},
 };
 
-const READERS: &str = ": [ [[ alias apt-cache awk base64 basename bat bg cat cd clear cmp column \
-    cut date df diff dig dirname dirs dmesg du echo egrep env exit faildna false fd fg fgrep file \
-    findmnt free getent grep head help history host htop id iostat iotop jobs journalctl \
-    jq k9s last less ll logout ls lsblk lscpu lsof man md5sum more mpstat mtr ncdu netstat nproc \
-    nslookup pg_isready pgrep pidof ping popd printenv printf ps pstree pushd pwd read readlink \
-    realpath reset rg sar seq set sha256sum sleep sort stat stern strace tac tail tcpdump test \
-    top tr traceroute tree true type uname uniq unset uptime vmstat w wait wc whereis which who \
-    whoami zcat zgrep";
+const READERS: &str = ": [ [[ } alias apt-cache awk base64 basename bat bg cat cd clear cmp \
+    column cut date df diff dig dirname dirs dmesg done du echo egrep env esac exit faildna false \
+    fd fg fgrep fi file findmnt for free getent grep head help history host htop id iostat iotop \
+    jobs journalctl jq k9s last less ll logout ls lsblk lscpu lsof man md5sum more mpstat mtr \
+    ncdu netstat nproc nslookup pg_isready pgrep pidof ping popd printenv printf ps pstree pushd \
+    pwd read readlink realpath reset rg sar seq set sha256sum sleep sort stat stern strace tac \
+    tail tcpdump test top tr traceroute tree true type uname uniq unset uptime vmstat w wait wc \
+    whereis which who whoami yes zcat zgrep";
 const FILE_EDITORS: &str =
     "chmod chown cp echo emacs ln mkdir mv nano nvim printf rm sed tee touch vi vim";
 

@@ -20,6 +20,15 @@ const RESOURCES: [&str; 4] = [
 /// These take any number of things to act on.
 const FOR_EACH: &str = "restart start stop reload";
 
+/// How much of an action a command has to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fit {
+    /// For what was done. A gentler form that failed says nothing against the action.
+    Whole,
+    /// For what is about to be done: it may lack switches and an address, or act on more things.
+    Loose,
+}
+
 pub(super) struct Spelling {
     tool: &'static Tool,
     /// The program, its subcommands, and what they act on.
@@ -35,7 +44,7 @@ impl Spelling {
             "k" => "kubectl",
             program => program,
         };
-        let tool = Tool::of(program)?;
+        let tool = Tool::of(program).filter(|_| !has("git ip", program))?;
         let is_redis = program.ends_with("-cli");
         let (mut words, mut options) = (vec![program.to_owned()], BTreeSet::new());
         let mut rest = command.iter().skip(1).peekable();
@@ -62,8 +71,10 @@ impl Spelling {
                 words.iter().map(|word| word.trim_end_matches(".service").into()).collect()
             }
             _ if is_redis => {
-                let lower = words.iter().map(|word| word.to_lowercase());
-                lower.filter(|word| !has("sync async", word)).collect()
+                let lower: Vec<_> = words.iter().map(|word| word.to_lowercase()).collect();
+                // All that can follow is whether to wait for it.
+                let is_a_flush = lower.get(1).is_some_and(|verb| has("flushall flushdb", verb));
+                lower.into_iter().take(if is_a_flush { 2 } else { usize::MAX }).collect()
             }
             _ => words,
         };
@@ -77,22 +88,34 @@ impl Spelling {
     }
 
     /// This template, and each reading of `command`, word for word. Switches and further options
-    /// are left out. `None` if `command` lacks an option that says what is done.
-    pub fn beside(&self, command: &Self) -> Option<(Vec<String>, Vec<Vec<String>>)> {
+    /// are left out. `None` if `command` lacks an option that it needs.
+    pub fn beside(&self, command: &Self, fit: Fit) -> Option<(Vec<String>, Vec<Vec<String>>)> {
+        let has_more_switches = |one: &Self, other: &Self| {
+            one.options.difference(&other.options).any(|(_, value)| value.is_none())
+        };
+        // With one switch for another, it may do the opposite.
+        if has_more_switches(self, command)
+            && (fit == Fit::Whole || has_more_switches(command, self))
+        {
+            return None;
+        }
         let (mut template, mut values) = (self.words.clone(), Vec::new());
         for (flag, own) in &self.options {
             let Some(own) = own else { continue };
             let is_placeholder = own.starts_with('{') && own.ends_with('}');
+            let is_in_kubeconfig =
+                has("kubectl oc helm", self.words.first()?) && has(self.tool.valued, flag);
             values.push(match command.options.iter().find(|(given, _)| given == flag) {
                 Some((_, given)) => given.clone()?,
+                None if fit == Fit::Whole => return None,
                 None if is_placeholder => OMITTED.to_owned(),
-                None if has(self.tool.valued, flag) || own.contains('$') => continue,
+                None if is_in_kubeconfig || own.contains('$') => continue,
                 None => return None,
             });
             template.push(own.clone());
         }
         let (start, things) = command.words.split_at_checked(self.words.len() - 1)?;
-        let is_for_each = start.last().is_some_and(|verb| has(FOR_EACH, verb));
+        let is_for_each = fit == Fit::Loose && start.last().is_some_and(|verb| has(FOR_EACH, verb));
         let things = things.iter().filter(|_| is_for_each || things.len() == 1);
         let form = |thing: &String| [start, std::slice::from_ref(thing), &values].concat();
         Some((template, things.map(form).collect()))

@@ -91,3 +91,21 @@ fn a_person_picks_from_a_history_without_times() {
     .exits(0);
     assert_eq!(attempts(&sandbox), json!([["restart_app", "failure"], ["ops mend", "success"]]));
 }
+
+#[test]
+fn a_typed_command_is_evidence_on_an_action_only_if_it_was_all_of_it_and_no_more() {
+    for (run, typed, verdict) in [
+        ("docker compose up --force-recreate shop", "docker compose up shop", "untried"),
+        ("redis-cli -n 2 unlink carts", "redis-cli unlink carts", "untried"),
+        ("kubectl -n prod delete pod/a", "kubectl delete pod/a", "untried"),
+        ("systemctl restart shop", "systemctl restart pgbouncer shop", "untried"),
+        ("kubectl -n prod delete pod/a", "kubectl delete pods a --namespace=prod", "avoid"),
+    ] {
+        let run: Vec<_> = run.split(' ').collect();
+        let sandbox = shop(&format!("[actions.fix]\nrun = {run:?}\n"));
+        sandbox.write("history", format!("{typed}\n"));
+        let pick = ["--from-history", "--history-file", "history", "--keep", "1", "-o", "failure"];
+        sandbox.on_outage("record", &pick).exits(0);
+        assert_eq!(super::verdicts(&sandbox, ["fix"]), [verdict], "{typed}");
+    }
+}

@@ -153,12 +153,30 @@ fn a_failure_is_known_in_any_spelling_that_its_program_takes() {
         run = ['systemctl', 'restart', '{{service}}']
         [actions.evict]
         run = ['kubectl', '-n', 'prod', 'delete', 'pod', '-l', 'app={{service}}']
+        [actions.recreate]
+        run = ['docker', 'compose', 'up', '--force-recreate', '{{service}}']
+        [actions.hang_up]
+        run = ['systemctl', 'kill', '-s', 'HUP', '{{service}}']
         [actions.purge]
         run = ['ops', '--zone', 'eu', 'purge']"
     ));
-    let failed = ["restart_pods", "roll_back", "flush_redis", "restart_unit", "evict", "purge"];
+    let failed = [
+        "restart_pods",
+        "roll_back",
+        "flush_redis",
+        "restart_unit",
+        "evict",
+        "recreate",
+        "hang_up",
+        "purge",
+    ];
     sandbox.ingest(&[incident("A", &failed.map(|action| (action, "failure")))]);
-    for line in ["kubectl scale sts/db --replicas=2 -n prod", "git pull && make deploy"] {
+    for line in [
+        "kubectl scale sts/db --replicas=2 -n prod",
+        "git pull && make deploy",
+        "if true; then yes | ./mend 2>&1 | tee log; fi",
+        "redis-cli set mode sync",
+    ] {
         sandbox.write("history", format!("{line}\n"));
         let pick = ["--from-history", "--history-file", "history", "--keep", "1", "-o", "failure"];
         sandbox.on_outage("record", &pick).exits(0);
@@ -177,6 +195,8 @@ fn a_failure_is_known_in_any_spelling_that_its_program_takes() {
         "ops purge --zone eu",
         "kubectl --namespace prod scale statefulset db --replicas 2",
         "cd /srv && git pull; make deploy",
+        "./mend",
+        &format!("for n in 1 2 3 4 5 6 7; do {}done; redis-cli flushall", "touch $n; ".repeat(30)),
     ];
     let others = [
         "redis-cli set mode flushall",
@@ -190,6 +210,9 @@ fn a_failure_is_known_in_any_spelling_that_its_program_takes() {
         "ops purge --zone us",
         "kubectl scale sts/db --replicas=5 -n prod",
         "git pull",
+        "redis-cli set mode async",
+        "docker compose up --no-recreate checkout",
+        "systemctl kill --signal=KILL checkout",
     ];
     let mut mistaken: Vec<_> = known.into_iter().filter(|line| !is_denied(line)).collect();
     mistaken.extend(others.into_iter().filter(is_denied));

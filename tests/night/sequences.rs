@@ -269,3 +269,15 @@ fn the_draft_carries_the_sequence_into_another_memory() {
         assert_eq!(verdicts(sandbox, STEPS_AND_WHOLE), ["held", "held", whole]);
     }
 }
+
+#[test]
+fn a_step_that_failed_alone_is_no_failure_to_the_backtest_and_is_described() {
+    let sandbox = learned("");
+    let fix = json!({"action": "restart_app", "with": ["link_release"], "outcome": "success"});
+    let attempts = json!([{"action": "link_release", "outcome": "failure"}, fix]);
+    let later = json!({"started_at": super::hours_ago(1), "attempts": attempts});
+    sandbox.ingest(&[crate::support::with(incident("Z", &[]), later)]);
+    assert_eq!(sandbox.run(&["backtest", "--json"]).json()["stopped"], json!([]));
+    (sandbox.run(&["decide", SYMPTOMS, "-s", "checkout", "-n"]))
+        .says("the last good release; restart_app");
+}

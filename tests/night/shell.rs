@@ -165,15 +165,29 @@ fn a_shell_needs_a_terminal() {
 
 #[test]
 fn bash_is_still_followed_after_it_reads_its_start_up_file_again() {
-    for set_up in &SET_UPS[..2] {
-        let sandbox = need!(with_shell(*set_up));
+    let prepending = "PS1='own:$?% '\nPROMPT_COMMAND=\"history -a; $PROMPT_COMMAND\"";
+    for set_up in [SET_UPS[0], SET_UPS[1], ("bash", ".bashrc", prepending)] {
+        let sandbox = need!(with_shell(set_up));
+        sandbox.write("broken-link", "");
         let mut terminal = Terminal::start(&sandbox, &["shell", SYMPTOMS, "-s", "checkout"]);
         terminal.sees("(faildna) own:0% ").enters("ops tune", 0).enters("source ~/.bashrc", 0);
-        terminal.types("ops mend").sees("verify passes now").sees("(faildna) own:0% ");
-        (terminal.types("exit").answers("Which commands fixed it?", ""))
+        terminal.enters("ops link", 7).types("ops mend").sees("verify passes now");
+        terminal.sees("(faildna) own:0% ").types("exit");
+        (terminal.sees("exit 7").answers("Which commands fixed it?", ""))
             .answers("Which others were tried", "")
             .answers("What was the cause?", "")
             .exits(0);
         assert_eq!(attempts(&sandbox), json!([["ops mend", "success"]]));
     }
+}
+
+#[test]
+fn a_shell_that_has_lost_its_hooks_says_so_and_credits_nothing() {
+    let sandbox = need!(with_shell(("bash", ".bashrc", "PS0= PROMPT_COMMAND= PS1='own:$?% '")));
+    let mut terminal = Terminal::start(&sandbox, &["shell", SYMPTOMS, "-s", "checkout"]);
+    terminal.sees("(faildna) own:0% ").enters("ops tune", 0).enters("source ~/.bashrc", 0);
+    let screen = (terminal.enters("ops mend", 0).types("exit").sees("nothing was seen after"))
+        .answers("Which commands fixed it?", "")
+        .exits(0);
+    assert_eq!(attempts(&sandbox), json!([]), "{screen}");
 }

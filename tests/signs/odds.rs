@@ -113,7 +113,8 @@ fn a_lead_claims_only_the_nights_that_had_todays_signs() {
 fn a_fix_with_nothing_to_treat_is_no_lead_when_another_cause_shows() {
     let night = measured("A", "nyn", &[("restart_app", "failure"), ("flush_redis", "success")]);
     let tried = ["-a", "restart_app", "-o", "failure"];
-    for (today, lead) in [("ynn", json!(null)), ("nnn", json!("flush_redis"))] {
+    for (today, lead) in [("ynn", json!(null)), ("nny", json!(null)), ("nnn", json!("flush_redis"))]
+    {
         let sandbox = tonight(today, std::slice::from_ref(&night));
         sandbox.on_outage("record", &tried).exits(0);
         assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["lead"], lead, "{today}");

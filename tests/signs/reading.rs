@@ -96,6 +96,8 @@ fn promql_is_read_from_a_real_prometheus() {
         ("promql = 'up[1m]'\nabove = 0.5", json!(true), "1, above 0.5"),
         ("promql = '1 + 2'\nbelow = 2", json!(false), "3, not below 2"),
         ("promql = 'up > bool 1'", json!(false), "0, not above 0"),
+        ("promql = 'max(up{job!=\"a\"}>BOOL 1)'", json!(false), "0, not above 0"),
+        ("promql = 'sum(up > bool 1) == 0 # > bool 1'", json!(true), ""),
         ("promql = 'absent_metric'\nabove = 1", Value::Null, "no series"),
         ("promql = '0 / 0'\nabove = 1", Value::Null, "not a finite"),
         ("promql = 'up ==='", Value::Null, "parse error"),

@@ -19,7 +19,8 @@ function __faildna_tell {
 }
 
 function __faildna_is_hooked {
-    [[ ${PROMPT_COMMAND[*]:-} == *__faildna_after* ]]
+    # Only the first hook is sure of the command's status.
+    [[ ${PROMPT_COMMAND[*]:-} == __faildna_after*__faildna_ready* ]]
 }
 
 function __faildna_before {
@@ -69,8 +70,11 @@ function __faildna_hook {
     if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == "declare -a"* ]]; then
         PROMPT_COMMAND=(__faildna_after "${PROMPT_COMMAND[@]}" __faildna_ready)
     else
-        # shellcheck disable=SC2128,SC2178
-        PROMPT_COMMAND=$'__faildna_after\n'${PROMPT_COMMAND:-}$'\n__faildna_ready'
+        # shellcheck disable=SC2128
+        local own=${PROMPT_COMMAND:-}
+        own=${own//$'__faildna_after\n'/}
+        # shellcheck disable=SC2178
+        PROMPT_COMMAND=$'__faildna_after\n'${own//$'\n__faildna_ready'/}$'\n__faildna_ready'
     fi
 }
 

@@ -37,7 +37,14 @@ pub async fn work(
         ));
     }
     link::serve(&watch, &launch).await?;
-    let (typed, is_passing) = watch.end().await;
+    let (mut typed, is_passing) = watch.end().await;
+    if let Some(last) = Typed::take_unhooking(&mut typed) {
+        output::note(&format!(
+            "nothing was seen after `{}`; if you typed more: faildna record --from-history --incident {}",
+            words::excerpt(&app.scrubbed_line(&last.line), 60),
+            watch.incident.id
+        ));
+    }
     let listed = Typed::shortlist(typed);
     let outcome = is_passing.and_then(|passes| passes.then_some(Outcome::Success));
     if is_passing == Some(false) && !listed.is_empty() {

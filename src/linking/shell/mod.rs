@@ -67,7 +67,8 @@ fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
     let variables = &mut Variables::new();
     let Lexer { found, mut has_written, .. } = Lexer::read(line, 1, variables);
     let mut all = Vec::new();
-    for command in unrolled(found.into_iter().map(|found| found.words)) {
+    let written: Vec<_> = found.into_iter().map(|found| found.words).collect();
+    for command in unrolled(&written).filter(|_| depth == 0).unwrap_or(written) {
         match inner_line(&command).filter(|inner| depth < DEEPEST_SHELL && !inner.is_empty()) {
             Some(inner) => {
                 let (commands, writes) = expand(&inner, depth + 1);
@@ -81,8 +82,10 @@ fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
 }
 
 /// A command that uses the variable of the latest `for` comes once for each of its values.
-fn unrolled(commands: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
+/// `None` if they would be too many.
+fn unrolled(commands: &[Vec<String>]) -> Option<Vec<Vec<String>>> {
     const MOST_VALUES: usize = 20;
+    const MOST_COMMANDS: usize = 50;
     let (mut all, mut variable, mut values) = (Vec::new(), String::new(), Vec::new());
     for command in commands {
         if let [keyword, name, _, listed @ ..] = command.as_slice()
@@ -96,11 +99,12 @@ fn unrolled(commands: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
             command.iter().map(|word| lexer::replaced(word, &variable, value)).collect()
         };
         match values.first() {
-            Some(first) if with(first) != command => all.extend(values.iter().map(with)),
-            _ => all.push(command),
+            Some(first) if with(first) != *command => all.extend(values.iter().map(with)),
+            _ => all.push(command.clone()),
         }
+        (all.len() <= MOST_COMMANDS).then_some(())?;
     }
-    all
+    Some(all)
 }
 
 /// The name of a command's program, without its folder.
