@@ -64,11 +64,13 @@ pub fn writes_a_file(line: &str) -> bool {
 /// The simple commands, and whether any of them writes a file.
 fn expand(line: &str, depth: usize) -> (Vec<Vec<String>>, bool) {
     const DEEPEST_SHELL: usize = 4;
+    const LONGEST_UNROLLED: usize = 4 << 10;
     let variables = &mut Variables::new();
     let Lexer { found, mut has_written, .. } = Lexer::read(line, 1, variables);
     let mut all = Vec::new();
     let written: Vec<_> = found.into_iter().map(|found| found.words).collect();
-    for command in unrolled(&written).filter(|_| depth == 0).unwrap_or(written) {
+    let is_short = depth == 0 && line.len() <= LONGEST_UNROLLED;
+    for command in is_short.then(|| unrolled(&written)).flatten().unwrap_or(written) {
         match inner_line(&command).filter(|inner| depth < DEEPEST_SHELL && !inner.is_empty()) {
             Some(inner) => {
                 let (commands, writes) = expand(&inner, depth + 1);
