@@ -3,9 +3,13 @@
 use std::{
     fs,
     io::Write,
+    net::TcpListener,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::atomic::{AtomicU16, Ordering},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering},
+    },
 };
 
 use jiff::Timestamp;
@@ -178,11 +182,14 @@ fn write(dir: &Path, name: &str, content: &str) -> Result {
 /// Below the ports that the kernel hands out, so that no other arm takes it while its server is down.
 fn own_port() -> u16 {
     static NEXT: AtomicU16 = AtomicU16::new(0);
-    // Two game days can run side by side.
-    let first = 20_000 + (std::process::id() % 12) as u16 * 1_000;
+    // Game days run side by side, so each holds the first port of its own thousand.
+    static CLAIM: LazyLock<TcpListener> =
+        LazyLock::new(|| (20_000..32_000).step_by(1_000).find_map(listen).unwrap());
+    let first = CLAIM.local_addr().unwrap().port();
     let ports = std::iter::repeat_with(|| first + NEXT.fetch_add(1, Ordering::Relaxed) % 1_000);
-    ports
-        .take(1_000)
-        .find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok())
-        .unwrap()
+    ports.take(1_000).find(|port| listen(*port).is_some()).unwrap()
+}
+
+fn listen(port: u16) -> Option<TcpListener> {
+    TcpListener::bind(("127.0.0.1", port)).ok()
 }
