@@ -183,17 +183,18 @@ fn a_real_alertmanager_delivers_and_repeats() {
 fn a_post_warns_of_a_relapse_and_its_command_shows_the_runbook() {
     let (slack, mut sandbox) = (Slack::start(0), remembering());
     let server = slack.serve(&mut sandbox);
-    let fire = || {
-        let mut alert = with(firing("a"), json!({"startsAt": jiff::Timestamp::now()}));
+    let fire = |in_seconds: i64| {
+        let start = jiff::Timestamp::from_second(jiff::Timestamp::now().as_second() + in_seconds);
+        let mut alert = with(firing("a"), json!({"startsAt": start.unwrap()}));
         alert["annotations"]["runbook_url"] = json!("https://wiki.example.com/5xx");
         deliver(&server, &[alert]).ok()["alerts"][0]["incident"].as_str().unwrap().to_owned()
     };
-    let id = fire();
+    let id = fire(-600);
     sandbox.run(&["decide", "--incident", &id, "-n"]).says("Runbook: https://wiki.example.com/5xx");
     sandbox
         .run(&["record", "--incident", &id, "-a", "kill_idle_sessions", "-o", "success"])
         .exits(0);
-    fire();
+    fire(1);
     let warns = |post: &String| post.contains(&format!("--incident {id} --outcome temporary"));
     assert_eq!(slack.posts().iter().map(warns).collect::<Vec<_>>(), [false, true]);
 }
