@@ -46,9 +46,10 @@ impl Action {
     /// `steps` as one action. Signs are read before the first, and `verify` runs after the last.
     pub fn sequence(steps: Vec<Self>) -> Self {
         let name = sequence_name(steps.iter().map(|step| step.name.as_str()));
+        let is_described = steps.iter().any(|step| !step.description.is_empty());
         let descriptions: Vec<_> = steps
             .iter()
-            .filter(|_| steps.iter().any(|step| !step.description.is_empty()))
+            .filter(|_| is_described)
             .map(|step| if step.description.is_empty() { &step.name } else { &step.description })
             .map(String::as_str)
             .collect();

@@ -18,7 +18,7 @@ const IF_NOT_TREATED: f64 = 0.1;
 const WITH_SOME: f64 = 0.04;
 
 /// How often a sign was yes, and no.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 struct Count {
     yes: f64,
     no: f64,

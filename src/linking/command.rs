@@ -133,6 +133,10 @@ impl Catalogue {
         command: &[String],
         service: &str,
     ) -> Vec<Recognised<'a>> {
+        // No script need be read for a command that none could match.
+        if Spelling::of(command).is_none() {
+            return Vec::new();
+        }
         let around = |action: &'a Action| {
             let inner = shell::inner_commands(&action.run.as_ref()?.source());
             // A variable may hold the program and its first options.

@@ -1,6 +1,9 @@
 //! Moving and dropping a command's options, for any program, to compare it with an action's.
 
-use super::{shell, spelling::OMITTED};
+use super::{
+    shell,
+    spelling::{OMITTED, is_placeholder},
+};
 use crate::domain::CommandTemplate;
 
 /// Each reading of `command` without the options that `written` lacks: any may have a value.
@@ -27,7 +30,6 @@ pub(super) fn aligned(run: &CommandTemplate, command: &[String]) -> Vec<String> 
     let bare = shell::unwrapped(&written);
     let mut aligned: Vec<_> = written.iter().take(written.len() - bare.len()).cloned().collect();
     let mut rest = shell::unwrapped(command).to_vec();
-    let is_placeholder = |word: &str| word.starts_with('{') && word.ends_with('}');
     // An option with its value, or a gap for the command's next other word.
     let mut layout: Vec<Option<Vec<String>>> = Vec::new();
     let mut words = bare.iter().peekable();

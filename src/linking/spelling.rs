@@ -102,13 +102,12 @@ impl Spelling {
         let (mut template, mut values) = (self.words.clone(), Vec::new());
         for (flag, own) in &self.options {
             let Some(own) = own else { continue };
-            let is_placeholder = own.starts_with('{') && own.ends_with('}');
             let is_in_kubeconfig =
                 has("kubectl oc helm", self.words.first()?) && has(self.tool.valued, flag);
             values.push(match command.options.iter().find(|(given, _)| given == flag) {
                 Some((_, given)) => given.clone()?,
                 None if fit == Fit::Whole => return None,
-                None if is_placeholder => OMITTED.to_owned(),
+                None if is_placeholder(own) => OMITTED.to_owned(),
                 None if is_in_kubeconfig || own.contains('$') => continue,
                 None => return None,
             });
@@ -120,6 +119,10 @@ impl Spelling {
         let form = |thing: &String| [start, std::slice::from_ref(thing), &values].concat();
         Some((template, things.map(form).collect()))
     }
+}
+
+pub(super) fn is_placeholder(word: &str) -> bool {
+    word.starts_with('{') && word.ends_with('}')
 }
 
 /// `--flag=VALUE`, or `-nVALUE`.
