@@ -102,9 +102,7 @@ impl App {
         backtest.incidents += 1;
         // It failed alone, but stopping it would have stopped the fix.
         let was_a_step = |attempt: &Attempt| {
-            let mut fixes = incident.active_attempts().filter(|fix| fix.has_helped());
-            attempt.outcome.is_failure()
-                && fixes.any(|fix| fix.steps.iter().any(|step| step.explains(attempt)))
+            incident.active_attempts().any(|fix| incident.was_step_of(attempt, fix))
         };
         for attempt in incident.active_attempts().filter(|attempt| !was_a_step(attempt)) {
             let environment = attempt.environment.as_ref().unwrap_or(&incident.environment);

@@ -155,6 +155,13 @@ impl Incident {
             }
     }
 
+    /// Whether `failure` failed alone, and was then one step of `fix`.
+    pub fn was_step_of(&self, failure: &Attempt, fix: &Attempt) -> bool {
+        fix.has_helped()
+            && fix.steps.iter().any(|step| step.explains(failure))
+            && self.in_order(failure, fix)
+    }
+
     /// The latest time that the record mentions.
     pub fn last_activity(&self) -> Option<Timestamp> {
         let attempts = self.attempts.iter().map(|attempt| attempt.at);

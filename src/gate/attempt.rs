@@ -324,10 +324,8 @@ fn was_a_step(failed: &Finding) -> bool {
     let failure = failed.attempt();
     failed.link.is_none_or(|link| link.action.steps.is_empty())
         && failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: fix, .. }| {
-            fix.has_helped()
-                && (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
-                && fix.steps.iter().any(|step| step.explains(failure))
-                && failed.evidence.incident.in_order(failure, fix)
+            (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
+                && failed.evidence.incident.was_step_of(failure, fix)
         })
 }
 

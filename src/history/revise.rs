@@ -75,12 +75,7 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
 fn keep_alone(record: &mut Incident, current: &Incident) -> Vec<Attempt> {
     let fixes_with = |incident: &Incident, failure: &Attempt| -> Vec<String> {
         let failure = incident.attempt(&failure.id).unwrap_or(failure);
-        let takes_it_in = |fix: &&Attempt| {
-            fix.confirmed
-                && fix.has_helped()
-                && fix.steps.iter().any(|step| step.explains(failure))
-                && incident.in_order(failure, fix)
-        };
+        let takes_it_in = |fix: &&Attempt| fix.confirmed && incident.was_step_of(failure, fix);
         incident.active_attempts().filter(takes_it_in).map(|fix| fix.id.clone()).collect()
     };
     let mut kept = Vec::new();

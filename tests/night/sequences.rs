@@ -281,3 +281,14 @@ fn a_step_that_failed_alone_is_no_failure_to_the_backtest_and_is_described() {
     (sandbox.run(&["decide", SYMPTOMS, "-s", "checkout", "-n"]))
         .says("the last good release; restart_app");
 }
+
+#[test]
+fn the_backtest_counts_a_step_that_failed_alone_after_the_fix() {
+    let sandbox = shop("");
+    let fix = json!({"action": "restart_app", "with": ["link_release"], "outcome": "temporary"});
+    let alone = json!({"action": "link_release", "outcome": "failure"});
+    let night = json!({"started_at": hours_ago(1), "attempts": [fix, alone]});
+    sandbox.ingest(&[with(incident("Z", &[]), night)]);
+    assert_eq!(verdicts(&sandbox, ["link_release"]), ["avoid"]);
+    assert_eq!(sandbox.run(&["backtest", "--json"]).json()["failures"], 1);
+}
