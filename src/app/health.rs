@@ -12,33 +12,50 @@ const MOST_CHECKS: usize = 4;
 /// One that hangs is failing, and a person is waiting.
 const LONGEST_CHECK: Duration = Duration::from_secs(2);
 
-impl App {
-    /// Of the service's checks that fail, the one whose actions have most to do with this problem.
-    pub(super) async fn failing_check(&self, assessment: &Assessment) -> Option<Check> {
-        let mut checked = self.run_checks(assessment).await.into_iter();
-        checked.find(|(_, health)| *health == Health::Failing).map(|(check, _)| check)
+/// What each check said, the one whose actions have most to do with this problem first.
+#[derive(Default)]
+pub(super) struct Checked(Vec<(Check, Health)>);
+
+impl Checked {
+    pub fn first_failing(self) -> Option<Check> {
+        self.0.into_iter().find(|(_, health)| *health == Health::Failing).map(|(check, _)| check)
     }
 
-    /// The signs of the outage: today's, unless someone has mended it since the last reading.
+    /// Today's signs, unless someone has mended the outage since the last reading.
+    pub fn signs_of_outage(&self, incident: &Incident, assessment: &Assessment) -> Signs {
+        let is_healthy =
+            !self.0.is_empty() && self.0.iter().all(|(_, health)| *health == Health::Passing);
+        if is_healthy && have_signs_only_cleared(incident, assessment) {
+            incident.latest_signs().clone()
+        } else {
+            assessment.known_signs()
+        }
+    }
+}
+
+fn have_signs_only_cleared(incident: &Incident, assessment: &Assessment) -> bool {
+    let (last, now) = (incident.latest_signs(), assessment.known_signs());
+    let has_changed_to =
+        |value: bool| now.iter().any(|(name, is)| *is == value && last.get(name) == Some(&!value));
+    has_changed_to(false) && !has_changed_to(true)
+}
+
+impl App {
+    /// Runs the checks only if they can change the answer.
     pub(super) async fn signs_of_outage(
         &self,
         incident: &Incident,
         assessment: &Assessment,
     ) -> Signs {
-        let (last, now) = (incident.latest_signs(), assessment.known_signs());
-        let has_changed_to = |value: bool| {
-            now.iter().any(|(name, is)| *is == value && last.get(name) == Some(&!value))
+        let checked = if have_signs_only_cleared(incident, assessment) {
+            self.run_checks(assessment).await
+        } else {
+            Checked::default()
         };
-        if !has_changed_to(false) || has_changed_to(true) {
-            return now;
-        }
-        let checked = self.run_checks(assessment).await;
-        let is_healthy = checked.iter().all(|(_, health)| *health == Health::Passing);
-        if is_healthy && !checked.is_empty() { last.clone() } else { now }
+        checked.signs_of_outage(incident, assessment)
     }
 
-    /// The most relevant first.
-    async fn run_checks(&self, assessment: &Assessment) -> Vec<(Check, Health)> {
+    pub(super) async fn run_checks(&self, assessment: &Assessment) -> Checked {
         let (service, environment) = (&assessment.problem.service, &assessment.probed.environment);
         let mut checks = BTreeMap::<Vec<String>, (usize, Check)>::new();
         for ruling in assessment.ruling.actions() {
@@ -56,6 +73,6 @@ impl App {
             let health = tokio::time::timeout(LONGEST_CHECK, self.runner.health(&check)).await;
             (check, health.unwrap_or(Health::Failing))
         };
-        futures_util::future::join_all(checks.into_iter().take(MOST_CHECKS).map(run)).await
+        Checked(futures_util::future::join_all(checks.into_iter().take(MOST_CHECKS).map(run)).await)
     }
 }

@@ -63,15 +63,11 @@ impl App {
                 self.join_or_open(&inquiry, &before, key, conditions, assessment.now).await?.0
             }
         };
-        self.keep_reading(
-            &incident,
-            &assessment,
-            self.signs_of_outage(&incident, &assessment).await,
-        )
-        .await?;
+        let checked = self.run_checks(&assessment).await;
+        let signs = checked.signs_of_outage(&incident, &assessment);
+        self.keep_reading(&incident, &assessment, signs).await?;
         inquiry.pinned = Some(incident.key.clone());
-        let check =
-            self.failing_check(&assessment).await.filter(|_| incident.status == Status::Open);
+        let check = checked.first_failing().filter(|_| incident.status == Status::Open);
         let state =
             Mutex::new(State { assessment, typed: Vec::new(), is_busy: false, is_passing: false });
         Ok(Watch { app: self, inquiry, incident, check, state, has_changed: Default::default() })
