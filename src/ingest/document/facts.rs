@@ -71,12 +71,16 @@ impl Facts<'_> {
     }
 
     pub fn id(&self) -> String {
+        // A draft's id is faildna's own, and one in twenty of those has no digit.
+        let drafted = self.front.get(&["faildna"]).and_then(|_| self.front.get(&["id"]));
         let id = self.stated(&["incidentid", "id", "incident", "reference"], Role::Id);
         let labelled = || self.stated(&[], Role::Title);
-        let is_id = |id: &String| {
-            id.len() <= 64 && !id.contains([' ', '/']) && id.contains(|c: char| c.is_ascii_digit())
-        };
-        Some(id).filter(is_id).or_else(|| Some(labelled()).filter(is_id)).unwrap_or_default()
+        let is_name = |id: &String| id.len() <= 64 && !id.contains([' ', '/']);
+        let is_id = |id: &String| is_name(id) && id.contains(|c: char| c.is_ascii_digit());
+        (drafted.filter(is_name))
+            .or_else(|| Some(id).filter(is_id))
+            .or_else(|| Some(labelled()).filter(is_id))
+            .unwrap_or_default()
     }
 
     /// Only a field that names one service counts: a guess would hide a failure from the rest.

@@ -79,6 +79,15 @@ fn a_table_of_attempts_silences_the_prose_rules() {
 }
 
 #[test]
+fn only_a_draft_keeps_an_id_that_has_no_digit() {
+    for (front, id) in [("faildna: 7k2m\nid: \"hdbveyyv\"", "hdbveyyv"), ("id: pending", "")] {
+        let text = format!("---\n{front}\n---\n# Outage\n\n## Symptoms\n\nCheckout gave 503s.\n");
+        let [found] = found("draft.md", &text).try_into().unwrap();
+        assert_eq!(found.incident.id, id);
+    }
+}
+
+#[test]
 fn headings_can_give_the_outcome() {
     let report = "+++\nid = \"INC-41\"\ndate = 2025-04-02\n+++\n# Lag\n\nConsumer lag grew.\n\n\
         ## What didn't work\n- Failover to the spare cluster\n\n## Resolution\nPurged the queue.\n";
