@@ -32,9 +32,10 @@ pub(super) fn absorb(all: &mut Vec<Sourced>, originals: Vec<(String, Outcome)>) 
         let Some(original) = all.iter().find(|sourced| sourced.attempt.id == id) else { continue };
         let copies =
             all.iter().enumerate().filter(|(_, sourced)| retells(sourced, original, at_first));
-        if let Some((copy, _)) =
-            copies.max_by_key(|(_, copy)| likeness(&copy.attempt, &original.attempt))
-        {
+        let fit = |copy: &Attempt| {
+            (likeness(copy, &original.attempt), copy.outcome == original.attempt.outcome)
+        };
+        if let Some((copy, _)) = copies.max_by_key(|(_, copy)| fit(&copy.attempt)) {
             move_into(all, copy, &id);
         }
     }
@@ -70,13 +71,15 @@ fn retells(sourced: &Sourced, original: &Sourced, at_first: Outcome) -> bool {
     // A remote caller's vaguer words must not take the place of a document's.
     let is_same_kind =
         copy.kind == first.kind && copy.kind != Kind::Other && first.basis != Basis::Remote;
+    let was_its_outcome =
+        copy.outcome == at_first || first.corrections.iter().any(|one| one.outcome == copy.outcome);
     sourced.record.is_some()
         && sourced.record != original.record
         // What is added by hand to an imported incident is news, not a copy of it.
         && (sourced.record != Some(0) || original.record.is_some() || !follows(first, copy))
         && is_weaker
         // A draft that was written before a correction still has the old outcome.
-        && (copy.outcome == first.outcome || (is_prose && copy.outcome == at_first))
+        && (copy.outcome == first.outcome || (is_prose && was_its_outcome))
         && (has_same_words(copy, first) || (is_prose && is_same_kind))
         && may_stand_for(first, copy)
 }

@@ -104,6 +104,24 @@ fn a_draft_does_not_bring_back_an_outcome_that_was_corrected_since() {
 }
 
 #[test]
+fn a_draft_does_not_bring_back_a_success_that_relapsed_since() {
+    let sandbox = Sandbox::new(CATALOGUE);
+    let flags = ["--yes", "-a", "kill_idle_sessions", "--allow", "untried"];
+    let id = sandbox.on_outage("decide", &flags).exits(0).json()["incident"].clone();
+    let id = id.as_str().unwrap();
+    ingest(&sandbox, "a.md", &sandbox.run(&["show", id, "--markdown"]).exits(0).stdout);
+    sandbox.run(&["record", "--incident", id, "--outcome", "temporary"]).exits(0);
+    assert_eq!(attempt_counts(&sandbox), [1]);
+
+    // Once it has worked again, each row is the telling of its own attempt.
+    sandbox
+        .run(&["record", "--incident", id, "-a", "kill_idle_sessions", "--outcome", "success"])
+        .exits(0);
+    ingest(&sandbox, "a.md", &sandbox.run(&["show", id, "--markdown"]).exits(0).stdout);
+    assert_eq!(attempt_counts(&sandbox), [2]);
+}
+
+#[test]
 fn a_draft_that_gives_another_cause_says_how_to_state_it() {
     let (sandbox, _) = drafted();
     let id = sandbox.export()[0]["id"].as_str().unwrap().to_owned();
