@@ -122,8 +122,14 @@ fn everything_works_through_pgbouncer_in_transaction_mode() {
             scope.spawn(move || {
                 host.run(&["init"]).exits(0);
                 host.ingest(&records);
-                assert_eq!(verdicts(&host.on_outage("recall", &[])), ["avoid", "use"]);
+                assert_eq!(host.on_outage("recall", &[]).verdict("restart_service"), "avoid");
             });
+        }
+    });
+    // Nothing earns `use` while another host's incidents still wait for their vectors.
+    std::thread::scope(|scope| {
+        for host in &hosts {
+            scope.spawn(|| assert_eq!(verdicts(&host.on_outage("recall", &[])), ["avoid", "use"]));
         }
     });
     team.assert_holds_exactly(41);
