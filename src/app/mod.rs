@@ -19,6 +19,7 @@ mod journal;
 mod lookup;
 mod open;
 mod opening;
+mod passages;
 mod problem;
 mod recall;
 mod record;

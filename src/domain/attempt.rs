@@ -24,6 +24,9 @@ pub struct Attempt {
     pub outcome: Outcome,
     pub confirmed: bool,
     pub basis: Basis,
+    /// A reader guessed the outcome from the story around it: no sentence states it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inferred: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -172,6 +175,7 @@ impl Attempt {
         self.basis = correction.basis;
         self.partial = correction.partial && correction.outcome == Outcome::Unknown;
         self.confirmed = correction.basis.confirms();
+        self.inferred &= !self.confirmed;
     }
 
     /// faildna started or proposed it, and nobody has said how it went.

@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Key, Outcome, Reading, Signs};
+use super::{Attempt, Key, Outcome, Passage, Reading, Signs};
 
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
@@ -66,9 +66,16 @@ pub struct Incident {
     /// The oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
-    /// The rest of the story, such as a timeline: searched, but not the symptoms proper.
+    /// The story, such as a timeline: searched, but not the symptoms proper.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub details: String,
+    /// What else its document holds: action items, paperwork, links, and the story past its limit.
+    /// A word in it is found, but it says nothing about which problem this was.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub extras: String,
+    /// The lines that the reader picked out, the best of each role first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<Passage>,
     #[serde(skip_serializing_if = "Key::is_empty")]
     pub key: Key,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +100,7 @@ impl Incident {
             // Stating a cause must not change what the incident matches.
             cause: self.cause_by.as_ref().map_or(&self.cause, |by| &by.replaces),
             details: &self.details,
+            extras: &self.extras,
         }
     }
 
@@ -230,6 +238,7 @@ pub struct Description<'a> {
     pub symptoms: &'a str,
     pub cause: &'a str,
     pub details: &'a str,
+    pub extras: &'a str,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

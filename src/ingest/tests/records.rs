@@ -37,6 +37,7 @@ fn exported() -> Incident {
             .map(|action| crate::domain::Step { action: action.into(), ..Default::default() })
             .into(),
         partial: true,
+        inferred: true,
         typed: true,
         ran: true,
         override_reason: "new cause".into(),
