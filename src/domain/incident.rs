@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Key, Outcome, Passage, Reading, Signs};
+use super::{Attempt, Extraction, Key, Outcome, Passage, Reading, Signs};
 
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
@@ -76,6 +76,9 @@ pub struct Incident {
     /// The lines that the reader picked out, the best of each role first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub passages: Vec<Passage>,
+    /// Set if anything was read from its prose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extraction: Option<Extraction>,
     #[serde(skip_serializing_if = "Key::is_empty")]
     pub key: Key,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -33,7 +33,7 @@ pub use kind::Kind;
 pub use link::{Difference, Link, LinkStrength, LinkedAttempt, Variation};
 pub use outcome::Outcome;
 pub use param::{Param, ParamType};
-pub use passage::{PASSAGES_A_ROLE, Passage, PassageRole};
+pub use passage::{Extraction, PASSAGES_A_ROLE, Passage, PassageRole};
 pub use secrets::Secrets;
 pub use sequence::{MOST_STEPS, Step, THEN, sequence_name};
 pub use signs::{Reading, SignNote, SignValues, Signs, known_signs, overlaid};

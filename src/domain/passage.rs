@@ -24,6 +24,24 @@ pub enum PassageRole {
     Match,
 }
 
+/// What was read from a record's prose, and so may be read again by a better reader.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Extraction {
+    /// [`Self::RULES`], [`Self::MODEL`], or the learned reader's name and version.
+    pub by: String,
+    /// Otherwise its writer gave them as such.
+    pub symptoms: bool,
+    /// Otherwise its writer listed them in a table.
+    pub attempts: bool,
+}
+
+impl Extraction {
+    pub const RULES: &str = "rules";
+    /// A chat model.
+    pub const MODEL: &str = "model";
+}
+
 impl PassageRole {
     fn of(attempt: &Attempt) -> Option<Self> {
         match attempt.outcome {

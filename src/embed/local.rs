@@ -1,15 +1,15 @@
 //! A BERT sentence model, run on this machine's processor.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use rten::{Model, ModelOptions, NodeId, RunOptions, ShapeInferenceMode, ThreadPool};
-use rten_tensor::NdTensor;
-use rten_tensor::prelude::*;
+use rten::{Model, ModelOptions, NodeId, RunOptions, ShapeInferenceMode, ThreadPool, ValueOrView};
+use rten_tensor::{NdTensor, Tensor};
 use tokenizers::Tokenizer;
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 const MOST_TOKENS: usize = 128;
 /// Bounds the tokenizer's work on text that would be cut off anyway.
 const MOST_BYTES: usize = MOST_TOKENS * 32;
+pub(super) const WIDTH: usize = 384;
 
 pub struct LocalModel {
     network: Network,
@@ -45,36 +46,61 @@ impl LocalModel {
     }
 
     /// A unit vector for each text, in order. Blocks, and uses every core.
-    ///
-    /// The model scales its activations over its whole input, so in a real batch a text's vector
-    /// would depend on its neighbours. Each text is run alone instead, one to a core.
     pub fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        if let [text] = texts {
-            return Ok(vec![self.embed_one(text, None)?]);
-        }
-        let next = AtomicUsize::new(0);
-        let work = || -> Result<Vec<(usize, Vec<f32>)>> {
-            let pool = Arc::new(ThreadPool::with_num_threads(1));
-            let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            turns
-                .map_while(|at| Some((at, texts.get(at)?)))
-                .map(|(at, text)| Ok((at, self.embed_one(text, Some(pool.clone()))?)))
-                .collect()
-        };
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let shares: Result<Vec<_>> = thread::scope(|scope| {
-            let workers: Vec<_> = (0..cores.min(texts.len())).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().map(|w| w.join().unwrap_or_else(|_| Err(crashed()))).collect()
-        });
-        let mut vectors: Vec<_> = shares?.into_iter().flatten().collect();
-        vectors.sort_unstable_by_key(|(at, _)| *at);
-        Ok(vectors.into_iter().map(|(_, vector)| vector).collect())
+        on_every_core(texts, |text, pool| self.network.mean(self.vocabulary.encode(text)?.0, pool))
     }
 
-    fn embed_one(&self, text: &str, pool: Option<Arc<ThreadPool>>) -> Result<Vec<f32>> {
-        guarded(|| self.network.run(self.vocabulary.encode(text)?, pool))
-            .map_err(|error| error.at("the local embedding model"))
+    /// What the model makes of each word piece of a text.
+    pub(super) fn tokens(&self, text: &str, pool: Pool) -> Result<Tokens> {
+        let (ids, spans) = self.vocabulary.encode(text)?;
+        let [middle, last] =
+            self.network.run(ids, [self.network.middle, self.network.last], pool)?;
+        // The first and last states belong to no word.
+        let words =
+            middle.chunks_exact(WIDTH).zip(last.chunks_exact(WIDTH)).skip(1).take(spans.len());
+        let states = words.flat_map(|(middle, last)| [middle, last]).collect::<Vec<_>>().concat();
+        Ok(Tokens { spans, states })
     }
+}
+
+pub struct Tokens {
+    /// Where each stands in the text.
+    pub spans: Vec<Range<usize>>,
+    /// For each, its state after the third layer and then after the last.
+    pub states: Vec<f32>,
+}
+
+/// `None` is every core.
+pub(super) type Pool = Option<Arc<ThreadPool>>;
+
+/// The model scales its activations over its whole input, so in a real batch a text's result would
+/// depend on its neighbours. Each text is run alone instead, one to a core.
+pub(super) fn on_every_core<I: Sync, T: Send>(
+    texts: &[I],
+    run: impl Fn(&I, Pool) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let run =
+        |text, pool| guarded(|| run(text, pool)).map_err(|e| e.at("the local embedding model"));
+    if let [text] = texts {
+        return Ok(vec![run(text, None)?]);
+    }
+    let next = AtomicUsize::new(0);
+    let work = || -> Result<Vec<(usize, T)>> {
+        let pool = Arc::new(ThreadPool::with_num_threads(1));
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        turns
+            .map_while(|at| Some((at, texts.get(at)?)))
+            .map(|(at, text)| Ok((at, run(text, Some(pool.clone()))?)))
+            .collect()
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let shares: Result<Vec<_>> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores.min(texts.len())).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().map(|w| w.join().unwrap_or_else(|_| Err(crashed()))).collect()
+    });
+    let mut results: Vec<_> = shares?.into_iter().flatten().collect();
+    results.sort_unstable_by_key(|(at, _)| *at);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
 }
 
 /// The runtime trusts a model file further than a damaged one deserves.
@@ -86,7 +112,7 @@ fn crashed() -> Error {
     Error::new("the model cannot be run")
 }
 
-fn failed(cause: impl std::fmt::Display) -> Error {
+pub(super) fn failed(cause: impl std::fmt::Display) -> Error {
     Error::new(cause.to_string())
 }
 
@@ -111,11 +137,14 @@ impl Vocabulary {
         Ok(Self { tokenizer, start, end })
     }
 
-    fn encode(&self, text: &str) -> Result<Vec<i32>> {
+    /// The ids to run, and where each but the first and last stands in the text.
+    fn encode(&self, text: &str) -> Result<(Vec<i32>, Vec<Range<usize>>)> {
         let text = text.get(..text.floor_char_boundary(MOST_BYTES)).unwrap_or(text);
-        let encoding = self.tokenizer.encode_fast(text, false).map_err(failed)?;
+        let encoding = self.tokenizer.encode(text, false).map_err(failed)?;
         let words = encoding.get_ids().iter().copied().take(MOST_TOKENS - 2);
-        Ok([self.start].into_iter().chain(words).chain([self.end]).map(u32::cast_signed).collect())
+        let spans = encoding.get_offsets().iter().take(words.len()).map(|&(start, end)| start..end);
+        let ids = [self.start].into_iter().chain(words).chain([self.end]).map(u32::cast_signed);
+        Ok((ids.collect(), spans.collect()))
     }
 }
 
@@ -123,7 +152,9 @@ struct Network {
     model: Model,
     /// Token ids, attention mask, token types.
     inputs: [NodeId; 3],
-    output: NodeId,
+    /// The states after the third layer.
+    middle: NodeId,
+    last: NodeId,
 }
 
 impl Network {
@@ -134,21 +165,30 @@ impl Network {
         let model = options.prepack_weights(bulk).load_file(path).map_err(failed)?;
         let node = |name| model.node_id(name).map_err(failed);
         let inputs = [node("input_ids")?, node("attention_mask")?, node("token_type_ids")?];
-        let output = node("last_hidden_state")?;
-        Ok(Self { model, inputs, output })
+        let middle = node("/encoder/layer.2/output/LayerNorm/Add_1_output_0")?;
+        let last = node("last_hidden_state")?;
+        Ok(Self { model, inputs, middle, last })
     }
 
-    /// The mean of the tokens' states, at unit length.
-    fn run(&self, ids: Vec<i32>, pool: Option<Arc<ThreadPool>>) -> Result<Vec<f32>> {
+    /// For each of `layers`, the tokens' states one after another.
+    fn run<const N: usize>(
+        &self,
+        ids: Vec<i32>,
+        layers: [NodeId; N],
+        pool: Pool,
+    ) -> Result<[Vec<f32>; N]> {
         let shape = [1, ids.len()];
         let values =
             [NdTensor::from_data(shape, ids), NdTensor::full(shape, 1), NdTensor::zeros(shape)];
         let inputs = self.inputs.into_iter().zip(values.map(Into::into)).collect();
-        let options = RunOptions::default().with_thread_pool(pool);
-        let [states] = self.model.run_n(inputs, [self.output], Some(options)).map_err(failed)?;
-        let states: NdTensor<f32, 3> = states.try_into().map_err(failed)?;
-        let mut sum = vec![0.0; states.size(2)];
-        for state in states.into_data().chunks_exact(sum.len().max(1)) {
+        numbers(&self.model, inputs, layers, pool)
+    }
+
+    /// The mean of the tokens' states, at unit length.
+    fn mean(&self, ids: Vec<i32>, pool: Pool) -> Result<Vec<f32>> {
+        let [states] = self.run(ids, [self.last], pool)?;
+        let mut sum = vec![0.0; WIDTH];
+        for state in states.chunks_exact(WIDTH) {
             sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
         }
         let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
@@ -157,6 +197,23 @@ impl Network {
         }
         Ok(sum.into_iter().map(|value| value / length).collect())
     }
+}
+
+/// Runs a model, and gives each output as a flat list.
+pub(super) fn numbers<const N: usize>(
+    model: &Model,
+    inputs: Vec<(NodeId, ValueOrView)>,
+    outputs: [NodeId; N],
+    pool: Pool,
+) -> Result<[Vec<f32>; N]> {
+    let options = RunOptions::default().with_thread_pool(pool);
+    let mut lists = [const { Vec::new() }; N];
+    for (list, value) in
+        lists.iter_mut().zip(model.run_n(inputs, outputs, Some(options)).map_err(failed)?)
+    {
+        *list = Tensor::<f32>::try_from(value).map_err(failed)?.into_data();
+    }
+    Ok(lists)
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod download;
 pub mod local;
+pub mod reader;
 
 use std::sync::Arc;
 

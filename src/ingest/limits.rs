@@ -29,6 +29,7 @@ pub const TITLE_CHARS: usize = 200;
 pub const SYMPTOMS_CHARS: usize = 1_500;
 pub const CAUSE_CHARS: usize = 500;
 pub const DETAILS_CHARS: usize = 32_000;
+pub const EXTRAS_CHARS: usize = 200_000;
 
 pub fn too_large(what: &str, limit: usize) -> Error {
     Error::new(format!("{what} is larger than {} MiB", limit / MIB))

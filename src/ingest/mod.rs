@@ -19,6 +19,7 @@ use std::ops::ControlFlow;
 
 pub use alerts::{Alert, Alerts, parse_alerts};
 pub use decode::read_text;
+pub use document::outline::lines as story_lines;
 pub use input::{Input, walk};
 pub use time::{DateOrder, parse_time};
 

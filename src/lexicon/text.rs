@@ -58,6 +58,18 @@ pub fn after(text: &str, offset: usize) -> &str {
     text.get(offset..).unwrap_or_default()
 }
 
+/// Lowers the capital with which a sentence starts, but not an acronym's.
+pub fn without_capital(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    let first_word = phrase.split(' ').next().unwrap_or_default();
+    match letters.next() {
+        Some(first) if !first_word.chars().skip(1).any(char::is_uppercase) => {
+            first.to_lowercase().chain(letters).collect()
+        }
+        _ => phrase.to_owned(),
+    }
+}
+
 pub fn word_count(text: &str) -> usize {
     text.split_whitespace().filter(|word| word.chars().any(char::is_alphabetic)).count()
 }

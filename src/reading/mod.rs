@@ -1,88 +1,67 @@
-//! Reads what was tried, and how it went, from English sentences.
+//! Reads what was seen, what was tried and how it went, from English sentences.
 //!
-//! `steps` finds what people did and `cues` how things went; `thread` pairs them within a section,
-//! `implied` fills the gaps, and `retelling` joins the sections into one story.
+//! `rules` find what a sentence states outright. `claims` is what a chat model may say.
 
 pub mod claims;
-mod cues;
-mod grammar;
-mod implied;
+pub mod features;
 mod remedy;
-mod retelling;
-mod senses;
-mod setback;
-mod steps;
-mod thread;
-mod tokens;
-
-#[cfg(test)]
-mod tests;
-
-use remedy::{Remedy, Support};
+mod rules;
 
 use crate::{
-    domain::{Attempt, Basis, MOST_ATTEMPTS, Outcome},
+    domain::{Attempt, Outcome},
     lexicon::text,
 };
 
-const QUOTE_CHARS: usize = 300;
+const QUOTE_CHARS: usize = 400;
+/// The learned reader stops here, which bounds its time. The rules read on.
+pub const MOST_LINES: usize = 600;
 
-/// What a section's heading says about the steps in it. The first that has any sets their order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SectionKind {
+/// What a heading says about the lines under it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    /// Before any heading.
+    Opening,
+    Summary,
+    Symptoms,
+    Cause,
+    Background,
     Timeline,
     Tried,
     DidNotWork,
-    /// Running text under no telling heading.
-    Narrative,
-    /// Steps here worked unless it says otherwise.
     Resolution,
-    /// A step counts only with its outcome.
-    Summary,
-    /// Causes and lessons: a step counts only with a verdict in its own sentence.
-    Commentary,
+    Lessons,
+    FollowUp,
+    Appendix,
+    /// Its heading says nothing known.
+    Other,
 }
 
-/// The attempts in a document's paragraphs, in the order of the story.
-pub fn attempts(paragraphs: &[(SectionKind, &str)]) -> Vec<Attempt> {
-    let mut sections: Vec<_> = paragraphs.iter().map(|(section, _)| *section).collect();
-    sections.sort_unstable();
-    sections.dedup();
-    let mut story: Vec<Remedy> = Vec::new();
-    for section in sections {
-        let entries: Vec<_> =
-            paragraphs.iter().filter(|(v, _)| *v == section).map(|(_, text)| *text).collect();
-        let mut steps = thread::follow(section, &entries);
-        implied::settle(section, &mut steps);
-        implied::drop_doubtful(section, &mut steps);
-        let steps = retelling::without_repeats(steps);
-        if story.is_empty() {
-            story = steps;
-        } else {
-            retelling::merge(&mut story, steps);
-        }
+impl Section {
+    /// It looks back: a step counts only with a verdict in its own sentence.
+    fn is_commentary(self) -> bool {
+        matches!(self, Self::Cause | Self::Lessons | Self::Appendix)
     }
-    implied::credit_last_remedy(&mut story, paragraphs);
-    // Where a fix with a kind is known, the other things done around it are details.
-    let has_named_fix = story.iter().any(|remedy| remedy.has_kind() && remedy.worked());
-    story.retain(|remedy| {
-        !(has_named_fix
-            && !remedy.has_kind()
-            && remedy.worked()
-            && remedy.support < Support::Stated)
-    });
-    story.into_iter().take(MOST_ATTEMPTS).map(attempt).collect()
 }
 
-fn attempt(remedy: Remedy) -> Attempt {
-    Attempt {
-        action: remedy.step.action,
-        kind: remedy.step.kind,
-        outcome: remedy.outcome,
-        quote: quote(remedy.sentence).to_owned(),
-        basis: Basis::Prose,
-        ..Attempt::default()
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LineShape {
+    Text,
+    Heading,
+    Code,
+}
+
+/// One sentence of a report, or one line of its code.
+#[derive(Debug, Clone, Copy)]
+pub struct Line<'a> {
+    pub text: &'a str,
+    pub section: Section,
+    pub shape: LineShape,
+    pub starts_paragraph: bool,
+}
+
+/// The attempts in a report by the rules alone, in the order of the story.
+pub fn attempts(lines: &[Line]) -> Vec<Attempt> {
+    remedy::attempts(rules::remedies(lines), lines)
 }
 
 pub fn quote(sentence: &str) -> &str {
@@ -91,7 +70,7 @@ pub fn quote(sentence: &str) -> &str {
 
 /// The outcome in a few free words, such as a table's "errors continued".
 pub fn outcome_in(remark: &str) -> Outcome {
-    let outcomes: Vec<_> = cues::find(quote(remark)).iter().map(|cue| cue.outcome).collect();
+    let outcomes: Vec<_> = rules::cues::find(quote(remark)).iter().map(|cue| cue.outcome).collect();
     match (outcomes.first(), outcomes.iter().max()) {
         (Some(Outcome::Success), Some(Outcome::Failure)) => Outcome::Temporary,
         (_, worst) => worst.copied().unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! The attempts of a document: from a table of them if it has one, else from its sentences.
+//! The attempts that a document lists in a table.
 
 use jiff::Timestamp;
 
@@ -13,7 +13,7 @@ use crate::{
         record::{Field, Meaning, Names, outcome_of},
     },
     lexicon::{remedies, text},
-    reading::{self, SectionKind},
+    reading,
 };
 
 /// As the draft of a postmortem names it.
@@ -26,34 +26,7 @@ pub struct Calendar {
     pub order: Option<DateOrder>,
 }
 
-pub fn read(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
-    let tabled = from_tables(passages, calendar);
-    if !tabled.is_empty() {
-        return tabled;
-    }
-    let has_sections = passages.iter().any(|passage| passage.role.tells_an_incident());
-    let paragraphs: Vec<_> = passages
-        .iter()
-        .filter(|passage| passage.block.shape != Shape::Code)
-        .filter_map(|passage| Some((section_kind(passage.role, has_sections)?, passage.text)))
-        .collect();
-    reading::attempts(&paragraphs)
-}
-
-fn section_kind(role: Role, has_sections: bool) -> Option<SectionKind> {
-    Some(match role {
-        Role::Timeline => SectionKind::Timeline,
-        Role::Tried => SectionKind::Tried,
-        Role::DidNotWork => SectionKind::DidNotWork,
-        Role::Resolution => SectionKind::Resolution,
-        Role::Opening | Role::Other if !has_sections => SectionKind::Narrative,
-        Role::Opening | Role::Other | Role::Summary | Role::Symptoms => SectionKind::Summary,
-        Role::Cause | Role::Lessons | Role::Appendix => SectionKind::Commentary,
-        _ => return None,
-    })
-}
-
-fn from_tables(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
+pub fn from_tables(passages: &[Passage], calendar: Calendar) -> Vec<Attempt> {
     let (mut columns, mut steps_column) = (Vec::<Option<Field>>::new(), None);
     let mut attempts = Vec::new();
     for passage in passages.iter().filter(|passage| passage.role != Role::FollowUp) {

@@ -5,6 +5,7 @@ mod blocks;
 mod facts;
 mod front_matter;
 mod html;
+pub mod outline;
 mod parts;
 mod sections;
 mod skip;
@@ -102,6 +103,8 @@ impl Report<'_> {
         let started_at = start.clone().ok().flatten();
         let story = story::tell(&passages, attempts::Calendar { start: started_at, order });
         let stated_symptoms = self.front.get(&["symptoms"]);
+        let mut extraction = story.extraction;
+        extraction.iter_mut().for_each(|read| read.symptoms &= stated_symptoms.is_none());
         let told_symptoms = Some(story.symptoms).filter(|symptoms| !symptoms.is_empty());
         let symptoms = stated_symptoms
             .or(told_symptoms)
@@ -110,7 +113,7 @@ impl Report<'_> {
         let cause = self.front.get(&["cause", "rootcause"]).unwrap_or(story.cause);
         let own_url =
             self.front.get(&["source", "url", "permalink"]).filter(|url| text::is_url(url));
-        let incident = Incident {
+        let mut incident = Incident {
             title: text::clip(&title, limits::TITLE_CHARS).to_owned(),
             symptoms: text::clip(&symptoms, limits::SYMPTOMS_CHARS).to_owned(),
             cause: text::clip(&cause, limits::CAUSE_CHARS).to_owned(),
@@ -121,6 +124,8 @@ impl Report<'_> {
             ended_at: facts.end().filter(|end| started_at.is_none_or(|start| start <= *end)),
             environment: self.front.environment(),
             details: story.details,
+            extras: story.extras,
+            extraction,
             attempts: story.attempts,
             id,
             ..Incident::default()
@@ -132,6 +137,12 @@ impl Report<'_> {
             objection.or(incident.symptoms.is_empty().then_some("tells of no symptoms"))
         {
             return sink(Item::Skipped { line, reason: reason.to_owned() });
+        }
+        if !outline::keep_other_words(&mut incident, self.text) {
+            let limit = limits::DETAILS_CHARS + limits::EXTRAS_CHARS;
+            let message =
+                format!("only its first {limit} characters are kept; take out pasted logs");
+            sink(Item::Warning { line, message })?;
         }
         // The story is worth more than its date.
         if let Err(error) = start {

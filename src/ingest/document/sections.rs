@@ -193,6 +193,8 @@ pub struct Passage<'a> {
     pub role: Role,
     pub text: &'a str,
     pub block: &'a Block,
+    /// The heading or label that opened a section just before it.
+    pub heading: Option<&'a str>,
 }
 
 /// A heading or label, and how far it reaches.
@@ -207,7 +209,7 @@ const LABEL_RANK: usize = 10;
 /// `blocks` is one incident, without its title.
 pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
     let mut scopes: Vec<Scope> = Vec::new();
-    let mut passages = Vec::new();
+    let (mut passages, mut heading) = (Vec::new(), None);
     for block in blocks {
         let named = label(block);
         let rank = match block.shape {
@@ -257,6 +259,10 @@ pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
             // "Date" above a paragraph covers that paragraph alone.
             scopes.pop();
         }
+        if !role.is_fact() && text.len() < block.text.len() {
+            let name = text::before(&block.text, block.text.len() - text.len());
+            heading = Some(name.trim_end_matches([' ', ':', '-', '–', '—', '|']));
+        }
         if !text.is_empty() || matches!(block.shape, Shape::Row { .. }) {
             let role = match role {
                 Role::Remediation if block.depth > 0 && !PAST_TENSE.is_match(text) => {
@@ -265,7 +271,7 @@ pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
                 Role::Remediation => Role::Resolution,
                 other => other,
             };
-            passages.push(Passage { role, text, block });
+            passages.push(Passage { role, text, block, heading: heading.take() });
         }
     }
     passages

@@ -13,6 +13,14 @@ patterns! {
     TEMPLATE_NAME = r"(?:^|[/_ .-])templates?(?:$|[/_ .-])";
     PLACEHOLDER = r"\{\{[^}]*\}\}|yyyy|hh:mm|\[(?:insert|describe|enter|add|your) [^\]]*\]";
     GUIDE_TITLE = r"\b(?:runbook|playbook|how to|guidelines?|checklist)\b";
+    INSTRUCTION = r"^(?:check|run|look|verify|make sure|ensure|see|try|use|follow|open|find|inspect|review
+        |restart|increase|add|attach|scale|delete|remove|contact|consider|investigate|identify|fix|set
+        |update|do not|don.t|log ?in|ssh|roll back|escalate|if|when|once you)\b |\b(?:you|should|must|may)\b";
+    /// Only a runbook says these.
+    ABOUT_AN_ALERT = r"\b(?:alerts? (?:is |will |gets? )?(?:fire[sd]?|trigger(?:s|ed)?|raised|means|indicates)
+        [ ](?:when|if|that)|this (?:runbook|playbook))\b";
+    NARRATION = r"\b(?:was|were|did|didn.t|had|went|came|began|took|(?:we|i|it|that|this) \w+ed)\b
+        |^\W*(?:\d\d?:\d\d|\w+ed (?:the|a|an|it|back|over|up)\b)";
     HOUSEKEEPING_NAME = r"(?:^|/)_?(?:index|readme|summary|toc)(?:\.[^/]*)?$";
     PROJECT_FILE = r"(?:^|/)(?:license|licence|copying|contributing|changelog|code_of_conduct
         |codeowners|makefile)(?:\.[a-z]+)?$
@@ -46,7 +54,9 @@ pub fn reason_to_skip(
 
     if PROJECT_FILE.is_match(path) && !(has_sections && is_dated) {
         Some("not an incident report")
-    } else if !is_dated && GUIDE_TITLE.is_match(&incident.title) && !has_verdict {
+    } else if !is_dated && GUIDE_TITLE.is_match(&incident.title) && !has_verdict
+        || !is_called_template && gives_instructions(incident, passages)
+    {
         Some("instructions, not an incident")
     } else if has_verdict && !is_called_template && placeholders == 0 {
         None
@@ -62,5 +72,26 @@ pub fn reason_to_skip(
         Some("not an incident report: it has no date, symptoms or timeline")
     } else {
         None
+    }
+}
+
+/// A runbook says what to do whenever something happens; a report tells what did happen.
+fn gives_instructions(incident: &Incident, passages: &[Passage]) -> bool {
+    let prose = passages.iter().filter(|p| !p.role.is_fact() && p.block.shape != Shape::Code);
+    let (mut instructions, mut narration, mut is_about_an_alert) = (0, 0, false);
+    for passage in prose.filter(|passage| passage.role != Role::FollowUp) {
+        let is_meaning = passage.text.eq_ignore_ascii_case("meaning");
+        is_about_an_alert |= is_meaning || ABOUT_AN_ALERT.is_match(passage.text);
+        for sentence in text::sentences(passage.text) {
+            let is_instruction = INSTRUCTION.is_match(sentence);
+            instructions += usize::from(is_instruction);
+            narration += usize::from(!is_instruction && NARRATION.is_match(sentence));
+        }
+    }
+    let is_declared = is_about_an_alert || GUIDE_TITLE.is_match(&incident.title);
+    match (is_declared, incident.started_at) {
+        (true, None) => narration <= instructions.max(1),
+        (false, Some(_)) => false,
+        _ => instructions >= 2 && instructions > 3 * narration,
     }
 }

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::{
     attempts::{self, Calendar},
     blocks::{self, Shape},
+    outline::{self, Outline},
     sections::{self, Passage, Role},
 };
 use crate::{
-    domain::Attempt,
+    domain::{Attempt, Extraction},
     ingest::limits,
     lexicon::{
         remedies,
@@ -22,7 +23,10 @@ pub struct Story {
     pub symptoms: String,
     pub cause: String,
     pub details: String,
+    pub extras: String,
     pub attempts: Vec<Attempt>,
+    /// `None` if there was no prose to read.
+    pub extraction: Option<Extraction>,
 }
 
 patterns! {
@@ -46,8 +50,10 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
     if is_one_statement && updates.is_empty() && resolutions.is_empty() {
         return Story { symptoms: description.to_owned(), ..Story::default() };
     }
-    let fields = [(Role::Summary, description)]
+    // One statement is the symptoms, and no part of the story.
+    let fields = [(Role::Opening, description)]
         .into_iter()
+        .filter(|_| !is_one_statement)
         .chain(updates.iter().map(|text| (Role::Timeline, *text)))
         .chain(resolutions.iter().map(|text| (Role::Resolution, *text)));
     let parsed: Vec<_> = fields
@@ -65,12 +71,26 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
     if is_one_statement && !description.is_empty() {
         story.symptoms = description.to_owned();
     }
+    // A description is the symptoms in its writer's words, error messages and all.
+    story.extraction.iter_mut().for_each(|read| read.symptoms &= description.is_empty());
     story
 }
 
 pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {
-    let attempts = attempts::read(passages, calendar);
     let kept: Vec<_> = passages.iter().filter(|p| is_narrative(p)).collect();
+    let Outline { details, extras } = Outline::of(&kept);
+    let tabled = attempts::from_tables(passages, calendar);
+    let is_named =
+        |p: &Passage| p.heading.is_some_and(|name| name.eq_ignore_ascii_case("symptoms"));
+    let extraction = Extraction {
+        by: Extraction::RULES.to_owned(),
+        symptoms: !passages.iter().any(is_named),
+        attempts: tabled.is_empty(),
+    };
+    let attempts = match extraction.attempts {
+        true => reading::attempts(&outline::lines(&details, &extras)),
+        false => tabled,
+    };
     let texts: Vec<_> = kept.iter().map(|passage| (*passage, text::tidy(passage.text))).collect();
     let sentences_in = |roles: &'static [Role]| {
         let is_prose = |p: &Passage| !matches!(p.block.shape, Shape::Code | Shape::Heading(_));
@@ -113,25 +133,8 @@ pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {
         cause.fill(stated.chain(implied).take(1), cause.limit);
     }
 
-    let is_used =
-        |sentence: &&str| symptoms.used.contains(sentence) || cause.used.contains(sentence);
-    let mut details = String::new();
-    for (passage, text) in &texts {
-        let rest = match passage.block.shape {
-            Shape::Code => passage.text.lines().map(text::tidy).collect::<Vec<_>>().join("\n"),
-            _ => text::sentences(text)
-                .into_iter()
-                .filter(|s| !is_used(s))
-                .collect::<Vec<_>>()
-                .join(" "),
-        };
-        if rest.contains(char::is_alphabetic) {
-            details.push_str(rest.trim());
-            details.push('\n');
-        }
-    }
-    let details = text::clip(details.trim_end(), limits::DETAILS_CHARS).to_owned();
-    Story { symptoms: symptoms.text, cause: cause.text, details, attempts }
+    let extraction = Some(extraction).filter(|_| !details.is_empty());
+    Story { symptoms: symptoms.text, cause: cause.text, details, extras, attempts, extraction }
 }
 
 fn is_narrative(passage: &Passage) -> bool {
@@ -141,7 +144,6 @@ fn is_narrative(passage: &Passage) -> bool {
     let is_contents_entry =
         passage.role == Role::Opening && passage.block.is_link && passage.block.depth > 0;
     !(passage.role.is_fact()
-        || passage.role == Role::FollowUp
         || is_prompt
         || is_table_header
         || is_contents_entry

@@ -11,8 +11,9 @@ use crate::{
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
-const EXACT_KEYS: [&str; 9] = [
+const EXACT_KEYS: [&str; 10] = [
     "basis",
+    "inferred",
     "ran",
     "after",
     "before",

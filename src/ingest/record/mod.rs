@@ -157,6 +157,8 @@ impl Record {
         let story = document::read_fields(&incident.symptoms, &updates, &resolutions);
         if incident.attempts.is_empty() {
             incident.attempts = story.attempts;
+            incident.extraction = story.extraction;
+            incident.extraction.iter_mut().for_each(|read| read.symptoms &= !is_native);
         }
         if !is_native {
             incident.symptoms = story.symptoms;
@@ -165,7 +167,12 @@ impl Record {
         if incident.cause.is_empty() {
             incident.cause = story.cause;
         }
-        incident.details = story.details;
+        (incident.details, incident.extras) = (story.details, story.extras);
+        if !incident.details.is_empty() {
+            let (_, description) = self.title_and_symptoms();
+            let source = [&[description][..], &updates, &resolutions].concat().join("\n");
+            document::outline::keep_other_words(incident, &source);
+        }
     }
 }
 

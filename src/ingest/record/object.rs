@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 11] = [
+const EXPORT_KEYS: [&str; 14] = [
     "key",
     "origin",
     "not_same",
@@ -25,6 +25,9 @@ const EXPORT_KEYS: [&str; 11] = [
     "last_reading",
     "status_change",
     "notes",
+    "extras",
+    "passages",
+    "extraction",
 ];
 /// Where a nested object keeps its text.
 const TEXT_KEYS: [&str; 9] =
@@ -79,6 +82,9 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         last_reading,
         status_change,
         notes,
+        extras,
+        passages,
+        extraction,
         ..
     } = serde_json::from_value(present.collect())
         .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
@@ -94,6 +100,9 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         last_reading,
         status_change,
         notes,
+        extras,
+        passages,
+        extraction,
         ..incident
     };
     check_keys(&incident).and(Ok(incident))

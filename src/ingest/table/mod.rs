@@ -206,6 +206,11 @@ impl Groups {
         first.attempts.append(&mut next.attempts);
         first.started_at = first.started_at.or(next.started_at);
         first.ended_at = first.ended_at.max(next.ended_at);
+        if first.details.is_empty() {
+            first.extras = next.extras;
+        }
+        // Its attempts come from several rows, and its story from one.
+        first.extraction = None;
         for (kept, offered) in [
             (&mut first.title, next.title),
             (&mut first.symptoms, next.symptoms),

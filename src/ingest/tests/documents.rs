@@ -27,6 +27,8 @@ fn a_postmortem_is_sorted_into_symptoms_cause_attempts_and_details() {
     assert_eq!(incident.attempts[0].quote, "03:15 We restart the checkout pods.");
     assert!(incident.attempts.iter().all(|a| a.basis == Basis::Prose && !a.confirmed));
     assert!(incident.details.contains("FATAL: remaining connection slots are reserved"));
+    assert!(incident.details.contains("## Timeline\n"));
+    assert!(incident.extras.contains("scheduler") && incident.extras.contains("https://"));
     for left_out in ["Describe", "All times", "https://", "scheduler"] {
         assert!(!incident.details.contains(left_out), "{left_out}");
     }
@@ -187,6 +189,16 @@ fn what_is_no_report_is_skipped_with_a_reason() {
         ),
         ("all.md", "# Outages\n- [One](1.md)\n- [Two](2.md)\n- [Three](3.md)\n", "an index"),
         ("db.md", "# Runbook: errors\n1. Restart the pods.\n", "instructions, not an incident"),
+        (
+            "QueueFull.md",
+            "# QueueFull\n## Meaning\nJobs pile up.\n## Mitigation\nRestarting does not help.\n",
+            "instructions, not an incident",
+        ),
+        (
+            "queue.md",
+            "# Queue errors\nCheck the broker.\n## Resolution\nIf it is down, restart it.\n",
+            "instructions, not an incident",
+        ),
         ("build.py", "raise SystemExit('build failed')\n", "not an incident report"),
     ] {
         assert_eq!(outline(&items(name, text)), [format!("- skipped: {reason}")], "{text}");

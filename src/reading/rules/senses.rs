@@ -21,6 +21,8 @@ patterns! {
     COLLABORATION = r"^ (?:fine|well|correctly|with|on|closely|together|to|through|around|us|identify
         |find|diagnose|debug)\b";
     OBJECT = r"^ (?:over|the|its|an?|health)\b";
+    /// "No effect on the errors" is a verdict; "no effect on existing servers" is good news.
+    ON_THE_PROBLEM = format!(r"^ on (?:[\w-]+ ){{0,3}}(?:{PROBLEM}|rates?|usage|depth|performance|times?|it|anything)\b");
     GOOD_STATE = r"^ (?:up|online|to|down|under|within)\b";
 }
 
@@ -36,6 +38,9 @@ pub fn is_other(lead: &str, cue: &str, rest: &str) -> bool {
         ["failed" | "fails"] if lead.is_empty() => rest.contains(char::is_alphabetic),
         ["failed" | "fails"] => !STEP_AS_SUBJECT.is_match(lead) || OBJECT.is_match(rest),
         ["for" | "temporarily", ..] => ON_PURPOSE.is_match(lead),
+        ["no" | "little" | "without", .., "effect"] | ["had", .., "impact"] => {
+            rest.starts_with(" on ") && !ON_THE_PROBLEM.is_match(rest)
+        }
         ["no", "change"] => lead.ends_with("made ") && rest.starts_with(" to "),
         [_, "successfully"] => rest.trim_start_matches(',').starts_with(" but "),
         ["until"] => !LASTING.is_match(lead),

@@ -124,16 +124,6 @@ patterns! {
     NAMES_THE_STEP = r"\b(?:by|with|via|through|was|is|we|until)$";
     pub CONCESSION = r"\b(?:despite|even after|in spite of|nor did|neither did)(?: [\w-]+){0,4} $
         |\b(?:neither|nor) (?:an? |the )?$";
-    pub ONSET = r"\b(?:(?:alert|alarm|page|monitor)\w* (?:\w+ ){0,4}(?:fire|trigger|receiv|sent
-        |goes off|went off)\w*|paged|alerted
-        |(?:start|beg[aiu]n)\w* (?:\w+ ){0,2}(?:fail|error|tim\w+ out|crash|spik|report|return
-        |ris|climb)\w*|(?:users?|customers?) (?:\w+ )?report\w*
-        |(?:outage|incident|impact) (?:begins|began|starts|started|declared)|detected|degrade[ds]
-        |(?:went|goes) down|first alert
-        |(?:errors?|error rates?|latency) (?:spik|climb|ros|ris|jump)\w*)\b";
-    pub TROUBLE = r"\b(?:outage|down|fail\w*|errors?|crash\w*|time[sd]? ?outs?|timing out|slow
-        |latency|unavailable|alert\w*|paged|unreachable|degrad\w+|broken?|stuck|full|oom\w*
-        |report\w*|notice\w*|investigat\w+|problems?|issues?|[45]\d\ds?|detected|unable|not)\b";
 }
 
 /// The cues of a sentence in order. Where two overlap, the worse news wins.

@@ -14,7 +14,7 @@ pub struct Token<'a> {
 }
 
 /// Whether `word` is in a list of words between spaces.
-pub fn among(word: &str, list: &str) -> bool {
+fn among(word: &str, list: &str) -> bool {
     list.split(' ').any(|other| other == word)
 }
 
@@ -79,25 +79,12 @@ pub fn tokenize(sentence: &str) -> Vec<Token<'_>> {
 
 /// Runs of tokens between punctuation and conjunctions. A conjunction starts its clause.
 pub fn clauses(tokens: &[Token]) -> Vec<Range<usize>> {
-    let mut clauses: Vec<Range<usize>> = Vec::new();
-    let mut start = 0;
-    for run in tokens.chunk_by(|_, next| !next.is_set_off && !is_conjunction(next)) {
-        let end = start + run.len();
-        match clauses.last_mut() {
-            Some(clause) if joins_nouns(run) => clause.end = end,
-            _ => clauses.push(start..end),
-        }
-        start = end;
-    }
-    clauses
-}
-
-/// The end of "deleted the proxy and hub pods".
-fn joins_nouns(run: &[Token]) -> bool {
-    let is_noun =
-        |t: &Token| !t.word.ends_with("ed") && !t.word.ends_with("ing") && !t.word.ends_with('s');
-    matches!(run, [and, name, head] if and.is("and") && !and.is_set_off && is_noun(name)
-        && head.is("pod pods node nodes service services server servers cache caches limit limits"))
+    let runs = tokens.chunk_by(|_, next| !next.is_set_off && !is_conjunction(next));
+    let range = |end: &mut usize, run: &[Token]| {
+        *end += run.len();
+        Some(*end - run.len()..*end)
+    };
+    runs.scan(0, range).collect()
 }
 
 pub fn is_conjunction(token: &Token) -> bool {
