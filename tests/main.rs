@@ -24,6 +24,7 @@ mod providers;
 mod recall;
 mod runbooks;
 mod screens;
+mod search;
 mod serve;
 mod signs;
 mod team;

@@ -144,6 +144,7 @@ fn judged(memory: &[Record], question: &Question, method: Method) -> Vec<Shown> 
     let statistics = Statistics {
         documents: memory.len(),
         frequencies: question.query.terms().iter().map(|(term, _)| frequency(*term)).collect(),
+        holders: Vec::new(),
     };
     let ranked = memory.iter().enumerate().map(|(at, r)| (r.above_cutoff(question, method), at, r));
     let mut ranked: Vec<_> = ranked.collect();

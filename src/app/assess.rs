@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     App, Fit, Problem, now,
-    recall::{self, Inquiry},
+    recall::{self, Inquiry, Searched},
 };
 use crate::{
     choose::Briefing,
@@ -19,11 +19,13 @@ use crate::{
     exec::{self, Measured, Probed},
     gate::{self, Evidence, Relevance, Ruling, Situation},
     linking::{Catalogue, Linker},
-    matching::{Comparison, Relation},
+    matching::{Comparison, Query, Relation},
     store::{StoreKind, StoreStatus},
 };
 
 const MOST_BESIDE: u32 = 20;
+/// Bounds the work that one caller can ask for.
+const MOST_SHOWN: usize = 1000;
 
 /// A part that is missing from an answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -56,6 +58,11 @@ impl Match {
         self.is_current || self.comparison.relation == Relation::Same
     }
 
+    /// It is shown as similar, for a word or for its rank, but bears on no verdict.
+    pub fn is_weak(&self) -> bool {
+        !self.is_current && self.comparison.relation <= Relation::Weak
+    }
+
     fn evidence<'a>(&'a self, linker: &mut Linker<'a>) -> Evidence<'a> {
         let relevance = match (self.is_current, self.is_same()) {
             (true, _) => Relevance::Current,
@@ -72,7 +79,8 @@ impl Match {
     }
 }
 
-/// What the gate is given: each match, with its attempts linked to the catalogue's actions.
+/// What the gate is given: each match, with its attempts linked to the catalogue's actions. A weak
+/// one has none, or one shared word would bring a stranger's fix or harm into the proposal.
 pub(super) fn evidence<'a>(
     matches: &'a [Match],
     beside: impl IntoIterator<Item = &'a Incident>,
@@ -81,6 +89,9 @@ pub(super) fn evidence<'a>(
 ) -> Vec<Evidence<'a>> {
     let mut linker = Linker::new(catalogue, &problem.service, &problem.symptoms, &problem.labels);
     let mut evidence: Vec<_> = matches.iter().map(|found| found.evidence(&mut linker)).collect();
+    for (evidence, _) in evidence.iter_mut().zip(matches).filter(|(_, found)| found.is_weak()) {
+        evidence.attempts.clear();
+    }
     evidence.extend(beside.into_iter().map(|incident| Evidence {
         incident,
         relevance: Relevance::OpenBeside,
@@ -89,6 +100,19 @@ pub(super) fn evidence<'a>(
         attempts: linker.attempts_of(incident),
     }));
     evidence
+}
+
+/// A weak match's attempts are shown too, so they are ruled on, apart from every action.
+fn rule_on_weak<'a>(
+    ruling: &mut Ruling,
+    matches: &'a [Match],
+    mut linker: Linker<'a>,
+    situation: &Situation,
+) {
+    let situation = Situation { actions: &[], ..*situation };
+    for (rulings, found) in ruling.attempts.iter_mut().zip(matches).filter(|(_, m)| m.is_weak()) {
+        *rulings = gate::judge(&[found.evidence(&mut linker)], &situation).attempts.concat();
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -107,6 +131,10 @@ pub struct Assessment {
     pub now: Timestamp,
     pub(super) probed: Probed,
     pub(super) pinned: Option<Key>,
+    pub(super) query: Query,
+    pub(super) searched: Searched,
+    /// How many matches the caller lists, if it lists them.
+    listed: Option<usize>,
 }
 
 impl Assessment {
@@ -147,13 +175,30 @@ impl Assessment {
             .map(|why| format!("the team database refuses writes: {why}"));
         let partial = (is_online && !status.complete)
             .then(|| "the mirror holds only part of the team's memory; `faildna sync` fills it for an outage".to_owned());
-        probes.chain(signs).chain(refusal).chain(partial).chain(self.service_typo()).collect()
+        let notes = probes.chain(signs).chain(refusal).chain(partial);
+        notes.chain(self.service_typo()).chain(self.unlisted_hits()).collect()
+    }
+
+    fn unlisted_hits(&self) -> Option<String> {
+        let hidden = self.matches.iter().skip(self.listed?).filter(|one| one.comparison.hits != 0);
+        let more = hidden.count() + self.searched.further_hits;
+        let (incidents, them) = match more {
+            0 => return None,
+            1 => ("incident holds", "it"),
+            _ => ("incidents hold", "them"),
+        };
+        Some(format!("{more} more {incidents} words of the query; a higher --limit lists {them}"))
     }
 
     /// Another named service's failures do not bind, so a slip of the finger would lift them.
     fn service_typo(&self) -> Option<String> {
         let typed = &self.problem.service;
-        let services = || self.matches.iter().map(|found| found.incident.known_service());
+        let services = || {
+            self.matches
+                .iter()
+                .filter(|found| !found.is_weak())
+                .map(|found| found.incident.known_service())
+        };
         // `api-v2` is no slip for `api-v1`.
         let letters = |name: &str| name.replace(char::is_numeric, "");
         let near = services()
@@ -194,6 +239,14 @@ impl App {
         self.reassess(&self.inquire(problem).await?).await
     }
 
+    /// For a caller that lists the first `limit` matches: there are that many if memory has them,
+    /// and a note counts the literal hits that are left out.
+    pub async fn assess_to_list(&self, problem: Problem, limit: usize) -> Result<Assessment> {
+        let mut inquiry = self.inquire(problem).await?;
+        inquiry.wanted = limit.clamp(inquiry.wanted, MOST_SHOWN);
+        Ok(Assessment { listed: Some(limit), ..self.reassess(&inquiry).await? })
+    }
+
     pub(super) async fn probe(&self, problem: &Problem) -> Probed {
         let Problem { service, environment, .. } = problem;
         let probes = self.config.probes.of(service);
@@ -229,7 +282,7 @@ impl App {
         let (problem, now) = (&inquiry.problem, now());
         let (recalled, (probed, signs)) =
             tokio::join!(self.recall(inquiry, now), self.measure(problem));
-        let recall::Recalled { matches, mut gaps } = recalled?;
+        let recall::Recalled { matches, mut gaps, searched } = recalled?;
         let status = self.store.status().await?;
         if status.kind == StoreKind::Mirror {
             gaps.push((Gap::TeamDatabase, out_of_reach(&status, now)));
@@ -243,7 +296,8 @@ impl App {
         let secrets = self.secrets();
         let environment = secrets.pairs(&probed.environment);
         let also_open = self.open_beside(&matches, inquiry).await?;
-        let tried = matches.iter().flat_map(|found| found.incident.active_attempts());
+        let weighed = matches.iter().filter(|found| !found.is_weak());
+        let tried = weighed.flat_map(|found| found.incident.active_attempts());
         let catalogue = self.config.catalogue.with_sequence(inquiry.sequence.as_ref());
         let catalogue = catalogue.with_sequences_of(tried, &problem.service);
         let situation = Situation {
@@ -258,7 +312,9 @@ impl App {
             degraded: !gaps.is_empty(),
         };
         let beside = also_open.iter().filter(|incident| !incident.is_stale(now));
-        let ruling = gate::judge(&evidence(&matches, beside, problem, &catalogue), &situation);
+        let mut ruling = gate::judge(&evidence(&matches, beside, problem, &catalogue), &situation);
+        let linker = Linker::new(&catalogue, &problem.service, &problem.symptoms, &problem.labels);
+        rule_on_weak(&mut ruling, &matches, linker, &situation);
         // A probe may have fetched a secret that the symptoms hold.
         let problem = Problem { symptoms: secrets.text(&problem.symptoms), ..problem.clone() };
         let pinned = inquiry.pinned.clone();
@@ -274,6 +330,9 @@ impl App {
             now,
             probed,
             pinned,
+            query: inquiry.query.clone(),
+            searched,
+            listed: None,
         })
     }
 }

@@ -88,6 +88,7 @@ impl App {
         let mut recalled = self
             .search(&inquiry, start, |other| other.started_at.is_some_and(|at| at < start))
             .await?;
+        recalled.matches.retain(|found| !found.is_weak());
         for found in &mut recalled.matches {
             found.is_current = false;
             found.incident.attempts.retain(|attempt| attempt.at.is_none_or(|at| at < start));

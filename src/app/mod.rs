@@ -27,6 +27,7 @@ mod relapse;
 mod reopen;
 mod report;
 mod runbook;
+mod shortlist;
 mod signs;
 mod steps;
 mod trends;

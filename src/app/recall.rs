@@ -1,24 +1,25 @@
 //! Finding the incidents that match a problem.
 
-use std::{cmp::Reverse, collections::HashMap, time::Duration};
+use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use super::{
-    App, Gap, Match, Problem,
+    App, Gap, Match, Problem, SHOWN,
     compare::{self, Compared},
+    shortlist,
 };
 use crate::{
-    domain::{Action, HARM_COUNTS_FOR, Incident, Key, Outcome, Status, same_service, time, words},
+    domain::{Action, HARM_COUNTS_FOR, Incident, Key, Status, same_service, time, words},
     error::{Error, Result},
-    matching::{Query, Relation, Thresholds, Today, order_score},
+    matching::{Query, Relation, Statistics, Thresholds, Today, order_score},
     progress::Silent,
     store::{Depth, Mark, Meaning, Text},
 };
 
-/// More look-alikes than this would put every action under review.
-const MOST_SIMILAR: usize = 12;
+/// How many literal hits are read at least, to find the best of them.
+const FEWEST_HITS: usize = 12;
 /// Bounds the work after a month of nothing but harm.
 const MOST_HARMED: usize = 100;
 
@@ -30,6 +31,8 @@ pub(super) struct Inquiry {
     pub pinned: Option<Key>,
     /// One that was asked for by its steps, and that memory may not know.
     pub sequence: Option<Action>,
+    /// How many matches will be shown.
+    pub wanted: usize,
     meaning: OnceCell<Result<Meaning>>,
 }
 
@@ -37,6 +40,15 @@ pub(super) struct Recalled {
     /// In the order in which they are shown.
     pub matches: Vec<Match>,
     pub gaps: Vec<(Gap, String)>,
+    pub searched: Searched,
+}
+
+/// What a search learnt of the whole memory.
+#[derive(Debug, Clone)]
+pub(super) struct Searched {
+    pub statistics: Statistics,
+    /// How many literal hits there are beyond the matches.
+    pub further_hits: usize,
 }
 
 impl Recalled {
@@ -93,6 +105,7 @@ impl App {
             problem,
             pinned,
             sequence: None,
+            wanted: SHOWN,
             meaning: OnceCell::new(),
         })
     }
@@ -139,7 +152,9 @@ impl App {
         let query = &inquiry.query;
         let candidates = self
             .store
-            .candidates(query, async { self.meaning(inquiry).await.as_ref().ok() })
+            .candidates(query, inquiry.wanted.max(FEWEST_HITS), async {
+                self.meaning(inquiry).await.as_ref().ok()
+            })
             .await?;
         let log = self
             .store
@@ -184,7 +199,8 @@ impl App {
                         .collect(),
                     _ => Vec::new(),
                 };
-                let comparison = query.compare(&record.description(), &cosines, &thresholds);
+                let mut comparison = query.compare(&record.description(), &cosines, &thresholds);
+                query.add_hits(&mut comparison, &incident, &candidates.statistics);
                 // A text that the provider refuses is a gap only where its words make it matter.
                 let is_gap = cosines.is_empty()
                     && (stored.is_none() || comparison.relation == Relation::Similar);
@@ -224,7 +240,14 @@ impl App {
                     .to_owned(),
             ));
         }
-        Ok(Recalled { matches: shortlist(matches, inquiry.pinned.as_ref(), at), gaps })
+        let hits = matches.iter().filter(|found| found.comparison.hits != 0);
+        let hits = hits.map(|found| found.incident.records().filter(|one| !one.superseded).count());
+        let further_hits = candidates.hits.saturating_sub(hits.sum());
+        shortlist::drop_ruled_out(&mut matches, inquiry.pinned.as_ref());
+        let mut matches = shortlist::shortlist(matches, inquiry.wanted, at);
+        shortlist::promote_rare_hit(&mut matches, query.rare_needles(&candidates.statistics));
+        let searched = Searched { statistics: candidates.statistics, further_hits };
+        Ok(Recalled { matches, gaps, searched })
     }
 }
 
@@ -232,41 +255,4 @@ fn is_joinable(incident: &Incident, service: &str, at: Timestamp) -> bool {
     incident.status == Status::Open
         && same_service(&incident.service, service)
         && !incident.is_stale(at)
-}
-
-fn has_recent_harm(incident: &Incident, now: Timestamp) -> bool {
-    let harmful = incident.active_attempts().filter(|attempt| attempt.outcome == Outcome::Harmful);
-    harmful
-        .filter_map(|attempt| attempt.at.or(incident.started_at))
-        .any(|at| time::since(at, now) < HARM_COUNTS_FOR)
-}
-
-/// Keeps every `same` that no person ruled out, the strongest `similar`, and any with recent harm.
-fn shortlist(mut matches: Vec<Match>, pinned: Option<&Key>, now: Timestamp) -> Vec<Match> {
-    let ruled_out =
-        current(&matches, pinned).map(|incident| incident.not_same.clone()).unwrap_or_default();
-    matches.retain(|found| !ruled_out.iter().any(|key| has_key(&found.incident, key)));
-    matches.sort_by(|a, b| {
-        b.comparison
-            .strength
-            .total_cmp(&a.comparison.strength)
-            .then_with(|| a.incident.key.cmp(&b.incident.key))
-    });
-    let mut similar = 0;
-    matches.retain(|found| {
-        similar += usize::from(!found.is_same());
-        found.is_same() || similar <= MOST_SIMILAR || has_recent_harm(&found.incident, now)
-    });
-    // Among look-alikes, the one with a failure is the one to see.
-    matches.sort_by_cached_key(|found| {
-        let has_failure =
-            found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure());
-        Reverse((
-            found.score.max(0.0).to_bits(),
-            has_failure,
-            !found.incident.attempts.is_empty(),
-            found.incident.started_at,
-        ))
-    });
-    matches
 }

@@ -27,7 +27,8 @@ pub struct Args {
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let config = context.config()?;
     let Some(problem) = args.problem.resolve(&config)? else { return Ok(Exit::Nothing) };
-    let assessment = context.open_with(config, Access::Read).await?.assess(problem).await?;
+    let app = context.open_with(config, Access::Read).await?;
+    let assessment = app.assess_to_list(problem, args.limit).await?;
     let detail = if args.explain { Detail::Explained } else { Detail::Attempts };
     context.print(&RecallReport::of(&assessment, args.limit), || {
         evidence::whole(&assessment, args.limit, detail)

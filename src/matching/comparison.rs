@@ -7,14 +7,12 @@ use serde::Serialize;
 use super::conflict::{self, Conflict};
 use super::overlap::{self, Overlap};
 use super::text::Analysis;
-use super::{Query, Thresholds};
-use crate::domain::Description;
+use super::{NeedleSet, Query, Statistics, Thresholds, literal};
+use crate::domain::{Description, Incident, words};
 
 /// A query must weigh as much as two rare ones, or as this share of all that the incident says.
 const ENOUGH_WEIGHT: f32 = 2.0;
 const ENOUGH_SHARE: f32 = 0.35;
-/// A query with more terms than this was pasted, and shares boilerplate with much else.
-const TYPED_TERMS: f32 = 32.0;
 /// What each reason for doubt adds to both lines for `same`.
 const DOUBT: f32 = 0.15;
 /// What a conflict leaves of a match's strength.
@@ -25,6 +23,8 @@ const WORDS_EXPLAINED: usize = 8;
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
     Unrelated,
+    /// Shown as similar, but too slight for the gate: it bears on no verdict.
+    Weak,
     Similar,
     Same,
 }
@@ -34,6 +34,9 @@ pub struct Comparison {
     pub relation: Relation,
     /// From 0 to 1, from the two texts alone.
     pub strength: f32,
+    /// The query's needles that the incident holds, and is shown for.
+    pub hits: NeedleSet,
+    hit_words: Vec<String>,
     pub(super) overlap: Overlap,
     signature: Option<&'static str>,
     shared_words: Vec<String>,
@@ -42,7 +45,6 @@ pub struct Comparison {
     slope: f32,
     /// 1 when the query says enough; less for one such as "errors".
     substance: f32,
-    /// 0 for a typed query, and 1 more each time that a paste doubles in length.
     padding: f32,
     other_alert: bool,
     conflicts: Vec<Conflict>,
@@ -63,12 +65,14 @@ impl Query {
         let mut comparison = Comparison {
             relation: Relation::Same,
             strength: 1.0,
+            hits: 0,
+            hit_words: Vec::new(),
             signature,
             shared_words: self.shared_words(&overlap),
             cosine,
             slope: lines.similar.slope,
             substance: (self.weight / enough.max(f32::EPSILON)).min(1.0),
-            padding: (self.terms().len() as f32 / TYPED_TERMS).log2().max(0.0),
+            padding: self.padding(),
             other_alert,
             conflicts: Vec::new(),
             overlap,
@@ -82,6 +86,17 @@ impl Query {
             comparison.strength = comparison.score(comparison.overlap.support);
         }
         comparison
+    }
+
+    /// Adds the literal hits in all of an incident's text. They make it weak at most.
+    pub fn add_hits(&self, to: &mut Comparison, incident: &Incident, statistics: &Statistics) {
+        let (needles, text) = (self.needles(), literal::searchable(literal::texts_of(incident)));
+        to.hits = needles.found_in(text.as_bytes()) & needles.telling(statistics);
+        let named = needles.rarest_first(to.hits, statistics).into_iter().take(WORDS_EXPLAINED);
+        to.hit_words = named.map(|(_, needle)| words::excerpt(&needle.written, 60)).collect();
+        if to.hits != 0 {
+            to.relation = to.relation.max(Relation::Weak);
+        }
     }
 
     fn shared_signature(&self, incident: &Analysis) -> Option<&'static str> {
@@ -131,11 +146,17 @@ impl Comparison {
                 self.shared_words.join(", ")
             ),
         });
+        if self.relation == Relation::Weak && !self.hit_words.is_empty() {
+            lines.push(format!("holds {}", self.hit_words.join(", ")));
+        }
         lines.extend(self.cosine.map(|cosine| format!("meaning: cosine {cosine:.2}")));
         lines.extend(self.other_alert.then(|| "a different alert name".to_owned()));
         lines.extend(self.conflicts.iter().map(Conflict::to_string));
         if self.signature.is_none() && self.substance < 1.0 {
             lines.push("the symptoms say too little to be sure".to_owned());
+        }
+        if self.relation == Relation::Weak {
+            lines.push("too slight a match to bear on any verdict".to_owned());
         }
         lines
     }

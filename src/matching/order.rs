@@ -1,11 +1,14 @@
 //! The order in which matches are shown. Unlike `same`, it may depend on what else is stored.
 
+use super::literal::Kind;
 use super::{Comparison, Query};
 
 /// How much of the keyword score is for holding the incident's title.
 const TITLE: f32 = 0.1;
 /// Equal signatures score above this, and everything else below.
 const SIGNED: f32 = 0.95;
+/// Likewise for an incident that holds the whole query, letter for letter.
+const QUOTED: f32 = 0.9;
 
 /// What a store learns of its whole memory while it scans.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -13,6 +16,14 @@ pub struct Statistics {
     pub documents: usize,
     /// How many documents hold each of [`Query::terms`], in that order.
     pub frequencies: Vec<u32>,
+    /// How many hold each of [`Query::needles`].
+    pub holders: Vec<usize>,
+}
+
+impl Statistics {
+    pub(super) fn holders_of(&self, needle: usize) -> usize {
+        self.holders.get(needle).copied().unwrap_or(0)
+    }
 }
 
 /// From 0 to 1; higher is shown first. A word that is common in this memory counts for less.
@@ -32,6 +43,9 @@ pub fn order_score(query: &Query, comparison: &Comparison, statistics: &Statisti
     let score = comparison.score((1.0 - TITLE) * support + TITLE * comparison.overlap.title);
     match comparison.has_equal_signature() {
         true => SIGNED + (1.0 - SIGNED) * score,
-        false => SIGNED * score,
+        false if comparison.hits & query.needles().of_kind(Kind::Phrase) != 0 => {
+            QUOTED + (SIGNED - QUOTED) * score
+        }
+        false => QUOTED * score,
     }
 }

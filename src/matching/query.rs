@@ -2,22 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use super::literal::Kind;
 use super::overlap::{self, TermSet};
 use super::terms::Term;
 use super::text::{Analysis, Text};
 use super::tokens::tokens;
-use super::{Cutoff, Thresholds, passages, signature};
+use super::{Cutoff, NeedleSet, Needles, Statistics, Thresholds, passages, signature};
 use crate::domain::Description;
 
 const MOST_TERMS: usize = TermSet::BITS as usize;
 /// How many terms keep their whole weight.
 const LEADING_TERMS: usize = 20;
+/// A query with more terms than this was pasted, and shares boilerplate with much else.
+const TYPED_TERMS: f32 = 32.0;
 
 #[derive(Debug, Clone)]
 pub struct Query {
     passage: String,
     signatures: Vec<u64>,
     terms: Vec<(u32, f32)>,
+    needles: Needles,
     /// What the weights summed to before they were scaled: how much the query says.
     pub(super) weight: f32,
     /// For each term, the terms that stand next to it.
@@ -38,6 +42,7 @@ impl Query {
             passage: passages::opening(&description),
             signatures: signatures(&description, &analysis),
             neighbours: overlap::neighbours(&terms, &analysis),
+            needles: Needles::new(symptoms, alert),
             english,
             terms,
             weight,
@@ -58,6 +63,23 @@ impl Query {
     /// Sorted by hash, with weights that sum to 1. Empty when the text has no keyword.
     pub fn terms(&self) -> &[(u32, f32)] {
         &self.terms
+    }
+
+    pub fn needles(&self) -> &Needles {
+        &self.needles
+    }
+
+    /// 0 for a typed query, and 1 more each time that a paste doubles in length.
+    pub(super) fn padding(&self) -> f32 {
+        (self.terms.len() as f32 / TYPED_TERMS).log2().max(0.0)
+    }
+
+    /// The words that must have a hit among the first few matches: each on its own, the rarest
+    /// first. A paste has too many that are rare by chance.
+    pub fn rare_needles(&self, statistics: &Statistics) -> Vec<NeedleSet> {
+        let ordinary = self.needles.of_kind(Kind::Ordinary);
+        let wanted = if self.padding() > 0.0 { 0 } else { !ordinary };
+        self.needles.rarest_first(wanted, statistics).iter().map(|(at, _)| 1 << at).collect()
     }
 
     pub fn cutoff(&self, thresholds: &Thresholds) -> Cutoff {

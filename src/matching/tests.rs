@@ -222,7 +222,7 @@ fn a_word_that_is_common_in_the_memory_counts_for_less_in_the_order() {
     let common = Keywords::of(&short("zanzibar")).terms;
     let frequency = |(term, _): &(u32, f32)| if common.contains(term) { 90 } else { 2 };
     let frequencies = query.terms().iter().map(frequency).collect();
-    let statistics = Statistics { documents: 100, frequencies };
+    let statistics = Statistics { documents: 100, frequencies, holders: Vec::new() };
     let score =
         |stored| order_score(&query, &query.compare(&short(stored), &[], &local()), &statistics);
     assert!(score("zanzibar quokka") > score("quokka zanzibar"));

@@ -205,7 +205,8 @@ impl Remote {
 
     async fn recall(&self, request: request::Recall) -> Answer<RecallReport> {
         let (problem, notes) = self.problem(request.problem).await?;
-        let mut report = RecallReport::of(&self.app.assess(problem).await?, request.limit);
+        let assessment = self.app.assess_to_list(problem, request.limit).await?;
+        let mut report = RecallReport::of(&assessment, request.limit);
         report.notes.extend(notes);
         Ok(report)
     }

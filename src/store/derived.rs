@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Description, Entry, Event, Outcome, Status, digest, time, words},
-    matching::{Keywords, passages},
+    domain::{Description, Entry, Event, Key, Outcome, Status, digest, time, words},
+    matching::{Keywords, literal, passages},
 };
 
 /// Something that an incident can be looked up by.
@@ -42,8 +42,12 @@ impl Mark<'_> {
             Self::Reopened => "reopened".to_owned(),
             Self::Unreadable => "unreadable".to_owned(),
         };
-        Sha256::digest(text).iter().take(8).fold(0, |hash, byte| (hash << 8) | i64::from(*byte))
+        hash(&text)
     }
+}
+
+fn hash(text: &str) -> i64 {
+    Sha256::digest(text).iter().take(8).fold(0, |hash, byte| (hash << 8) | i64::from(*byte))
 }
 
 /// What is embedded for one description.
@@ -61,12 +65,17 @@ impl Text {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Derived {
     pub evidence: bool,
     /// Its incident may now have both an opening and a close.
     pub may_be_closed: bool,
     pub marks: Vec<i64>,
     pub indexed: Option<Indexed>,
+    /// A hash of its incident's key.
+    pub incident: i64,
+    /// What the literal search reads.
+    pub words: String,
 }
 
 pub(super) struct Indexed {
@@ -80,21 +89,27 @@ pub(super) struct Indexed {
 
 impl Derived {
     pub fn of(entry: &Entry) -> Self {
-        let unreadable = || Self {
-            evidence: true,
-            may_be_closed: false,
-            marks: vec![Mark::Unreadable.hash()],
-            indexed: None,
-        };
-        entry.event().map_or_else(unreadable, Self::of_event)
+        let unreadable =
+            || Self { evidence: true, marks: vec![Mark::Unreadable.hash()], ..Self::default() };
+        entry.event().map_or_else(unreadable, |event| Self::of_event(&entry.incident, event))
     }
 
-    pub fn of_event(event: Event) -> Self {
+    pub fn of_event(key: &Key, mut event: Event) -> Self {
+        let words = match &mut event {
+            Event::Incident { record, .. } => {
+                record.key = key.clone();
+                literal::searchable(literal::texts_of(record))
+            }
+            Event::Attempt(attempt) => literal::searchable(literal::texts_of_attempt(attempt)),
+            Event::Note(note) => literal::searchable([note.text.as_str()]),
+            Event::Cause { cause, .. } => literal::searchable([cause.as_str()]),
+            _ => String::new(),
+        };
         let mut derived = Self {
             evidence: event.is_evidence(),
-            may_be_closed: false,
-            marks: Vec::new(),
-            indexed: None,
+            incident: hash(key.as_str()),
+            words,
+            ..Self::default()
         };
         let harm = |outcome, at: Option<_>| {
             at.filter(|_| outcome == Outcome::Harmful).map(|at| Mark::Harm(&time::date(at)).hash())

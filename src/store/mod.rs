@@ -4,6 +4,7 @@
 //! team database nominates candidates, and their entries are fetched into it before they are read.
 
 mod derived;
+mod hits;
 mod local;
 mod lock;
 mod read;
@@ -107,8 +108,9 @@ impl Store {
 
     /// Like [`Self::append_locally`], for an import, which has each entry's event at hand.
     pub async fn append_parsed(&self, sealed: Vec<(Entry, Event)>) -> Result<()> {
-        let derive = |(entry, event)| (entry, Derived::of_event(event));
-        let (entries, derived): (Vec<_>, Vec<_>) = sealed.into_iter().map(derive).unzip();
+        let derive =
+            |(entry, event): (Entry, _)| (Derived::of_event(&entry.incident, event), entry);
+        let (derived, entries): (Vec<_>, Vec<_>) = sealed.into_iter().map(derive).unzip();
         self.local.append_derived(&entries, &derived, false).await.map(drop)
     }
 

@@ -1,11 +1,11 @@
 //! Nominating candidates. What they are to the query is for the matcher to say.
 
-use super::{Store, sync::SMALL_BATCH, team};
+use super::{Store, hits::Hits, sync::SMALL_BATCH, team};
 use crate::{
     domain::Key,
     embed::Space,
     error::Result,
-    matching::{Query, Statistics, Thresholds, Vector},
+    matching::{Needles, Query, Statistics, Thresholds, Vector},
 };
 
 /// How many are nominated for being the closest, however far that is.
@@ -28,6 +28,8 @@ pub struct Candidates {
     /// Every incident that may be the same problem and holds evidence, and the closest others.
     pub keys: Vec<Key>,
     pub statistics: Statistics,
+    /// How many incidents are literal hits, among `keys` or not.
+    pub hits: usize,
     /// Incidents without vectors, if they are too many to be among `keys`.
     pub unembedded: usize,
     /// The team's index is another version's, and the mirror cannot make up for it.
@@ -35,14 +37,26 @@ pub struct Candidates {
 }
 
 impl Store {
-    /// Keywords are scanned while `meaning` is still being worked out.
+    /// Keywords and texts are scanned while `meaning` is still being worked out. The `wanted`
+    /// rarest literal hits are nominated too.
     pub async fn candidates<'a>(
         &self,
         query: &Query,
+        wanted: usize,
         meaning: impl Future<Output = Option<&'a Meaning>>,
     ) -> Result<Candidates> {
-        let (scores, meaning) = tokio::join!(self.local.score_keywords(query), meaning);
-        let mut scores = scores?;
+        let needles = query.needles();
+        let (scores, hits, team_hits, meaning) = tokio::join!(
+            self.local.score_keywords(query),
+            self.local.hits(needles, wanted),
+            self.team_hits(needles, wanted),
+            meaning
+        );
+        let (mut scores, hits) = (scores?, hits?);
+        scores.statistics.holders = hits.holders(needles);
+        for (own, team) in scores.statistics.holders.iter_mut().zip(team_hits.holders(needles)) {
+            *own = team.max(*own);
+        }
         let cutoff = query
             .cutoff(&meaning.map_or_else(Thresholds::keywords_only, |meaning| meaning.thresholds));
         let locally = async {
@@ -73,7 +87,12 @@ impl Store {
         let missing = if meaning.is_some() { scores.unembedded() } else { Vec::new() };
         let mut unembedded = missing.len();
         best.extend(missing.iter().filter(|_| missing.len() <= FEW_UNEMBEDDED));
+        let mut statistics = scores.statistics;
+        statistics.documents =
+            statistics.documents.max(remote.as_ref().map_or(0, |remote| remote.documents));
+        best.extend(hits.nominees(needles, &statistics, wanted));
         let mut keys = self.local.keys_at(&best, &others).await?;
+        keys.extend(team_hits.nominees(needles, &statistics, wanted));
         let mut is_index_foreign = false;
         if let Some(remote) = remote {
             keys.extend(remote.keys);
@@ -92,6 +111,22 @@ impl Store {
             }
         }
         let unembedded = if unembedded > FEW_UNEMBEDDED { unembedded } else { 0 };
-        Ok(Candidates { keys, statistics: scores.statistics, unembedded, is_index_foreign })
+        let telling = needles.telling(&statistics);
+        let hits = hits.count(telling).max(team_hits.count(telling));
+        Ok(Candidates { keys, statistics, hits, unembedded, is_index_foreign })
+    }
+
+    /// None if the mirror holds everything.
+    async fn team_hits(&self, needles: &Needles, wanted: usize) -> Hits<Key> {
+        let is_behind = self.link().behind.is_some();
+        let Some(team) = self.reachable_team().filter(|_| is_behind) else { return Hits(vec![]) };
+        let ask = async {
+            let mut session = team.session().await?;
+            let hits =
+                session.watch.run(team::words::hits(&mut session.db, needles, wanted)).await?;
+            team.release(session);
+            Ok(hits)
+        };
+        self.noted(ask.await).unwrap_or(Hits(Vec::new()))
     }
 }

@@ -85,12 +85,29 @@ pub(super) async fn repack(
             .bind(space);
         let mut packed = Vec::new();
         for (position, data) in query.fetch_all(&mut *db).await? {
-            packed.extend(position.to_le_bytes());
-            packed.extend((data.len() as u32).to_le_bytes());
-            packed.extend_from_slice(&data);
+            push(&mut packed, position, &data);
         }
-        let save = sqlx::query("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)");
-        save.bind(space).bind(block).bind(packed).execute(&mut *db).await?;
+        save(db, space, block, packed).await?;
     }
     Ok(())
+}
+
+pub(super) fn push(block: &mut Vec<u8>, position: i64, data: &[u8]) {
+    block.extend(position.to_le_bytes());
+    block.extend((data.len() as u32).to_le_bytes());
+    block.extend_from_slice(data);
+}
+
+pub(super) async fn save(
+    db: &mut SqliteConnection,
+    space: &str,
+    block: i64,
+    packed: Vec<u8>,
+) -> sqlx::Result<()> {
+    let save = sqlx::query("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)");
+    save.bind(space).bind(block).bind(packed).execute(db).await.map(drop)
+}
+
+pub(super) fn malformed() -> sqlx::Error {
+    sqlx::Error::Decode("its index is malformed; try `faildna reindex`".into())
 }

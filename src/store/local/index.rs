@@ -5,7 +5,7 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use super::{
     Local, blocks, json,
     log::{self, ROWS_A_STATEMENT},
-    state,
+    state, words,
 };
 use crate::{
     domain::FORMAT,
@@ -15,8 +15,8 @@ use crate::{
 };
 
 const INDEXED_BY: &str = "index";
-/// Raised when entries get further marks.
-const MARKS_VERSION: u32 = 1;
+/// Raised when entries get further marks, or their searchable text changes.
+const MARKS_VERSION: u32 = 2;
 
 fn version() -> String {
     format!("{FORMAT}.{INDEX_VERSION}.{MARKS_VERSION}")
@@ -34,6 +34,7 @@ pub(super) async fn add(db: &mut SqliteConnection, new: &[(i64, &Derived)]) -> s
         "INSERT OR IGNORE INTO marks SELECT value ->> 0, value ->> 1 FROM json_each(?)";
     sqlx::query(insert_marks).bind(json(marks)).execute(&mut *db).await?;
     unmark_closed(db, new).await?;
+    words::add(db, new).await?;
 
     let rows: Vec<_> = new
         .iter()
@@ -85,6 +86,7 @@ pub(super) async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx
 
 /// Takes with them the vectors that no other index row uses.
 async fn remove_rows(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
+    words::remove(db, positions).await?;
     let delete =
         "DELETE FROM cards WHERE position IN (SELECT value FROM json_each(?)) RETURNING text";
     let texts: Vec<String> =

@@ -7,6 +7,7 @@ mod open;
 mod scan;
 mod state;
 mod vectors;
+mod words;
 
 use std::path::{Path, PathBuf};
 

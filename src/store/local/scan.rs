@@ -85,7 +85,8 @@ impl Local {
         };
         self.scan(blocks::KEYWORDS, score).await?;
 
-        Ok(Scores { statistics: Statistics { documents: rows.len(), frequencies }, rows })
+        let statistics = Statistics { documents: rows.len(), frequencies, holders: Vec::new() };
+        Ok(Scores { statistics, rows })
     }
 
     pub async fn score_meaning(
@@ -109,7 +110,7 @@ impl Local {
         self.scan(&space.key(), score).await
     }
 
-    async fn scan(
+    pub(super) async fn scan(
         &self,
         space: &str,
         mut visit: impl FnMut(i64, &[u8]) -> Option<()> + Send,
@@ -119,9 +120,7 @@ impl Local {
                 .bind(space)
                 .fetch(&self.pool);
             while let Some(row) = rows.try_next().await? {
-                let malformed =
-                    || sqlx::Error::Decode("its index is malformed; try `faildna reindex`".into());
-                blocks::for_each(row.try_get(0)?, &mut visit).ok_or_else(malformed)?;
+                blocks::for_each(row.try_get(0)?, &mut visit).ok_or_else(blocks::malformed)?;
             }
             Ok(())
         })

@@ -9,6 +9,7 @@ pub(super) mod log;
 pub(super) mod schema;
 pub(super) mod search;
 pub(super) mod vectors;
+pub(super) mod words;
 
 use std::{
     path::PathBuf,

@@ -39,12 +39,13 @@ const NOMINATE: &str = "
             AND (SELECT count(*) FROM faildna.entries e WHERE e.incident = s.incident AND evidence) > 0)
         UNION (SELECT incident FROM scored WHERE $2 <> '' AND NOT embedded LIMIT $9)
     )
-    SELECT ARRAY(SELECT incident FROM nominated),
+    SELECT ARRAY(SELECT incident FROM nominated), count(*),
         count(*) FILTER (WHERE $2 <> '' AND NOT embedded), count(*) FILTER (WHERE version <> $10)
     FROM scored";
 
 pub struct Nominated {
     pub keys: Vec<Key>,
+    pub documents: usize,
     /// Index rows that have no vector in the query's space.
     pub unembedded: usize,
     /// Another version made some index rows, so their keywords may not be this version's.
@@ -58,7 +59,7 @@ pub async fn nominate(
     cutoff: &Cutoff,
 ) -> sqlx::Result<Nominated> {
     let mut db = super::scan(db).await?;
-    let (keys, unembedded, foreign): (Vec<String>, i64, i64) = sqlx::query_as(NOMINATE)
+    let (keys, rows, unembedded, foreign): (Vec<String>, i64, i64, i64) = sqlx::query_as(NOMINATE)
         .bind(meaning.map(|meaning| pgvector::Vector::from(meaning.vector.to_f32())))
         .bind(meaning.map(|meaning| meaning.space.key()).unwrap_or_default())
         .bind(keyword_vector(query.terms().iter().copied()))
@@ -76,6 +77,7 @@ pub async fn nominate(
     db.commit().await?;
     Ok(Nominated {
         keys: parsed(&keys),
+        documents: rows.try_into().unwrap_or(0),
         unembedded: unembedded.try_into().unwrap_or(0),
         has_foreign_rows: foreign > 0,
     })

@@ -1,0 +1,72 @@
+//! Which matches are kept, which of them the gate weighs, and in what order they are shown.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use super::{
+    Match, SHOWN,
+    recall::{current, has_key},
+};
+use crate::{
+    domain::{HARM_COUNTS_FOR, Incident, Key, Outcome, time},
+    matching::{NeedleSet, Relation},
+};
+
+/// More look-alikes than this would put every action under review.
+const MOST_SIMILAR: usize = 12;
+
+/// Without those of which a person has said "not this one".
+pub(super) fn drop_ruled_out(matches: &mut Vec<Match>, pinned: Option<&Key>) {
+    let ruled_out =
+        current(matches, pinned).map(|incident| incident.not_same.clone()).unwrap_or_default();
+    matches.retain(|found| !ruled_out.iter().any(|key| has_key(&found.incident, key)));
+}
+
+/// The gate gets every `same`, the strongest `similar`, and any with recent harm. The others are
+/// weak, and stay if they are literal hits or rank among the first `wanted`.
+pub(super) fn shortlist(mut matches: Vec<Match>, wanted: usize, now: Timestamp) -> Vec<Match> {
+    matches.sort_by(|a, b| {
+        b.comparison
+            .strength
+            .total_cmp(&a.comparison.strength)
+            .then_with(|| a.incident.key.cmp(&b.incident.key))
+    });
+    let similar = matches.iter_mut().filter(|found| !found.is_same() && !found.is_weak());
+    for found in similar.skip(MOST_SIMILAR).filter(|one| !has_recent_harm(&one.incident, now)) {
+        found.comparison.relation = Relation::Weak;
+    }
+    // Among look-alikes, the one with a failure is the one to see.
+    matches.sort_by_cached_key(|found| {
+        let has_failure =
+            found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure());
+        Reverse((
+            found.score.max(0.0).to_bits(),
+            has_failure,
+            !found.incident.attempts.is_empty(),
+            found.incident.started_at,
+        ))
+    });
+    let mut places = 0..;
+    matches.retain(|found| {
+        places.next() < Some(wanted) || !found.is_weak() || found.comparison.hits != 0
+    });
+    matches
+}
+
+/// Gives the last place on the first screen to the best holder of a word that none before it holds.
+/// `rare` has a needle each, the rarest first.
+pub(super) fn promote_rare_hit(matches: &mut [Match], rare: impl IntoIterator<Item = NeedleSet>) {
+    let holder = |needle| matches.iter().position(|found| found.comparison.hits & needle != 0);
+    let first_hidden = rare.into_iter().filter_map(holder).find(|at| *at >= SHOWN - 1);
+    if let Some(passed) = first_hidden.and_then(|at| matches.get_mut(SHOWN - 1..=at)) {
+        passed.rotate_right(1);
+    }
+}
+
+fn has_recent_harm(incident: &Incident, now: Timestamp) -> bool {
+    let harmful = incident.active_attempts().filter(|attempt| attempt.outcome == Outcome::Harmful);
+    harmful
+        .filter_map(|attempt| attempt.at.or(incident.started_at))
+        .any(|at| time::since(at, now) < HARM_COUNTS_FOR)
+}

@@ -1,0 +1,3 @@
+//! What a search must find, and what a slight match must not do.
+
+mod literal;
