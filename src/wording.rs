@@ -161,6 +161,7 @@ pub fn doubt(doubt: &Doubt) -> String {
         }
         Doubt::LabelUnusable { label } => format!("the alert has no valid {label}"),
         Doubt::Unconfirmed => "unconfirmed".to_owned(),
+        Doubt::Inferred => "a guess from the report".to_owned(),
         Doubt::LooselyLinked => "may not be this action".to_owned(),
         Doubt::NeededAnotherStep => "it was one step of the fix".to_owned(),
         Doubt::Unverified => "verify still failed".to_owned(),

@@ -1,6 +1,7 @@
 """Turns labelled reports into what the network is given and what it should answer."""
 
 import json
+import random
 import re
 import subprocess
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ KINDS = (
 ANSWERS = ["remedy", "fix", "failed", "harmful", "temporary", "symptom", "good_news", "bad_news"]
 SETBACKS = {"failure", "harmful", "temporary"}
 MARK = re.compile(r"\[\[([^|\[\]]+)\|(\w+)\|(\w+)\]\]")
+SENTENCE_MARK = re.compile(r"\[\[([^|\[\]]+)\|(\w+)\]\]")
 SYMPTOM = re.compile(r"<<(.+?)>>", re.DOTALL)
 
 Label = dict[str, Any]
@@ -57,12 +59,12 @@ def unmarked(text: str) -> str:
     return MARK.sub(r"\1", text).replace("<<", "").replace(">>", "")
 
 
-def story_labels(file: Path) -> list[Label]:
+def story_labels(name: str, stories: str) -> list[Label]:
     """Writes each story of a file without its marks, and gives the marks as labels."""
     labels = []
-    for number, story in enumerate(re.split(r"^=== ", file.read_text(), flags=re.MULTILINE)[1:]):
+    for number, story in enumerate(re.split(r"^=== ", stories, flags=re.MULTILINE)[1:]):
         first, _, text = story.partition("\n")
-        path = WORK / "stories" / f"{file.stem[:4]}{number}.md"
+        path = WORK / "stories" / f"{name[:4]}{number}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(unmarked(text))
         attempts = [
@@ -73,6 +75,15 @@ def story_labels(file: Path) -> list[Label]:
         symptoms = [unmarked(found) for found in SYMPTOM.findall(text)]
         labels.append({"path": path, "organisation": "", "first": first, "attempts": attempts, "symptoms": symptoms})
     return labels
+
+
+def sentence_labels(file: Path) -> list[Label]:
+    """Sentences that stand alone teach a remedy's words and kind, and nothing else."""
+    rows = [SENTENCE_MARK.sub(r"[[\1|\2|unknown]]", row) for row in file.read_text().splitlines() if row.strip()]
+    random.Random(0).shuffle(rows)
+    groups = ("\n\n".join(rows[start : start + 25]) for start in range(0, len(rows), 25))
+    stories = "".join(f"=== \n# Outage of 2 May 2025\n\n## Timeline\n\n{group}\n" for group in groups)
+    return [label | {"is_list": True} for label in story_labels(file.stem, stories)]
 
 
 def lines_of(sentence: str, lines: list[str]) -> list[int]:
@@ -143,7 +154,7 @@ def report(label: Label, row: Label, states: torch.Tensor) -> Report:
     means = torch.stack([piece[:, STATE_WIDTH // 2 :].float().sum(0) for piece in pieces])
     answers[:, 5] = symptom_targets(label, row, lines, means)
     if "symptoms" in label:
-        answers[:, 6:] = -1
+        answers[:, 0 if "is_list" in label else 6 :] = -1
     gap = states.new_zeros(1, STATE_WIDTH)
     return Report(
         label=label,
@@ -181,5 +192,7 @@ def everything(corpus: Path, reuse: bool) -> list[Report]:
     WORK.mkdir(parents=True, exist_ok=True)
     reports = load("corpus", corpus_labels(corpus), reuse)
     for file in sorted((ROOT / "training" / "stories").glob("*.txt")):
-        reports += load(file.stem, story_labels(file), reuse)
+        reports += load(file.stem, story_labels(file.stem, file.read_text()), reuse)
+    for file in sorted((ROOT / "training" / "sentences").glob("*.txt")):
+        reports += load(file.stem, sentence_labels(file), reuse)
     return reports

@@ -49,7 +49,9 @@ pub use doctor::{Finding, Level};
 pub use embedding::Backlog;
 pub use guard::Objection;
 pub use holding::Held;
-pub use import::{Change, ImportRequest, Imported, Preview, Remark, RemarkKind};
+pub use import::{
+    Change, Extract, ImportRequest, Imported, Preview, Remark, RemarkKind, read_with_model,
+};
 pub use intake::{Channel, Firing, Handled};
 use jiff::Timestamp;
 pub use journal::fresh_key;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use faildna::{
-    app::{Change, ImportRequest, Imported, Preview, Remark, RemarkKind},
+    app::{Change, Extract, ImportRequest, Imported, Preview, Remark, RemarkKind},
     domain::{time, words},
     error::Result,
     ingest::{DateOrder, Options},
@@ -18,11 +18,15 @@ const MOST_SKIPS_SHOWN: usize = 20;
 #[command(before_help = "Examples:
   faildna ingest ./postmortems --dry-run
   faildna ingest jira.csv --map service=Component --date-order dmy
-  faildna ingest tonight.md --incident INC-212")]
+  faildna ingest tonight.md --incident INC-212
+  faildna ingest --reread")]
 pub struct Args {
     /// Files or folders; - reads standard input
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required_unless_present = "reread", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Read the stored reports again, keeping what people have confirmed or retracted
+    #[arg(long, conflicts_with_all = ["paths", "service", "env", "map", "date_order"])]
+    reread: bool,
     /// Show what would be imported, and store nothing
     #[arg(long, short = 'n')]
     dry_run: bool,
@@ -38,11 +42,11 @@ pub struct Args {
     /// How to read 01/02/2026: dmy or mdy
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
-    /// Join the document to this incident
+    /// Join the document to this incident; with --reread, read only it
     #[arg(long, value_name = "ID")]
     incident: Option<String>,
-    /// What reads the attempts out of prose
-    #[arg(long, value_name = "READER", value_parser = ["rules", "model"], default_value = "rules")]
+    /// What reads prose: rules is the quickest, and the chat model the most accurate
+    #[arg(long, value_name = "READER", value_parser = ["learned", "rules", "model"], default_value = "learned")]
     extract: String,
     /// Leave the embedding to a later `faildna reindex`
     #[arg(long)]
@@ -55,7 +59,12 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         service: args.service.unwrap_or_default().trim().to_owned(),
         environment: args.env.into_iter().collect(),
         incident: args.incident,
-        extract_with_model: args.extract == "model",
+        extract: match args.extract.as_str() {
+            "rules" => Extract::Rules,
+            "model" => Extract::Model,
+            _ => Extract::Learned,
+        },
+        reread: args.reread,
         dry_run: args.dry_run,
         no_embed: args.no_embed,
         paths: args.paths,
@@ -83,12 +92,33 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             "everything is stored, and keywords find it, but not all is embedded: {problem}"
         ));
     }
-    if imported.unconfirmed > 0 && !imported.dry_run {
-        let count = words::count(imported.unconfirmed, "attempt");
-        output::note(&format!("{count} read from prose cannot earn use until `faildna confirm`"));
+    if !imported.dry_run {
+        advise(&imported, &request, app.config.model.as_ref().map(|model| model.name.as_str()));
     }
     super::sync::warn_if_waiting(&status);
     Ok(Exit::error_if(imported.failed > 0))
+}
+
+fn advise(imported: &Imported, request: &ImportRequest, model: Option<&str>) {
+    if imported.unconfirmed > 0 {
+        let count = words::count(imported.unconfirmed, "attempt");
+        output::note(&format!(
+            "{count} read from prose cannot earn use until confirmed; `decide` asks when one matters, and `faildna confirm` goes through all"
+        ));
+    }
+    if imported.not_english > 0 {
+        let count = words::count(imported.not_english, "report");
+        output::note(&format!(
+            "only a chat model reads the fixes in {count} not in English (--extract model)"
+        ));
+    }
+    if let Some(model) =
+        model.filter(|_| imported.without_model > 0 && request.extract != Extract::Model)
+    {
+        output::note(&format!(
+            "a capable chat model reads reports more accurately; to send them to {model}: faildna ingest --reread --extract model"
+        ));
+    }
 }
 
 fn show(remark: &Remark) {

@@ -93,6 +93,8 @@ pub struct Config {
     pub database: Option<Database>,
     pub model: Option<Endpoint>,
     pub embedding: Embedding,
+    /// The learned reader runs on it, whichever model embeds.
+    pub local_model: LocalFiles,
     pub probes: Probes,
     pub signs: SignTables,
     pub catalogue: Catalogue,
@@ -177,6 +179,7 @@ impl Config {
             .map(|(name, service)| (name.clone(), std::mem::take(&mut service.signs)));
         let signs =
             signs::read(file.signs, own_signs.collect(), file.prometheus, &source, variables)?;
+        let local_model = providers::local_files(&file.embedding, &models, &source, variables);
         Ok(Self {
             path: path.to_owned(),
             exists: true,
@@ -190,7 +193,8 @@ impl Config {
                 .model
                 .map(|section| providers::chat(section, &source, variables))
                 .transpose()?,
-            embedding: providers::embedding(file.embedding, &models, &source, variables)?,
+            embedding: providers::embedding(file.embedding, &local_model, &source, variables)?,
+            local_model,
             probes: probes::read(file.environment, file.services, &source, variables)?,
             catalogue: actions::catalogue(file.actions, &signs, &source)?,
             signs,

@@ -70,9 +70,24 @@ pub(super) fn chat(
     endpoint("model", &written, names, Duration::from_secs(10), source, variables)
 }
 
+pub(super) fn local_files(
+    written: &file::Provider,
+    models: &Path,
+    source: &Source,
+    variables: &Variables,
+) -> LocalFiles {
+    let named = variables.get("FAILDNA_MODEL_DIR").map(|dir| super::absolute(Path::new(dir)));
+    let dir = named.or(written.model_dir.as_ref().map(|dir| source.resolve(dir)));
+    let hub = variables.get("HF_ENDPOINT").unwrap_or("https://huggingface.co");
+    LocalFiles {
+        dir: dir.unwrap_or_else(|| models.join("all-MiniLM-L6-v2")),
+        hub: hub.trim_end_matches('/').to_owned(),
+    }
+}
+
 pub(super) fn embedding(
     written: file::Provider,
-    models: &Path,
+    local: &LocalFiles,
     source: &Source,
     variables: &Variables,
 ) -> Result<Embedding> {
@@ -84,16 +99,7 @@ pub(super) fn embedding(
                 .hint("for another, set provider and base_url");
             return Err(source.at(&["embedding", "name"], error));
         }
-        let named = variables.get("FAILDNA_MODEL_DIR").map(|dir| super::absolute(Path::new(dir)));
-        let dir = named.or(written.model_dir.map(|dir| source.resolve(&dir)));
-        return Ok(Embedding::Local(LocalFiles {
-            dir: dir.unwrap_or_else(|| models.join("all-MiniLM-L6-v2")),
-            hub: variables
-                .get("HF_ENDPOINT")
-                .unwrap_or("https://huggingface.co")
-                .trim_end_matches('/')
-                .to_owned(),
-        }));
+        return Ok(Embedding::Local(local.clone()));
     }
     let names = ["text-embedding-v3", "text-embedding-3-small", "all-minilm"];
     let endpoint =

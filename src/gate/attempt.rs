@@ -68,6 +68,19 @@ impl<'a> Finding<'a> {
             && !self.was_a_step
     }
 
+    /// No telling of it states its outcome, and nobody has confirmed that.
+    pub fn is_inferred(&self) -> bool {
+        self.attempt().with_retellings().all(|one| one.inferred && !one.confirmed)
+    }
+
+    /// A guessed failure holds an action back, and leaves a person free to pick it.
+    pub fn doubt_if_inferred(&mut self) {
+        if self.stands_against() && self.is_inferred() {
+            self.verdict = Verdict::Review;
+            self.doubts.push(Doubt::Inferred);
+        }
+    }
+
     /// A confirmed success of this very action, on this problem.
     pub fn is_proof(&self) -> bool {
         let attempt = self.attempt();

@@ -1,6 +1,6 @@
 //! The one place that allows or refuses, for every front end. Only it can make a [`Permit`].
 
-use super::{ActionRuling, Citation, Hold, Reason, Ruling, Verdict};
+use super::{ActionRuling, Citation, Doubt, Hold, Reason, Ruling, Verdict};
 use crate::domain::{Action, Params, Risk, Variation};
 
 /// What `--allow` lists.
@@ -172,7 +172,11 @@ impl Ruling {
     }
 
     fn without_action(&self, failed: &[&Citation], request: &Request) -> Authorization {
-        let verdict = if failed.is_empty() { Verdict::Untried } else { Verdict::Avoid };
+        let verdict = match failed {
+            [] => Verdict::Untried,
+            _ if failed.iter().all(|one| one.doubts.contains(&Doubt::Inferred)) => Verdict::Review,
+            _ => Verdict::Avoid,
+        };
         let refusal = match request.subject {
             Subject::Action(_) => Some(Refusal::NotInCatalogue),
             Subject::Unlisted(_) => self.refusal(verdict, failed.is_empty(), &request.authority),

@@ -177,6 +177,8 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     if !situation.signs.is_empty() {
         situation.actions.iter().for_each(|action| signs::apply(action, &mut findings, situation));
     }
+    // After the signs, which set a guessed failure aside as they do any other.
+    findings.iter_mut().for_each(Finding::doubt_if_inferred);
     let sign_distance = SignDistance::new(&findings, situation);
     for finding in &mut findings {
         finding.had_other_signs = sign_distance.difference(finding.signs()).is_some();
@@ -192,10 +194,11 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
         let mut seen = HashSet::new();
         let failed = findings.iter().filter(|f| f.stands_against() && is_wanted(f));
         failed
-            .filter(|f| seen.insert((&f.attempt().action, &f.attempt().command)))
+            .filter(|f| seen.insert((&f.attempt().action, &f.attempt().command, f.is_inferred())))
             .map(Citation::of)
             .collect()
     };
+    let is_unknown = |f: &Finding| !f.names_an_action() && !f.attempt().typed && !f.is_inferred();
     let expectations = Expectations::new(&findings, situation);
     let applicable = situation.actions.iter().filter(|action| action.applies_to(situation.service));
     let mut actions: Vec<_> = applicable
@@ -209,7 +212,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
         by_hand: by_hand::steps(&findings, &expectations, situation),
         failures: failures(|_| true),
         unlinked_failures: failures(|finding| !finding.names_an_action()),
-        has_unknown_failure: !failures(|f| !f.names_an_action() && !f.attempt().typed).is_empty(),
+        has_unknown_failure: !failures(is_unknown).is_empty(),
         degraded: situation.degraded,
     }
 }

@@ -79,6 +79,8 @@ pub enum Doubt {
         label: String,
     },
     Unconfirmed,
+    /// A reader guessed that it failed: the report does not say so.
+    Inferred,
     /// `verify` still failed after it.
     Unverified,
     /// It fits the action by kind, or says more than the action's name does.

@@ -23,6 +23,11 @@ impl Provider {
         self.chat(&greeting, &schema, 20, Patience::Brief).await.map(drop)
     }
 
+    /// Ollama drops the start of a prompt that its context cannot hold, and says nothing.
+    pub fn cuts_long_prompts(&self) -> bool {
+        self.endpoint.dialect == Dialect::Ollama
+    }
+
     /// The model's reply as text. No server is trusted to have kept to `schema`.
     pub async fn chat(
         &self,

@@ -1,5 +1,7 @@
 //! One commit's worth of an import.
 
+use std::time::{Duration, Instant};
+
 use super::{
     Change, Preview, RemarkKind, Run,
     identify::{Claim, Known, is_days_apart, is_document, shared_words},
@@ -14,6 +16,7 @@ use crate::{
 };
 
 const DAY: i64 = 24 * 3600;
+const MOST_WORK_LOST: Duration = Duration::from_secs(2);
 /// A dry run lists this many incidents, and counts the rest.
 const MOST_PREVIEWS: usize = 10_000;
 
@@ -31,12 +34,10 @@ impl Run<'_> {
         }
         let mut known = Known::load(&self.app.store, &batch, &mut self.seen).await?;
         let mut entries = Vec::with_capacity(batch.len());
-        let secrets = self.app.secrets();
+        let (secrets, mut appended) = (self.app.secrets(), Instant::now());
         for (key, mut prepared) in known.keys(&batch, &self.seen).into_iter().zip(batch) {
             prepared.record = secrets.hide_in(prepared.record);
-            if let KnownBy::Document { text } = &mut prepared.known_by {
-                *text = secrets.text(text);
-            }
+            self.progress.advance(1);
             if let Some((kind, why)) = self.objection(&prepared, &key, &known) {
                 match kind {
                     Some(kind) => {
@@ -47,8 +48,19 @@ impl Run<'_> {
                 continue;
             }
             self.warn_of_unknown_signs(&prepared);
-            self.take(prepared, &key, &mut known, &mut entries).await?;
+            let previous = known.log.record(&key).map(|(record, _)| record);
+            let was_slow = self.extract(&mut prepared, previous.as_ref()).await;
+            self.take(prepared, previous, &key, &mut known, &mut entries).await?;
+            // What a model has read should survive an interruption.
+            if was_slow && appended.elapsed() >= MOST_WORK_LOST {
+                self.append(std::mem::take(&mut entries)).await?;
+                appended = Instant::now();
+            }
         }
+        self.append(entries).await
+    }
+
+    async fn append(&self, entries: Vec<Sealed>) -> Result<()> {
         if self.request.dry_run {
             return Ok(());
         }
@@ -107,12 +119,11 @@ impl Run<'_> {
     async fn take(
         &mut self,
         mut prepared: Prepared,
+        previous: Option<Incident>,
         key: &Key,
         known: &mut Known,
         entries: &mut Vec<Sealed>,
     ) -> Result<()> {
-        let previous = known.log.record(key).map(|(record, _)| record);
-        self.read_attempts(&mut prepared, previous.as_ref()).await;
         // A copy under another name is no edit.
         if let (Some(origin), Some(old)) =
             (&mut prepared.record.origin, previous.and_then(|old| old.origin))
@@ -162,7 +173,12 @@ impl Run<'_> {
             let source = if record.source.is_empty() { source } else { record.source.clone() };
             self.summary.incidents.push(Preview {
                 change,
-                incident: Incident { source, details: String::new(), ..record },
+                incident: Incident {
+                    source,
+                    details: String::new(),
+                    extras: String::new(),
+                    ..record
+                },
             });
         }
         Ok(())
@@ -232,6 +248,8 @@ impl Run<'_> {
             // A draft's rows mostly repeat what is confirmed already.
             let is_news = |attempt: &&Attempt| !attempt.confirmed && prepared.retells.is_none();
             self.summary.unconfirmed += record.attempts.iter().filter(is_news).count();
+            let is_local = record.origin.as_ref().is_some_and(|one| one.reader == Reader::Rules);
+            self.summary.without_model += usize::from(is_local && prepared.retells.is_none());
             prepared.record.clone_from(record);
         }
         sealed(key, event, &prepared.source).map(Some)
@@ -262,37 +280,6 @@ impl Run<'_> {
                 self.suggest_merge(record, &prepared.file).await.map(|()| Vec::new())
             }
             (None, None) => Ok(Vec::new()),
-        }
-    }
-
-    /// A document that a model has read keeps that reading until it is edited.
-    async fn read_attempts(&mut self, prepared: &mut Prepared, previous: Option<&Incident>) {
-        let (KnownBy::Document { text }, Some(origin)) =
-            (&prepared.known_by, &mut prepared.record.origin)
-        else {
-            return;
-        };
-        let is_read = |old: &&Incident| {
-            old.origin
-                .as_ref()
-                .is_some_and(|old| old.reader == Reader::Model && old.content == origin.content)
-        };
-        let attempts = match (
-            previous.filter(is_read),
-            self.app.model.as_deref().filter(|_| self.request.extract_with_model),
-        ) {
-            (Some(old), _) => Ok(old.attempts.clone()),
-            (None, Some(model)) => {
-                super::extract::attempts(model, text, &prepared.record.details).await
-            }
-            (None, None) => return,
-        };
-        match attempts {
-            Ok(attempts) => (prepared.record.attempts, origin.reader) = (attempts, Reader::Model),
-            Err(why) => {
-                let why = format!("the model could not read it ({why}), so the rules did");
-                self.summary.remark(RemarkKind::Warning, &prepared.file, Some(prepared.line), &why);
-            }
         }
     }
 

@@ -8,7 +8,7 @@ use std::{
 
 use super::prepare::{KnownBy, Prepared};
 use crate::{
-    domain::{Entry, Event, Incident, Key, Reader},
+    domain::{Basis, Entry, Event, Incident, Key, Reader},
     error::Result,
     history::Log,
     lexicon,
@@ -132,7 +132,9 @@ impl Known {
     fn exact(&self, prepared: &Prepared) -> Option<Key> {
         let record = &prepared.record;
         match &prepared.known_by {
-            KnownBy::Key(key) | KnownBy::Id { key, is_foreign: true } => Some(key.clone()),
+            KnownBy::Key(key) | KnownBy::Stored(key) | KnownBy::Id { key, is_foreign: true } => {
+                Some(key.clone())
+            }
             // An id that faildna made up is the start of its key.
             KnownBy::Id { key, .. } => Some(
                 self.marked_with(Mark::Name(&record.id))
@@ -181,7 +183,7 @@ impl Known {
 /// The key of an incident that is imported for the first time. Teammates arrive at the same.
 fn first_key(prepared: &Prepared) -> Key {
     match &prepared.known_by {
-        KnownBy::Key(key) | KnownBy::Id { key, .. } => key.clone(),
+        KnownBy::Key(key) | KnownBy::Stored(key) | KnownBy::Id { key, .. } => key.clone(),
         _ => Key::of(&[
             "content",
             prepared.record.origin.as_ref().map_or("", |origin| &origin.content),
@@ -227,8 +229,10 @@ fn likeness(prepared: &Prepared, old: &Incident) -> Option<f32> {
             (false, false) => false,
         }
     } else {
+        // What was read from prose changes with the reader.
+        let mut listed = old.attempts.iter().filter(|old| old.basis != Basis::Prose);
         let keeps_attempts =
-            old.attempts.iter().all(|old| new.attempts.iter().any(|new| new.action == old.action));
+            listed.all(|old| new.attempts.iter().any(|new| new.action == old.action));
         keeps_attempts
             && (old.environment.is_empty() || old.environment == new.environment)
             && (has_same_title || shared >= 0.6)

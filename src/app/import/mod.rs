@@ -4,9 +4,11 @@ mod batch;
 mod extract;
 mod identify;
 mod prepare;
+mod reread;
 
-use std::{ops::ControlFlow, path::PathBuf};
+use std::{ops::ControlFlow, path::PathBuf, sync::Arc};
 
+pub use extract::read_with_model;
 use prepare::Prepared;
 use serde::Serialize;
 use tokio::sync::mpsc;
@@ -14,6 +16,7 @@ use tokio::sync::mpsc;
 use super::{App, Backlog, SCHEMA};
 use crate::{
     domain::{Environment, Incident, Key, scrub},
+    embed::reader::LearnedReader,
     error::{Error, Result},
     ingest::{self, Input, Item},
     progress::{Progress, Task},
@@ -26,16 +29,28 @@ const BATCH_BYTES: usize = 8 << 20;
 /// Beyond this, remarks are only counted.
 const MOST_REMARKS: usize = 1000;
 
+/// What reads the prose.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Extract {
+    Rules,
+    #[default]
+    Learned,
+    /// The chat model, for documents.
+    Model,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct ImportRequest {
     pub paths: Vec<PathBuf>,
+    /// Read what is stored again, and no files.
+    pub reread: bool,
     pub options: ingest::Options,
     /// Labels for the incidents that do not give their own.
     pub service: String,
     pub environment: Environment,
-    /// The incident that the one document is a record of.
+    /// The incident that the one document is a record of, or the only one to read again.
     pub incident: Option<String>,
-    pub extract_with_model: bool,
+    pub extract: Extract,
     pub dry_run: bool,
     /// Leave the vectors to a later `reindex`.
     pub no_embed: bool,
@@ -53,6 +68,11 @@ pub struct Imported {
     /// In the new and updated incidents.
     pub attempts: usize,
     pub unconfirmed: usize,
+    /// Records whose prose the learned reader left alone.
+    pub not_english: usize,
+    /// Documents that a chat model could have read better.
+    #[serde(skip)]
+    pub without_model: usize,
     #[serde(flatten)]
     pub backlog: Backlog,
     pub remarks: Vec<Remark>,
@@ -119,7 +139,9 @@ enum Read {
 struct Run<'a> {
     app: &'a App,
     request: &'a ImportRequest,
+    progress: &'a dyn Progress,
     into: Option<Key>,
+    reader: Option<Result<Arc<LearnedReader>>>,
     seen: identify::Seen,
     summary: Imported,
 }
@@ -131,7 +153,7 @@ impl App {
         progress: &dyn Progress,
     ) -> Result<Imported> {
         request.options.validate()?;
-        if request.extract_with_model && self.model.is_none() {
+        if request.extract == Extract::Model && self.model.is_none() {
             return Err(Error::usage("--extract model needs a chat model")
                 .hint("set one under [model] in the config"));
         }
@@ -143,16 +165,22 @@ impl App {
             None => None,
         };
         let summary = Imported { schema: SCHEMA, dry_run: request.dry_run, ..Imported::default() };
-        let mut run = Run { app: self, request, into, seen: identify::Seen::default(), summary };
+        let seen = identify::Seen::default();
+        let mut run = Run { app: self, request, progress, into, reader: None, seen, summary };
         progress.start(Task::Read, None);
-        let read = run.read(progress).await;
+        let read = if request.reread { run.reread().await } else { run.read().await };
         progress.finish();
         read?;
         let mut summary = run.summary;
+        // A download that has just failed is not waited for twice.
+        let no_model = run.reader.and_then(Result::err).filter(|_| self.embedder.files().is_some());
         if !request.dry_run {
             self.store.contact(Depth::Full, progress).await;
             if !request.no_embed && summary.new + summary.updated + summary.unchanged > 0 {
-                summary.backlog = self.embed_backlog(progress).await?;
+                summary.backlog = match no_model {
+                    Some(error) => Backlog { problem: Some(error), ..Backlog::default() },
+                    None => self.embed_backlog(progress).await?,
+                };
             }
         }
         Ok(summary)
@@ -160,7 +188,7 @@ impl App {
 }
 
 impl Run<'_> {
-    async fn read(&mut self, progress: &dyn Progress) -> Result<()> {
+    async fn read(&mut self) -> Result<()> {
         let (sender, mut receiver) = mpsc::channel(BATCH_INCIDENTS / 4);
         let request = self.request.clone();
         // Not the runtime's pool, which would wait at exit for a read of standard input.
@@ -178,17 +206,13 @@ impl Run<'_> {
                 Read::Incident(prepared) => {
                     bytes += prepared.size();
                     batch.push(*prepared);
-                    progress.advance(1);
                 }
             }
             if self.into.is_some() && batch.len() > 1 {
                 return Err(Error::usage("--incident joins one incident, and this holds several")
                     .hint("import that document alone"));
             }
-            // A model is slow, and what it has read should survive an interruption.
-            let is_full = batch.len() >= BATCH_INCIDENTS
-                || bytes >= BATCH_BYTES
-                || self.request.extract_with_model;
+            let is_full = batch.len() >= BATCH_INCIDENTS || bytes >= BATCH_BYTES;
             if is_full && self.into.is_none() {
                 self.commit(std::mem::take(&mut batch)).await?;
                 bytes = 0;

@@ -1,5 +1,7 @@
 //! A parsed incident, scrubbed and labelled, with the digests that identify it.
 
+use std::borrow::Cow;
+
 use super::ImportRequest;
 use crate::{
     domain::{Incident, Key, Origin, Reader, digest, scrub, words},
@@ -21,14 +23,11 @@ pub(super) enum KnownBy {
     /// An export names it outright.
     Key(Key),
     /// The key that its id gives. Foreign ids are not faildna's own.
-    Id {
-        key: Key,
-        is_foreign: bool,
-    },
-    Document {
-        text: String,
-    },
-    Fields,
+    Id { key: Key, is_foreign: bool },
+    /// The digest of its content.
+    Content,
+    /// It is being read again.
+    Stored(Key),
 }
 
 impl Prepared {
@@ -65,22 +64,17 @@ impl Prepared {
                     place: place(&[if part.is_empty() { "" } else { "part" }]),
                     reader: Reader::Rules,
                 });
-                KnownBy::Document {
-                    text: if request.extract_with_model {
-                        scrub::text(&text)
-                    } else {
-                        String::new()
-                    },
-                }
+                KnownBy::Content
             }
             Identity::Fields => {
-                let content = digest(&[&serde_json::to_string(&record).unwrap_or_default()]);
+                let content =
+                    digest(&[&serde_json::to_string(&unread(&record)).unwrap_or_default()]);
                 let place = record
                     .started_at
                     .map(|at| place(&[&at.to_string(), &record.service]))
                     .unwrap_or_default();
                 record.origin = Some(Origin { content, place, reader: Reader::Fields });
-                KnownBy::Fields
+                KnownBy::Content
             }
         };
         if record.service.is_empty() {
@@ -96,7 +90,20 @@ impl Prepared {
     }
 
     pub fn size(&self) -> usize {
-        self.record.symptoms.len() + self.record.details.len() + self.record.attempts.len() * 300
+        self.record.symptoms.len()
+            + self.record.details.len()
+            + self.record.extras.len()
+            + self.record.attempts.len() * 300
+    }
+}
+
+/// Without what was guessed from its prose, so that another reader finds the same row.
+fn unread(record: &Incident) -> Cow<'_, Incident> {
+    match record.extraction {
+        Some(_) => {
+            Cow::Owned(Incident { attempts: Vec::new(), extraction: None, ..record.clone() })
+        }
+        None => Cow::Borrowed(record),
     }
 }
 

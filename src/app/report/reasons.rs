@@ -85,6 +85,7 @@ impl DoubtReport {
             Doubt::ParamDated { name, .. } => ("param_of_that_day", Some(name)),
             Doubt::LabelUnusable { label } => ("label_unusable", Some(label)),
             Doubt::Unconfirmed => ("unconfirmed", None),
+            Doubt::Inferred => ("inferred", None),
             Doubt::LooselyLinked => ("loosely_linked", None),
             Doubt::NeededAnotherStep => ("needed_another_step", None),
             Doubt::Unverified => ("unverified", None),

@@ -1,0 +1,65 @@
+//! Reading stored reports again. They go the way of an edited file, which keeps people's work.
+
+use super::{
+    BATCH_INCIDENTS, Run,
+    identify::is_document,
+    prepare::{KnownBy, Prepared},
+};
+use crate::{
+    domain::{Attempt, Basis, Extraction, Incident},
+    error::Result,
+    lexicon::text,
+};
+
+impl Run<'_> {
+    pub(super) async fn reread(&mut self) -> Result<()> {
+        let incidents = match self.into.take() {
+            Some(key) => self.app.store.log_of([key]).await?,
+            None => self.app.store.whole_log().await?,
+        };
+        let keys: Vec<_> = (incidents.into_incidents().iter())
+            .flat_map(Incident::records)
+            .filter(|record| !record.superseded && !record.details.is_empty())
+            .map(|record| record.key.clone())
+            .collect();
+        for keys in keys.chunks(BATCH_INCIDENTS) {
+            let log = self.app.store.log_of(keys.to_vec()).await?;
+            let records = keys.iter().filter_map(|key| readable(log.record(key)?.0));
+            self.commit(records.map(prepared).collect()).await?;
+        }
+        Ok(())
+    }
+}
+
+/// `None` if nothing in it came from prose.
+fn readable(mut record: Incident) -> Option<Incident> {
+    if record.extraction.is_some() {
+        return Some(record);
+    }
+    let is_prose = |attempt: &Attempt| attempt.basis == Basis::Prose;
+    if !is_document(&record) && !record.attempts.iter().any(is_prose) {
+        return None;
+    }
+    // Release 0.1 kept neither headings nor order, and took these sentences out of the details.
+    let parts = [&record.symptoms, &record.cause, &record.details].map(String::as_str);
+    record.details =
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+    let is_listed =
+        |one: &Attempt| !is_prose(one) || one.quote.split(" | ").any(|cell| cell == one.action);
+    record.extraction = Some(Extraction {
+        by: Extraction::RULES.to_owned(),
+        symptoms: is_document(&record),
+        attempts: !record.attempts.iter().any(is_listed),
+    });
+    Some(record)
+}
+
+fn prepared(mut record: Incident) -> Prepared {
+    // A file's name is kept beside the entry, and a link in it.
+    let source = match text::is_url(&record.source) {
+        true => String::new(),
+        false => std::mem::take(&mut record.source),
+    };
+    let (known_by, file) = (KnownBy::Stored(record.key.clone()), record.id.clone());
+    Prepared { record, known_by, retells: None, source, file, line: 1 }
+}

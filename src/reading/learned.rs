@@ -1,0 +1,196 @@
+//! From the network's score for each sentence to symptoms, attempts and passages.
+//!
+//! The network points at lines well and states facts badly. So what the rules find stated outright
+//! stands, unless the network is sure that the sentence tells of no remedy. All else is inferred.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Findings, Line, LineShape, quote,
+    remedy::{self, Remedy},
+    rules, symptoms,
+};
+use crate::{
+    domain::{Kind, Outcome, PASSAGES_A_ROLE, Passage, PassageRole},
+    lexicon::text,
+};
+
+/// How sure the network must be that a kind of remedy worked, or failed, somewhere in a report.
+const FIX: f32 = 0.33;
+const SETBACK: f32 = 0.3;
+/// And that a sentence tells of a remedy whose outcome it cannot make out.
+const REMEDY: f32 = 0.8;
+/// Below this, a sentence tells of no such thing, whatever the rules found in it.
+const VETO: f32 = 0.1;
+/// Below this, a line is not worth showing.
+const FIX_LINE: f32 = 0.04;
+const FAILED_LINE: f32 = 0.15;
+/// A remedy that is told in several sentences is likelier than one that is told once.
+const TELLINGS: usize = 3;
+const ACTION_CHARS: usize = 80;
+
+/// For one sentence, how likely each thing is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Scores {
+    /// It tells of something that was done to end the incident.
+    pub remedy: f32,
+    pub fix: f32,
+    /// It failed, did harm or did not last.
+    pub setback: f32,
+    pub harmful: f32,
+    pub temporary: f32,
+    pub symptom: f32,
+    /// In the order of [`Kind::ALL`], if it tells of a remedy.
+    pub kinds: Vec<f32>,
+    /// For each word piece: where it stands, and whether it names the remedy.
+    pub words: Vec<(Range<usize>, f32)>,
+}
+
+/// `scores` has one for each of the first lines.
+pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
+    let found = rules::follow(lines);
+    let is_believed = |remedy: &&Remedy| {
+        remedy.is_stated
+            && scores.get(remedy.line).is_none_or(|score| match remedy.outcome {
+                Outcome::Success => score.fix >= VETO,
+                Outcome::Unknown => false,
+                _ => score.setback >= VETO,
+            })
+    };
+    let stated: Vec<_> = found.iter().filter(is_believed).cloned().collect();
+    let guesser = Guesser { lines, scores, found: &found, stated: &stated };
+    let mut remedies = stated.clone();
+    remedies.extend(guesser.remedies(FIX, |score| score.fix, |_| Outcome::Success));
+    remedies.extend(guesser.remedies(SETBACK, |score| score.setback, setback));
+    let open = guesser.remedies(REMEDY, |score| score.remedy, |_| Outcome::Unknown);
+    let is_new = |one: &Remedy| remedies.iter().all(|known| known.line != one.line);
+    let open: Vec<_> = open.into_iter().filter(is_new).collect();
+    remedies.extend(open);
+
+    let mut passages = best_lines(lines, scores, PassageRole::Fix, FIX_LINE, |score| score.fix);
+    passages.extend(best_lines(lines, scores, PassageRole::Failed, FAILED_LINE, |s| s.setback));
+    Findings {
+        symptoms: symptoms::likeliest(lines, scores),
+        attempts: remedy::attempts(remedies, lines),
+        passages,
+    }
+}
+
+fn setback(score: &Scores) -> Outcome {
+    match score.setback / 2.0 {
+        half if score.harmful > half.max(score.temporary) => Outcome::Harmful,
+        half if score.temporary > half => Outcome::Temporary,
+        _ => Outcome::Failure,
+    }
+}
+
+/// The indexes of the lines, the highest first.
+pub(super) fn ranked(scores: &[Scores], measure: impl Fn(&Scores) -> f32) -> Vec<(usize, f32)> {
+    let mut ranked: Vec<_> = scores.iter().map(measure).enumerate().collect();
+    ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
+    ranked
+}
+
+fn best_lines(
+    lines: &[Line],
+    scores: &[Scores],
+    role: PassageRole,
+    least: f32,
+    measure: fn(&Scores) -> f32,
+) -> Vec<Passage> {
+    // A line that is far likelier to tell the opposite would mislead.
+    let fits = |score: &Scores| measure(score) >= least.max(score.fix.max(score.setback) / 4.0);
+    let mut passages = Vec::new();
+    for (at, _) in ranked(scores, measure) {
+        let Some(line) = lines.get(at).filter(|_| scores.get(at).is_some_and(fits)) else {
+            continue;
+        };
+        let passage = Passage { role, text: quote(line.text).to_owned() };
+        if passages.len() < PASSAGES_A_ROLE && !passages.contains(&passage) {
+            passages.push(passage);
+        }
+    }
+    passages
+}
+
+struct Guesser<'a> {
+    lines: &'a [Line<'a>],
+    scores: &'a [Scores],
+    /// By the rules, with or without an outcome.
+    found: &'a [Remedy],
+    stated: &'a [Remedy],
+}
+
+impl Guesser<'_> {
+    /// At most one of each kind: that of the sentence which tells it best.
+    fn remedies(
+        &self,
+        least: f32,
+        measure: fn(&Scores) -> f32,
+        outcome: fn(&Scores) -> Outcome,
+    ) -> Vec<Remedy> {
+        let mut guesses = Vec::new();
+        for (index, kind) in Kind::ALL.into_iter().enumerate() {
+            let mut tellings = ranked(self.scores, |score| {
+                measure(score) * score.kinds.get(index).unwrap_or(&0.0)
+            });
+            tellings.retain(|(at, _)| self.stated.iter().all(|known| known.line != *at));
+            let doubt: f32 = tellings.iter().take(TELLINGS).map(|(_, p)| 1.0 - p).product();
+            guesses.extend(tellings.first().map(|&(line, _)| (1.0 - doubt, kind, line)));
+        }
+        guesses.retain(|(chance, ..)| *chance >= least);
+        guesses.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let mut remedies: Vec<Remedy> = Vec::new();
+        for (_, kind, line) in guesses {
+            let Some((action, score)) = self.action(line, kind).zip(self.scores.get(line)) else {
+                continue;
+            };
+            // The same words are not two remedies because their kind is in doubt.
+            if remedies.iter().all(|known| (known.line, &known.action) != (line, &action)) {
+                remedies.push(Remedy {
+                    action,
+                    kind,
+                    outcome: outcome(score),
+                    is_stated: false,
+                    line,
+                });
+            }
+        }
+        remedies
+    }
+
+    /// The rules word a remedy so that it binds; failing that, it is the network's run of words.
+    fn action(&self, at: usize, kind: Kind) -> Option<String> {
+        if let Some(worded) = self.found.iter().find(|one| (one.line, one.kind) == (at, kind)) {
+            return Some(worded.action.clone());
+        }
+        let (line, score) = self.lines.get(at).zip(self.scores.get(at))?;
+        let span = likeliest_run(&score.words).filter(|_| line.shape != LineShape::Code);
+        let words = span.map_or(line.text, |span| whole_words(line.text, span));
+        let words = text::clip(words, ACTION_CHARS).trim_matches(|c: char| " .,;:|(".contains(c));
+        words.contains(char::is_alphabetic).then(|| text::without_capital(words))
+    }
+}
+
+fn likeliest_run(words: &[(Range<usize>, f32)]) -> Option<Range<usize>> {
+    let bar = words.iter().map(|(_, chance)| *chance).fold(0.0, f32::max) * 0.4;
+    let (mut best, mut best_sum, mut start, mut sum) = (None, 0.0, 0, 0.0);
+    for (span, chance) in words {
+        if sum <= 0.0 {
+            (start, sum) = (span.start, 0.0);
+        }
+        sum += chance - bar;
+        if sum > best_sum {
+            (best, best_sum) = (Some(start..span.end), sum);
+        }
+    }
+    best
+}
+
+fn whole_words(sentence: &str, span: Range<usize>) -> &str {
+    let start = text::before(sentence, span.start).rfind(' ').map_or(0, |space| space + 1);
+    let end = text::after(sentence, span.end).find(' ').map_or(sentence.len(), |at| span.end + at);
+    sentence.get(start..end).unwrap_or(sentence)
+}

@@ -1,0 +1,112 @@
+"""Trains the reader. Run it through `training/retrain`; docs/reading.md says on what."""
+
+import argparse
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+import torch
+from torch.nn import functional
+
+import data
+from data import ANSWERS, KINDS, STATE_WIDTH, Report
+from network import Reader, export
+
+MEMBERS = 4
+FOLDS = 3
+EPOCHS = 6
+REPORTS_A_STEP = 4
+LEARNING_RATE = 2e-3
+# Columns of reading::features.
+SECTIONS = slice(4, 17)
+FROM_RULES = slice(32, None)
+
+
+def known_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    losses = functional.binary_cross_entropy_with_logits(logits, targets.clamp(min=0), reduction="none")
+    return (losses * (targets >= 0)).sum()
+
+
+def loss_on(network: Reader, report: Report) -> torch.Tensor:
+    states = report.states * ((torch.rand(STATE_WIDTH) > 0.2) / 0.8).bfloat16()
+    features = report.features.clone()
+    # Another team's headings and verbs may be unknown to the rules, and release 0.1 stored no headings.
+    if random.random() < 0.15:
+        features[:, SECTIONS] = 0
+        features[:, SECTIONS.start] = 1
+    if random.random() < 0.15:
+        features[:, FROM_RULES] = 0
+    answers, alone, kinds, words = network(states, report.lengths, features)
+    loss = known_loss(answers, report.answers) + 0.3 * known_loss(alone, report.answers)
+    loss = loss + 0.2 * known_loss(words, report.words) - (kinds.log_softmax(1) * report.kinds).sum()
+    # Only a report's best few lines are shown, so they also compete with each other.
+    for column in (ANSWERS.index("fix"), ANSWERS.index("failed")):
+        if (right := report.answers[:, column] > 0).any():
+            loss = loss + answers[:, column].logsumexp(0) - answers[right, column].logsumexp(0)
+    return loss / 100
+
+
+def train(reports: list[Report], seed: int) -> Reader:
+    torch.manual_seed(seed)
+    random.seed(seed)
+    network = Reader(reports[0].features.shape[1])
+    with torch.no_grad():
+        # Few lines tell of a remedy, and the kinds that the lexicon names are a good first guess.
+        network.alone.bias.fill_(-2.5)
+        network.word.bias.fill_(-3)
+        network.kind.weight[:, -len(KINDS) :] += 1.5 * torch.eye(len(KINDS))
+    order = [one for _ in range(EPOCHS) for one in random.sample(reports, len(reports))]
+    steps = range(0, len(order), REPORTS_A_STEP)
+    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, LEARNING_RATE, total_steps=len(steps), pct_start=0.1, anneal_strategy="linear"
+    )
+    for start in steps:
+        for report in order[start : start + REPORTS_A_STEP]:
+            loss_on(network, report).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+    return network.eval()
+
+
+def folds(reports: list[Report]) -> list[set[str]]:
+    """The tuning organisations, in groups with about as many reports each."""
+    sizes = Counter(one.organisation for one in reports if one.organisation not in data.HELD_OUT | {""})
+    groups: list[set[str]] = [set() for _ in range(FOLDS)]
+    for name in sorted(sizes, key=lambda name: (-sizes[name], name)):
+        min(groups, key=lambda group: sum(sizes[own] for own in group)).add(name)
+    return groups
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--reuse", action="store_true", help="keep the token states of the last run")
+    parser.add_argument("--only", choices=["tuning", "held-out", "shipped"], help="train only these weights")
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    reports = data.everything(arguments.corpus.resolve(), arguments.reuse)
+
+    def make(file: Path, left_out: set[str], members: int) -> None:
+        print(f"training {file.name}", flush=True)
+        kept = [one for one in reports if one.organisation not in left_out]
+        export([train(kept, seed) for seed in range(members)], file)
+
+    unseen = dict.fromkeys(data.HELD_OUT, "held-out.onnx")
+    for number, group in enumerate(folds(reports)):
+        unseen |= dict.fromkeys(group, f"tuning-{number}.onnx")
+        if arguments.only in (None, "tuning"):
+            make(data.WORK / f"tuning-{number}.onnx", group | data.HELD_OUT, 1)
+    (data.WORK / "unseen.json").write_text(json.dumps(unseen))
+    if arguments.only in (None, "held-out"):
+        make(data.WORK / "held-out.onnx", data.HELD_OUT, MEMBERS)
+    if arguments.only in (None, "shipped"):
+        make(data.ROOT / "src" / "embed" / "reader.onnx", set(), MEMBERS)
+
+
+if __name__ == "__main__":
+    main()
