@@ -189,7 +189,10 @@ fn a_model_that_reads_a_document_cannot_invent_a_quote_or_confirm_anything() {
             .collect::<Vec<_>>()
     };
     chat.responds(&[ResponseTemplate::new(404)]);
-    sandbox.run(&["ingest", "a.md", "--extract", "model"]).exits(0).says("so the rules did");
+    sandbox
+        .run(&["ingest", "a.md", "--extract", "model"])
+        .exits(0)
+        .says("so the learned reader did");
     assert_eq!(attempts(), [json!(["rollback", "success", false])]);
     chat.responds(&[saying(&json!({"attempts": claims}).to_string())]);
     sandbox.run(&["ingest", "a.md", "--extract", "model"]).exits(0).says("1 updated");

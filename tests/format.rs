@@ -16,7 +16,7 @@ fn golden(format: u8, name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/format-{format}")).join(name)
 }
 
-fn with_golden_store(format: u8, config: &str) -> Sandbox {
+pub fn with_golden_store(format: u8, config: &str) -> Sandbox {
     let sandbox = Sandbox::new(config);
     sandbox.write("data/memory.db", std::fs::read(golden(format, "memory.db")).unwrap());
     sandbox

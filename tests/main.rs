@@ -21,6 +21,7 @@ mod mcp;
 mod night;
 mod privacy;
 mod providers;
+mod reader;
 mod recall;
 mod runbooks;
 mod screens;
