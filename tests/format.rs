@@ -99,6 +99,15 @@ fn the_golden_steps_notes_and_relapse_open_whole() {
     }
 }
 
+#[test]
+fn the_golden_wordings_open_whole() {
+    for sandbox in opened_whole(2, signs::CONFIG) {
+        let recall = sandbox.run(&["recall", "customers get no receipts", "-s", "mail", "--json"]);
+        assert_eq!(recall.verdict("poke"), "avoid");
+        sandbox.run(&["show", "MAIL-1"]).says("the mail queue only grows").says("same as MAIL-2");
+    }
+}
+
 fn rows(format: u8) -> Vec<(String, String, String, i32, String)> {
     use sqlx::ConnectOptions;
     let sandbox = with_golden_store(format, "");

@@ -10,6 +10,7 @@
 
 mod support;
 
+mod asking;
 mod chooser;
 mod decide;
 mod drills;

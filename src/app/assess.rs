@@ -38,6 +38,8 @@ pub enum Gap {
     Index,
     /// A newer version wrote entries that this one cannot read.
     NewerEntries,
+    /// More incidents are joined to the problem than one answer reads.
+    SameAs,
 }
 
 #[derive(Debug, Clone)]

@@ -1,7 +1,7 @@
 //! What only a person may do to the memory: close, give a cause, confirm, retract, merge, forget.
 
 use super::{
-    App, Problem,
+    App,
     problem::{LONGEST_CAUSE, LONGEST_TEXT, bounded},
 };
 use crate::{
@@ -12,6 +12,9 @@ use crate::{
     error::{Error, Result},
 };
 
+/// The reason on the record when a person says that what was read as a failure was none.
+const CORRECTED: &str = "read as a failure, and corrected on review";
+
 /// What to change in an attempt while confirming it.
 #[derive(Debug, Clone, Default)]
 pub struct Amendment {
@@ -19,6 +22,8 @@ pub struct Amendment {
     /// A catalogue action to link it to.
     pub action: Option<String>,
     pub kind: Option<Kind>,
+    /// Why it was misread. It may be empty.
+    pub reason: String,
 }
 
 impl App {
@@ -43,13 +48,6 @@ impl App {
         Ok(is_news)
     }
 
-    /// The causes that this incident's problem has had before, the commonest first.
-    pub async fn earlier_causes(&self, incident: &Incident) -> Result<Vec<String>> {
-        let problem = Problem { incident: Some(incident.key.to_string()), ..Problem::default() };
-        let recalled = self.recall(&self.inquire(problem).await?, super::now()).await?;
-        Ok(super::causes::named(&recalled.matches))
-    }
-
     pub async fn confirm(
         &self,
         incident: &Incident,
@@ -63,7 +61,14 @@ impl App {
             catalogue.find(name).map_or_else(|| catalogue.require(name, service), Ok)
         };
         let linked = amendment.action.as_ref().map(find).transpose()?;
+        bounded("the reason", &amendment.reason, LONGEST_TEXT)?;
+        let is_lifted =
+            attempt.outcome.is_failure() && amendment.outcome.is_some_and(|new| !new.is_failure());
         let correction = Correction {
+            note: match amendment.reason.trim() {
+                "" if is_lifted => CORRECTED.to_owned(),
+                reason => reason.to_owned(),
+            },
             action: linked.map_or(&attempt.action, |action| &action.name).clone(),
             kind: amendment.kind.or(linked.map(|action| action.kind)).unwrap_or(attempt.kind),
             outcome: amendment.outcome.unwrap_or(attempt.outcome),
@@ -143,7 +148,8 @@ impl App {
         let erasure = |record: &Incident| {
             Entry::seal(&record.key, &Event::Forget { contents: log.contents(&record.key) }, "")
         };
-        self.store.append(&incident.records().map(erasure).collect::<Result<Vec<_>>>()?).await?;
+        let erasures = incident.records().map(erasure).collect::<Result<Vec<_>>>()?;
+        self.store.append(&[self.bridge_over(incident).await?, erasures].concat()).await?;
         self.store.finish_wipe().await
     }
 }

@@ -1,5 +1,7 @@
 //! The operations, one to a file. The command line, HTTP and MCP are thin layers over these.
 
+mod amend;
+mod asked;
 mod assess;
 mod backtest;
 mod causes;
@@ -11,6 +13,7 @@ mod describe;
 mod doctor;
 mod embedding;
 mod guard;
+mod guesses;
 mod health;
 mod holding;
 mod import;
@@ -27,9 +30,11 @@ mod relapse;
 mod reopen;
 mod report;
 mod runbook;
+mod same_as;
 mod shortlist;
 mod signs;
 mod steps;
+pub mod story;
 mod trends;
 mod typed;
 mod watch;
@@ -37,6 +42,7 @@ mod wordings;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use asked::Asked;
 pub use assess::{Assessment, Gap, Match};
 pub use backtest::{Backtest, Replayed};
 pub use causes::{Cause, Fit};
@@ -48,6 +54,7 @@ pub use decide::{
 pub use doctor::{Finding, Level};
 pub use embedding::Backlog;
 pub use guard::Objection;
+pub use guesses::{Check, Guess, MISREAD, Stake};
 pub use holding::Held;
 pub use import::{
     Change, Extract, ImportRequest, Imported, Preview, Remark, RemarkKind, read_with_model,

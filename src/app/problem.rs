@@ -31,6 +31,8 @@ pub struct Problem {
     pub withheld_signs: BTreeMap<String, String>,
     /// The id of the incident that this is part of.
     pub incident: Option<String>,
+    /// The id of a past incident that a person says is this problem. No remote caller may set it.
+    pub same_as: Option<String>,
     pub runbook_url: Option<String>,
 }
 

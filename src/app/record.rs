@@ -155,6 +155,7 @@ impl App {
         {
             let attempt = self.relapse(incident, fix, at, basis, &request.note).await?;
             self.state_cause(incident, &request.cause).await?;
+            self.state_named_problem(incident, problem).await?;
             let reopened = incident.fix().is_some_and(|last| last.id == fix.id);
             let closed = incident.status == Status::Closed && !reopened;
             let store = self.store.status().await?;
@@ -223,6 +224,7 @@ impl App {
             }
         };
         self.state_cause(&incident, &request.cause).await?;
+        self.state_named_problem(&incident, problem).await?;
         let beside = self.open_beside(&recalled.matches, &inquiry).await?;
         let beside =
             beside.iter().find(|other| opened && other.key != incident.key && !other.is_stale(at));

@@ -36,6 +36,9 @@ pub struct ProblemArgs {
     /// The incident that this is part of
     #[arg(long, value_name = "ID")]
     pub incident: Option<String>,
+    /// This is that past incident's problem again, in other words
+    #[arg(long, value_name = "ID")]
+    pub same_as: Option<String>,
 }
 
 impl ProblemArgs {
@@ -54,6 +57,7 @@ impl ProblemArgs {
             service: self.service.unwrap_or_default(),
             environment: self.env.into_iter().collect(),
             incident: self.incident,
+            same_as: self.same_as,
             ..Problem::default()
         };
         let Some(path) = self.alert else { return Ok(Some(problem)) };

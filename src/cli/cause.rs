@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use faildna::{app::App, domain::words, error::Result};
+use faildna::domain::words;
 
 use super::{output, prompt, render};
 
@@ -28,15 +28,4 @@ pub fn ask(earlier: &[String], patience: Option<Duration>) -> Option<String> {
         Some(patience) => prompt::ask_briefly(&question, patience, read),
         None => prompt::ask(&question, read),
     }
-}
-
-pub async fn ask_about(app: &App, id: &str, patience: Option<Duration>) -> Result<()> {
-    let incident = app.incident(id).await?;
-    if prompt::is_possible()
-        && incident.known_cause().is_empty()
-        && let Some(cause) = ask(&app.earlier_causes(&incident).await?, patience)
-    {
-        app.state_cause(&incident, &cause).await?;
-    }
-    Ok(())
 }

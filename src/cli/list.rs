@@ -44,7 +44,9 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let total = incidents.len();
     let is_read_by_eye = !context.json && std::io::IsTerminal::is_terminal(&std::io::stdout());
     incidents.truncate(args.limit.unwrap_or(if is_read_by_eye { SHOWN } else { total }));
-    incidents.iter_mut().for_each(|incident| incident.details.clear());
+    incidents
+        .iter_mut()
+        .for_each(|incident| (incident.details, incident.extras) = Default::default());
     let status = app.store.status().await?;
     context.print(
         &json!({"schema": SCHEMA, "total": total, "incidents": incidents, "store": status}),

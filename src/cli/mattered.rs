@@ -7,7 +7,7 @@ use faildna::{
     linking::shell,
 };
 
-use super::{cause, output, prompt, render};
+use super::{output, prompt, questions, render};
 
 /// Those before have scrolled off the screen when the question is asked.
 const ROWS_IN_VIEW: usize = 20;
@@ -109,7 +109,7 @@ pub async fn conclude(app: &App, stored: &[Recorded], asks: bool) -> Result<()> 
             ));
         }
         if asks {
-            cause::ask_about(app, &last.incident, None).await?;
+            questions::at_the_close(app, &last.incident, None).await?;
         }
     }
     Ok(())

@@ -29,6 +29,7 @@ mod picks;
 mod progress;
 mod promote;
 mod prompt;
+mod questions;
 mod recall;
 mod record;
 mod reindex;

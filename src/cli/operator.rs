@@ -3,14 +3,17 @@
 use std::io::IsTerminal;
 
 use faildna::{
-    app::{self, Assessment, Judgement, News, Operator, Proposal, Question, Reply, Unsure},
+    app::{
+        self, Assessment, Check, Guess, Judgement, Match, News, Operator, Proposal, Question,
+        Reply, Unsure,
+    },
     domain::{Attempt, Outcome, Param, command_line, time, words},
     exec::Plan,
     gate::{Authority, Ruling},
 };
 
 use super::{
-    cause, output, picks, prompt,
+    cause, output, picks, prompt, questions,
     render::{self, diagnosis::Diagnosis, evidence, proposal::proposal},
 };
 
@@ -140,7 +143,7 @@ impl Operator for Terminal {
             _ => String::new(),
         };
         match news {
-            News::Evidence(_) | News::Opened { .. } => {}
+            News::Evidence(_) | News::Opened { .. } | News::SameAs { .. } => {}
             News::Asking { .. } => self.show_evidence(PROPOSAL_LINES + 1),
             _ => self.show_evidence(next.lines().count()),
         }
@@ -157,6 +160,12 @@ impl Operator for Terminal {
             News::Joined { incident } => {
                 self.shown = None;
                 output::aside(&format!("The two are now incident {incident}.\n\n"));
+            }
+            News::SameAs { other } => {
+                self.shown = None;
+                output::aside(&render::wrapped(&format!(
+                    "These words now belong to the problem of {other}."
+                )));
             }
             News::Asking { model } => {
                 output::aside(&render::wrapped(&format!("Asking {model}...")))
@@ -283,6 +292,14 @@ impl Operator for Terminal {
                 words::count(failures, "earlier failure")
             )),
         }
+    }
+
+    fn is_same_problem(&mut self, assessment: &Assessment, found: &Match) -> Option<bool> {
+        questions::is_same_problem(assessment, found)
+    }
+
+    fn check(&mut self, guess: Guess) -> Option<Check> {
+        questions::check(guess, None)
     }
 
     fn judge(&mut self, unsure: Unsure) -> Judgement {

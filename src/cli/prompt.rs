@@ -139,7 +139,16 @@ pub fn text(question: &str) -> Option<String> {
 
 /// One of `choices`, by its word or that word's first letter. Enter alone gives `None`.
 pub fn letter<T: Clone>(question: &str, choices: &[(&str, T)]) -> Option<T> {
-    choose(question, |answer| {
+    letter_within(question, choices, None)
+}
+
+/// Like [`letter`], but with `patience` it gives up after that.
+pub fn letter_within<T: Clone>(
+    question: &str,
+    choices: &[(&str, T)],
+    patience: Option<Duration>,
+) -> Option<T> {
+    ask_briefly(question, patience.unwrap_or(Duration::MAX), |answer| {
         let answer = answer.to_lowercase();
         match choices.iter().find(|(word, _)| word.starts_with(&answer)) {
             _ if answer.is_empty() => Ok(None),

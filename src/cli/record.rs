@@ -129,7 +129,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     super::sync::warn_if_waiting(&recorded.store);
     // Flags alone may be a script's, which must not meet a question.
     if recorded.closed && !is_complete {
-        super::cause::ask_about(&app, &recorded.incident, None).await?;
+        super::questions::at_the_close(&app, &recorded.incident, None).await?;
     }
     // Last, so that the record is safe and shown before anything is downloaded.
     if let Err(error) = app.fetch_model_if_missing(&Bars::default()).await {

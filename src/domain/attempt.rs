@@ -141,6 +141,11 @@ impl Attempt {
         matches!(self.outcome, Outcome::Success | Outcome::Temporary)
     }
 
+    /// It was read from prose, and no person has said whether rightly.
+    pub fn is_unchecked_reading(&self) -> bool {
+        self.basis == Basis::Prose && !self.confirmed && self.retracted.is_none()
+    }
+
     /// A failure that only a retraction can lift.
     pub fn is_confirmed_failure(&self) -> bool {
         self.outcome.is_failure() && self.confirmed && self.retracted.is_none()

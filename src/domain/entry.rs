@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Attempt, Correction, Incident, Key, Note, Reading, Retraction, SignNote, Status, StatusChange,
-    Step, digest, scrub,
+    Attempt, Correction, Incident, Key, Note, Reading, Retraction, SameAs, SignNote, Status,
+    StatusChange, Step, digest, scrub,
 };
 use crate::error::{Error, Result};
 
@@ -95,15 +95,17 @@ pub enum Event {
     },
     Note(Note),
     Status(StatusChange),
-    /// Goes before an entry that has signs or steps. A format-1 client reads that entry without them, but
-    /// cannot read this one, and so grants no `use` and asks to be upgraded.
+    /// Written to both incidents, so that either leads to the other.
+    SameAs(SameAs),
+    /// Goes before an entry that has signs, steps or `same_as`. A format-1 client reads that entry
+    /// without them, but cannot read this one, and so grants no `use` and asks to be upgraded.
     HasSigns {},
 }
 
 impl Event {
     pub const INCIDENT: &str = "incident";
     pub const FORGET: &str = "forget";
-    pub const KINDS: [&str; 16] = [
+    pub const KINDS: [&str; 17] = [
         Self::INCIDENT,
         "attempt",
         "correction",
@@ -119,6 +121,7 @@ impl Event {
         "steps",
         "note",
         "status",
+        "same_as",
         "has_signs",
     ];
 
@@ -130,6 +133,7 @@ impl Event {
             | Self::Steps { .. }
             | Self::Note(_)
             | Self::Status(_)
+            | Self::SameAs(_)
             | Self::HasSigns {} => 2,
             _ => 1,
         }
@@ -139,7 +143,9 @@ impl Event {
     pub fn herald(&self) -> Option<Self> {
         let has_signs = match self {
             Self::Incident { record, .. } => {
-                !record.signs.is_empty() || record.attempts.iter().any(Attempt::needs_format_2)
+                !record.signs.is_empty()
+                    || !record.same_as.is_empty()
+                    || record.attempts.iter().any(Attempt::needs_format_2)
             }
             Self::Attempt(attempt) => attempt.needs_format_2(),
             _ => false,
@@ -151,7 +157,9 @@ impl Event {
     pub fn is_evidence(&self) -> bool {
         match self {
             Self::Incident { record, .. } => {
-                !record.attempts.is_empty() || record.status == Status::Open
+                !record.attempts.is_empty()
+                    || !record.same_as.is_empty()
+                    || record.status == Status::Open
             }
             Self::Alerted { .. } | Self::Cause { .. } | Self::Note(_) | Self::HasSigns {} => false,
             _ => true,

@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Extraction, Key, Outcome, Passage, Reading, Signs};
+use super::{Attempt, Extraction, Key, Outcome, Passage, Reading, SameAs, Signs, SymptomsBy};
 
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
@@ -30,6 +30,9 @@ pub struct Incident {
     pub id: String,
     pub title: String,
     pub symptoms: String,
+    /// Set if a person stated the symptoms afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symptoms_by: Option<SymptomsBy>,
     pub service: String,
     /// The file or URL that it came from.
     pub source: String,
@@ -86,6 +89,9 @@ pub struct Incident {
     /// Past incidents of which a person said "not this one".
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub not_same: BTreeSet<Key>,
+    /// The last word on each incident that a person has said is this problem.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub same_as: Vec<SameAs>,
     /// Other records of this incident, without their attempts, which are above.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub merged: Vec<Incident>,

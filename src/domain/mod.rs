@@ -16,6 +16,7 @@ pub mod scrub;
 mod secrets;
 mod sequence;
 mod signs;
+mod statement;
 pub mod time;
 pub mod words;
 
@@ -37,6 +38,7 @@ pub use passage::{Extraction, PASSAGES_A_ROLE, Passage, PassageRole};
 pub use secrets::Secrets;
 pub use sequence::{MOST_STEPS, Step, THEN, sequence_name};
 pub use signs::{Reading, SignNote, SignValues, Signs, known_signs, overlaid};
+pub use statement::{SameAs, SymptomsBy};
 
 /// Service names are compared without regard to case or surrounding space.
 pub fn same_service(one: &str, other: &str) -> bool {

@@ -21,12 +21,13 @@ const PLAIN_WORDS: [&str; 16] = [
     "password", "secret", "token", "test", "true", "false",
 ];
 /// The fields of a record that hold what people and commands say.
-const FREE_TEXT: [&str; 16] = [
+const FREE_TEXT: [&str; 17] = [
     "title",
     "symptoms",
     "cause",
     "replaces",
     "details",
+    "extras",
     "labels",
     "runbook_url",
     "environment",
@@ -167,6 +168,13 @@ mod tests {
             known(&[("db_password", "postgres")]).text("postgres is down"),
             "postgres is down"
         );
+    }
+
+    #[test]
+    fn a_known_value_goes_from_a_documents_extras_too() {
+        let record = serde_json::json!({"extras": "rotate hunter2hunter2 soon"});
+        let hidden = known(&[("db_password", "hunter2hunter2")]).hide_in(record);
+        assert!(!hidden.to_string().contains("hunter2"), "{hidden}");
     }
 
     #[test]

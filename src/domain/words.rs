@@ -28,6 +28,12 @@ pub fn split(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Whether `text` has the words of `part` in a row, whatever the case, spacing and punctuation.
+pub fn holds(text: &str, part: &str) -> bool {
+    let part = split(part).concat();
+    !part.is_empty() && split(text).concat().contains(&part)
+}
+
 /// Marks in Indic scripts, Thai and kana are letters in their own right, and stay.
 fn is_accent(mark: char) -> bool {
     is_combining_mark(mark) && mark < '\u{0900}'

@@ -56,8 +56,10 @@ pub(super) fn combine<'a>(
 
 /// Two versions of one attempt: the worse outcome wins, and nobody's word is lost.
 fn absorb(known: &mut Attempt, mut other: Attempt) {
-    let weight =
-        |attempt: &Attempt| (attempt.outcome.is_failure() && attempt.confirmed, attempt.outcome);
+    let weight = |attempt: &Attempt| {
+        let is_stated = attempt.outcome.is_failure() && !attempt.inferred;
+        (attempt.outcome.is_failure() && attempt.confirmed, is_stated, attempt.outcome)
+    };
     if weight(&other) > weight(known) {
         std::mem::swap(known, &mut other);
     }
@@ -78,6 +80,7 @@ fn retract(attempt: &mut Attempt, retraction: Retraction) {
 }
 
 fn apply_corrections(attempt: &mut Attempt) {
+    attempt.inferred &= !attempt.confirmed;
     let corrections = &mut attempt.corrections;
     corrections.sort_by(|a, b| (a.supersedes.len(), &a.id).cmp(&(b.supersedes.len(), &b.id)));
     corrections.dedup_by(|a, b| a.id == b.id);

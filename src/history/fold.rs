@@ -7,7 +7,7 @@ use super::{
     stream::{Stream, detached, distinct_id, is_namesake},
 };
 use crate::domain::{
-    Attempt, CauseBy, Entry, Event, Incident, Key, Status, overlaid, same_service,
+    Attempt, CauseBy, Entry, Event, Incident, Key, SameAs, Status, overlaid, same_service,
 };
 
 /// Some entries, sorted by incident.
@@ -61,6 +61,7 @@ impl Log {
             Event::Status(change) => {
                 stream.status_change = stream.status_change.take().max(Some(change))
             }
+            Event::SameAs(said) => stream.same_as.push(said),
             Event::HasSigns {} => {}
         }
     }
@@ -121,6 +122,7 @@ impl Log {
         for mut other in records.chain(former) {
             if incident.records().all(|known| known.key != other.key) {
                 incident.notes.append(&mut other.notes);
+                incident.same_as.append(&mut other.same_as);
                 incident.merged.push(Incident { attempts: Vec::new(), ..other });
             }
         }
@@ -162,13 +164,15 @@ impl Log {
     }
 }
 
-/// Applies the readings, the notes and the cause that came after the record.
+/// Applies the readings, the notes, the `same_as` and the cause that came after the record.
 fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
     let readings = streams.iter().filter_map(|stream| stream.last_reading.clone());
     incident.last_reading = readings.chain(incident.last_reading.take()).max();
     incident.notes.extend(streams.iter().flat_map(|stream| stream.notes.iter().cloned()));
     incident.notes.sort();
     incident.notes.dedup();
+    let said = streams.iter().flat_map(|stream| stream.same_as.iter().cloned());
+    incident.same_as = SameAs::latest(said.chain(std::mem::take(&mut incident.same_as)));
     let stated = streams.iter().filter_map(|stream| stream.cause.clone()).max();
     if let Some((number, at, cause, author)) = stated
         && incident.cause_by.as_ref().is_none_or(|by| by.number < number)

@@ -2,12 +2,17 @@
 
 mod attempts;
 mod fold;
+mod readings;
+#[cfg(test)]
+mod reread_tests;
 mod retelling;
 mod revise;
+mod statements;
 mod stream;
 #[cfg(test)]
 mod tests;
 
 pub use fold::{Log, merge_partners};
 pub use revise::{Kept, Likeness, Revision, revise};
+pub use statements::restate_symptoms;
 pub use stream::ID_SUFFIX;

@@ -92,6 +92,7 @@ fn may_stand_for(first: &Attempt, copy: &Attempt) -> bool {
         || [copy, first].iter().any(|one| one.service.as_deref() == Some(""));
     is_untouched
         && !copy.is_confirmed_failure()
+        && !(first.inferred && !copy.inferred && copy.outcome.is_failure())
         && is_same_service
         && (copy.params.is_empty() || copy.params == first.params)
         && (!copy.outcome.is_failure() || !is_lifted || has_same_words(copy, first))

@@ -2,6 +2,8 @@
 
 use super::{
     Log,
+    readings::{self, fails_alike, is_judged, is_same_sentence},
+    statements::keep_statements,
     stream::{distinct_id, former, is_renamed, is_reworded},
 };
 use crate::domain::{Attempt, Basis, Event, Incident, Key, Kind, Signs, overlaid, short_digest};
@@ -47,10 +49,15 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
         });
     };
     inherit_labels(&mut record, &previous);
+    keep_statements(&mut record, &previous);
     give_ids(&mut record, &previous.attempts, likeness);
     let current = log.incident(key).unwrap_or_default();
     let is_export_of_current =
         tells_the_same(&record, &Incident { merged: Vec::new(), ..current.clone() });
+    let stored: Vec<_> =
+        previous.attempts.iter().map(|old| (old, standing(old, &current))).collect();
+    readings::keep_judged(&mut record, &stored);
+    readings::keep_stated(&mut record, &previous);
     let kept = [
         (Kept::Whole, keep_peoples_work(&mut record, &previous, &current)),
         (Kept::Signs, keep_signs(&mut record, &current)),
@@ -139,11 +146,16 @@ fn tells_the_same(record: &Incident, stored: &Incident) -> bool {
 /// Attempts keep their ids through edits, so that corrections and retractions stay attached.
 fn give_ids(record: &mut Incident, previous: &[Attempt], likeness: Likeness) {
     type IsSame<'a> = &'a dyn Fn(&Attempt, &Attempt) -> bool;
-    let passes: [IsSame; 3] = [
+    let passes: [IsSame; 7] = [
         &|new, old| {
             (&new.action, &new.quote, new.outcome, new.at, &new.params)
                 == (&old.action, &old.quote, old.outcome, old.at, &old.params)
         },
+        // One sentence may tell of two attempts, so the likeliest pairs go first.
+        &|new, old| new.kind == old.kind && fails_alike(new, old) && is_same_sentence(new, old),
+        &|new, old| new.kind == old.kind && new.kind != Kind::Other && is_same_sentence(new, old),
+        &|new, old| fails_alike(new, old) && is_same_sentence(new, old),
+        &is_same_sentence,
         &|new, old| {
             (&new.action, new.outcome) == (&old.action, old.outcome)
                 && (new.params == old.params || !old.outcome.is_failure())
@@ -199,12 +211,10 @@ fn keep_peoples_work(
         }
     }
     let mut kept_failures = Vec::new();
-    for old in &previous.attempts {
+    for (at, old) in previous.attempts.iter().enumerate() {
         let (now, binds) = (now(old), now(old).is_confirmed_failure());
-        let is_touched = !now.corrections.is_empty()
-            || !now.sign_notes.is_empty()
-            || now.steps != old.steps
-            || now.retracted.is_some();
+        let is_touched = is_judged(now) || !now.sign_notes.is_empty() || now.steps != old.steps;
+        let is_still_told = is_touched && readings::is_still_told(old, record);
         match record.attempts.iter_mut().find(|new| new.id == old.id) {
             Some(new) if binds && is_softened(new, old) => {
                 *new = old.clone();
@@ -226,6 +236,12 @@ fn keep_peoples_work(
                 if binds && old.kind != Kind::Other && new.corrections.is_empty() {
                     new.kind = old.kind;
                 }
+            }
+            // Only the reader has dropped it, so it keeps its place in the story.
+            None if is_still_told => {
+                let place = |next: &Attempt| record.attempts.iter().position(|a| a.id == next.id);
+                let place = previous.attempts.iter().skip(at).find_map(place);
+                record.attempts.insert(place.unwrap_or(record.attempts.len()), old.clone());
             }
             None if binds || is_touched => {
                 record.attempts.push(old.clone());

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
+use super::readings::is_same_sentence;
 use crate::domain::{
-    Attempt, Correction, Incident, Key, Note, Reading, Retraction, SignNote, StatusChange, Step,
-    same_service, words,
+    Attempt, Correction, Incident, Key, Note, Reading, Retraction, SameAs, SignNote, StatusChange,
+    Step, same_service, words,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -25,6 +26,7 @@ pub(super) struct Stream {
     /// The latest statement of the cause: its number, time, words and author.
     pub cause: Option<(u32, Option<Timestamp>, String, String)>,
     pub not_same: BTreeSet<Key>,
+    pub same_as: Vec<SameAs>,
     pub merges: BTreeSet<(Key, Key)>,
     pub alerted: Option<(bool, Key)>,
     pub closed: bool,
@@ -46,23 +48,40 @@ impl Stream {
                 attempt.signs.get_or_insert_with(|| record.signs.clone());
             }
             for mut attempt in detached(other) {
-                if record.attempts.iter().any(|known| is_namesake(known, &attempt)) {
+                let is_another = |known: &Attempt| {
+                    is_namesake(known, &attempt) && !self.is_one_judged_reading(known, &attempt)
+                };
+                if record.attempts.iter().any(is_another) {
                     attempt.id = distinct_id(&attempt);
                 }
                 record.attempts.push(attempt);
             }
         }
+        // An import on a host that had not heard of a person's words must not undo them.
+        let restated = self.records.values().filter(|one| one.symptoms_by.is_some());
+        if let Some(last) = restated.max_by_key(|one| &one.symptoms_by) {
+            record.symptoms.clone_from(&last.symptoms);
+            record.symptoms_by.clone_from(&last.symptoms_by);
+        }
+        record.same_as =
+            SameAs::latest(self.records.values().flat_map(|one| one.same_as.iter().cloned()));
         Some(record)
     }
 
-    /// The attempts that an edit dropped while, on another host, a person confirmed their failure.
+    /// Two readers' words for a sentence on which a person has had the last one.
+    fn is_one_judged_reading(&self, one: &Attempt, other: &Attempt) -> bool {
+        let corrected = self.corrections.iter().map(|(id, _)| id);
+        let mut judged = corrected.chain(self.retractions.iter().map(|(id, _)| id));
+        one.basis == other.basis && is_same_sentence(one, other) && judged.any(|id| *id == one.id)
+    }
+
+    /// The attempts that an edit dropped while, on another host, a person confirmed them.
     pub fn orphans<'a>(
         &self,
         record: &Incident,
         corrections: impl Iterator<Item = &'a (String, Correction)>,
     ) -> Vec<Attempt> {
-        let confirmed =
-            corrections.filter(|(_, one)| one.outcome.is_failure() && one.basis.confirms());
+        let confirmed = corrections.filter(|(_, one)| one.basis.confirms());
         let ids: BTreeSet<_> =
             confirmed.map(|(id, _)| id).filter(|id| record.attempt(id).is_none()).collect();
         let find = |id: &String| {

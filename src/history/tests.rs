@@ -5,7 +5,7 @@ use crate::domain::{
     Attempt, Basis, Correction, Entry, Event, Incident, Key, Kind, Outcome, Retraction,
 };
 
-fn key(name: &str) -> Key {
+pub fn key(name: &str) -> Key {
     Key::of(&[name])
 }
 
@@ -19,21 +19,24 @@ fn tried(action: &str, outcome: Outcome) -> Attempt {
     }
 }
 
-fn read(quote: &str, outcome: Outcome) -> Attempt {
+pub fn read(quote: &str, outcome: Outcome) -> Attempt {
     Attempt { quote: quote.into(), basis: Basis::Prose, confirmed: false, ..tried(quote, outcome) }
 }
 
 #[derive(Clone, Default)]
-struct Memory(Vec<Entry>);
+pub struct Memory(pub Vec<Entry>);
 
 impl Memory {
-    fn write(&mut self, name: &str, event: &Event) {
+    pub fn write(&mut self, name: &str, event: &Event) {
         self.0.push(Entry::seal(&key(name), event, "").unwrap());
     }
 
     /// Whether anything was written.
     fn import(&mut self, name: &str, attempts: Vec<Attempt>) -> bool {
-        let record = Incident { symptoms: "503s".into(), attempts, ..Incident::default() };
+        self.revise(name, Incident { symptoms: "503s".into(), attempts, ..Incident::default() })
+    }
+
+    pub fn revise(&mut self, name: &str, record: Incident) -> bool {
         match revise(&Log::of(&self.0), &key(name), record, crate::lexicon::overlap) {
             Revision::Unchanged => return false,
             Revision::New(event) | Revision::Updated { event, .. } => self.write(name, &event),
@@ -41,19 +44,19 @@ impl Memory {
         true
     }
 
-    fn correct(&mut self, name: &str, id: &str, seen: &Attempt, outcome: Outcome) {
+    pub fn correct(&mut self, name: &str, id: &str, seen: &Attempt, outcome: Outcome) {
         let correction =
             Correction { id: id.into(), outcome, basis: Basis::Person, ..seen.restated() };
         self.write(name, &Event::Correction { attempt: seen.id.clone(), correction });
     }
 
-    fn merge(&mut self, from: &str, into: &str) {
+    pub fn merge(&mut self, from: &str, into: &str) {
         for side in [from, into] {
             self.write(side, &Event::Merge { from: key(from), into: key(into) });
         }
     }
 
-    fn attempts(&self, name: &str) -> Vec<Attempt> {
+    pub fn attempts(&self, name: &str) -> Vec<Attempt> {
         Log::of(&self.0).incident(&key(name)).unwrap().attempts
     }
 

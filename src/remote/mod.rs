@@ -16,8 +16,8 @@ use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use crate::{
     app::{
-        App, CheckReport, DecideReport, DecideRequest, IncidentReport, Problem, RecallReport,
-        SCHEMA, ShowReport, Unattended,
+        App, CheckReport, DecideReport, DecideRequest, Problem, RecallReport, SCHEMA, ShowReport,
+        Unattended,
     },
     domain::{Incident, scrub, time, words},
     error::{Blame, Error},
@@ -199,8 +199,7 @@ impl Remote {
     }
 
     async fn show(&self, request: request::Show) -> Answer<ShowReport> {
-        let incident = IncidentReport::of(&self.incident(&request.id).await?, crate::app::now());
-        Ok(ShowReport { schema: SCHEMA, incident })
+        Ok(ShowReport::of(&self.incident(&request.id).await?, request.story, crate::app::now()))
     }
 
     async fn recall(&self, request: request::Recall) -> Answer<RecallReport> {

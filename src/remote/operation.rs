@@ -36,7 +36,8 @@ impl Operation {
             Self::Recall => {
                 "Find past incidents like this one, with a verdict on each action: avoid (it \
                  failed on this problem), review (a person should judge), use (it worked here, and \
-                 nothing has changed) or untried. An empty answer means that nothing is known."
+                 nothing has changed) or untried. Each match's `passages` are a guess at the lines \
+                 of its report that matter. An empty answer means that nothing is known."
             }
             Self::Check => {
                 "Give the verdict on one action, or one command, before it is taken. Go ahead \
@@ -51,7 +52,8 @@ impl Operation {
                  action at once, and a success earns only review until a person confirms it."
             }
             Self::Show => {
-                "Give one incident: its symptoms, its cause, what was tried, and the notes on it."
+                "Give one incident: its symptoms, its cause, what was tried, the lines of its \
+                 report that may matter, and the notes on it."
             }
             Self::Status => {
                 "List the incidents that are open, with what has been tried in each and the notes \

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Flags of the command line that only a person may use.
-const FOR_A_PERSON: [&str; 5] = ["override", "confirmed", "confirm", "yes", "retract"];
+const FOR_A_PERSON: [&str; 6] = ["override", "confirmed", "confirm", "yes", "retract", "same_as"];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -105,6 +105,9 @@ pub struct Record {
 pub struct Show {
     /// An incident's id, as `recall` and `status` give it.
     pub(super) id: String,
+    /// Whether to give its whole report too, which may be long.
+    #[serde(default, deserialize_with = "or_default")]
+    pub(super) story: bool,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The loop: assess, choose, ask, run, verify, record, and round again.
 
 mod act;
+mod ask;
 mod conclude;
 mod operator;
 mod propose;
@@ -21,7 +22,7 @@ use super::{
     reopen::Reach,
 };
 use crate::{
-    domain::{Attempt, Basis, Event, Incident, Key, Outcome, Params},
+    domain::{Attempt, Basis, Incident, Key, Outcome, Params},
     error::{Error, Result},
     exec::{Health, Plan},
     gate::{Allow, Authority},
@@ -86,6 +87,8 @@ struct Session<'a> {
     /// The person has been told that the proposal's `verify` passes already.
     knows_it_is_healthy: bool,
     wants_shell: Option<Key>,
+    /// How many more may come before the next proposal.
+    questions_left: usize,
 }
 
 enum Step {
@@ -122,6 +125,7 @@ impl App {
             notes: Vec::new(),
             knows_it_is_healthy: false,
             wants_shell: None,
+            questions_left: ask::MOST_QUESTIONS,
         };
         let mut is_first_round = true;
         loop {
@@ -139,6 +143,7 @@ impl App {
             };
             if end == End::Fixed && session.is_attended() {
                 session.ask_for_cause(&assessment).await?;
+                self.check_guesses_of(&assessment.matches, session.operator).await?;
             }
             let Session { incident, proposal, attempts, notes, wants_shell, .. } = session;
             return Ok(Decision {
@@ -195,7 +200,19 @@ impl Session<'_> {
             let signs = self.app.signs_of_outage(&incident, assessment).await;
             self.app.keep_reading(&incident, assessment, signs).await?;
         }
-        let refused = self.propose(assessment).await;
+        let is_named = self.inquiry.problem.same_as.is_some();
+        if is_named && (is_live || self.request.yes && !self.request.dry_run) {
+            let incident = self.incident(assessment).await?;
+            self.keep_same_as(&incident).await?;
+        }
+        if self.ask_if_same(assessment).await? {
+            return Ok(Step::Again);
+        }
+        let choice = self.choose(assessment).await;
+        if self.ask_about_reading(assessment, choice.name()).await? {
+            return Ok(Step::Again);
+        }
+        let refused = self.propose(assessment, choice);
         match (refused, &self.proposal) {
             _ if self.app.interrupt().is_raised() => Ok(Step::Stop(End::Declined)),
             (Some(end), _) if !is_live || self.request.action.is_some() => Ok(Step::Stop(end)),
@@ -244,10 +261,7 @@ impl Session<'_> {
                 }
                 (Reply::NotTheseIncidents(others), _) => {
                     let incident = self.incident(assessment).await?;
-                    let event = |other| Event::NotSame { other, stamp: self.app.stamp() };
-                    self.app
-                        .write(&incident.key, &others.into_iter().map(event).collect::<Vec<_>>())
-                        .await?;
+                    self.set_aside(&incident, others).await?;
                     return Ok(Step::Again);
                 }
             }
@@ -339,6 +353,7 @@ impl Session<'_> {
         self.operator.tell(News::Recorded { attempt: &attempt, incident: &incident.id, why });
         let is_fixed = closes(&attempt);
         self.attempts.push(attempt);
+        self.questions_left = 1;
         // An override is for one run, and --action for the first.
         (self.request.action, self.request.override_reason, self.request.params) =
             (None, None, Params::new());

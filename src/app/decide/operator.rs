@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Proposal;
 use crate::{
-    app::Assessment,
+    app::{Assessment, Check, Guess, Match},
     domain::{Attempt, Key, Outcome, Param},
     exec::Plan,
 };
@@ -19,6 +19,10 @@ pub enum News<'a> {
     },
     Joined {
         incident: &'a str,
+    },
+    /// This outage's wording now belongs to the problem of that incident.
+    SameAs {
+        other: &'a str,
     },
     Asking {
         model: &'a str,
@@ -117,6 +121,16 @@ pub trait Operator: Send {
 
     fn confirm(&mut self, _question: Question) -> bool {
         false
+    }
+
+    /// Whether today's problem is that of a look-alike. `None` skips the question.
+    fn is_same_problem(&mut self, _assessment: &Assessment, _found: &Match) -> Option<bool> {
+        None
+    }
+
+    /// Whether a report was read rightly. `None` skips the question.
+    fn check(&mut self, _guess: Guess) -> Option<Check> {
+        None
     }
 
     fn judge(&mut self, _unsure: Unsure) -> Judgement {

@@ -18,20 +18,28 @@ pub struct Proposal {
     pub plan: Result<Plan>,
 }
 
+/// Where the next action comes from.
+pub(super) enum Next {
+    Named(String),
+    Chosen(Box<Choice>),
+    Nothing { had_permits: bool },
+    Interrupted,
+}
+
+impl Next {
+    /// Of the chooser's action.
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Chosen(choice) = self { Some(&choice.permit.action().name) } else { None }
+    }
+}
+
 impl Session<'_> {
-    /// Sets the proposal. Returns how the loop would end, if there is nothing that may run.
-    pub(super) async fn propose(&mut self, assessment: &Assessment) -> Option<End> {
+    pub(super) async fn choose(&mut self, assessment: &Assessment) -> Next {
         self.proposal = None;
         if let Some(name) = self.request.action.clone() {
-            let authority = match &self.request.override_reason {
-                Some(reason) => Authority::Override(reason.clone()),
-                None if self.request.yes => Authority::Script(self.request.allow),
-                None => Authority::Person,
-            };
-            return self.propose_named(assessment, &name, &authority, &self.request.params.clone());
+            return Next::Named(name);
         }
-        let ruling = &assessment.ruling;
-        let mut permits = ruling.permits(&if self.request.yes {
+        let mut permits = assessment.ruling.permits(&if self.request.yes {
             Authority::Script(Allow::default())
         } else {
             Authority::Chooser
@@ -43,28 +51,46 @@ impl Session<'_> {
             self.operator.tell(News::Asking { model: model.name() });
         }
         let briefing = assessment.briefing(&self.app.config);
-        let Some(chosen) = self
-            .app
-            .interrupt()
-            .or(choose::choose(self.app.model.as_deref(), &permits, &briefing))
-            .await
-        else {
-            return Some(End::Declined);
+        let choosing = choose::choose(self.app.model.as_deref(), &permits, &briefing);
+        let Some(chosen) = self.app.interrupt().or(choosing).await else {
+            return Next::Interrupted;
         };
         chosen.note.into_iter().for_each(|note| self.note(note));
-        if let Some(mut choice) = chosen.choice {
-            if self.request.yes {
-                choice.params.clone_from(&choice.permit.ruling().params);
+        let nothing = Next::Nothing { had_permits: !permits.is_empty() };
+        chosen.choice.map_or(nothing, |choice| Next::Chosen(Box::new(choice)))
+    }
+
+    /// Sets the proposal. Returns how the loop would end, if there is nothing that may run.
+    pub(super) fn propose(&mut self, assessment: &Assessment, next: Next) -> Option<End> {
+        match next {
+            Next::Named(name) => {
+                let authority = match &self.request.override_reason {
+                    Some(reason) => Authority::Override(reason.clone()),
+                    None if self.request.yes => Authority::Script(self.request.allow),
+                    None => Authority::Person,
+                };
+                self.propose_named(assessment, &name, &authority, &self.request.params.clone())
             }
-            return self.adopt(assessment, choice);
+            Next::Chosen(mut choice) => {
+                if self.request.yes {
+                    choice.params.clone_from(&choice.permit.ruling().params);
+                }
+                self.adopt(assessment, *choice)
+            }
+            Next::Nothing { had_permits } => self.propose_nothing(assessment, had_permits),
+            Next::Interrupted => Some(End::Declined),
         }
+    }
+
+    fn propose_nothing(&mut self, assessment: &Assessment, had_permits: bool) -> Option<End> {
+        let ruling = &assessment.ruling;
         self.operator.tell(News::Next(None));
         let verdicts = || ruling.actions().iter().map(|action| action.verdict);
         if verdicts().min() == Some(Verdict::Avoid) {
             return Some(End::Avoid);
         }
         let is_held_from_script = self.request.yes
-            && permits.is_empty()
+            && !had_permits
             && (assessment.is_degraded()
                 || ruling.has_unknown_failure()
                 || !ruling.by_hand().is_empty()

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::SCHEMA;
 use crate::{
-    app::App,
-    domain::{Incident, Outcome, Signs, Status, words},
+    app::{App, story},
+    domain::{Incident, Outcome, Passage, Signs, Status, words},
     error::Result,
     store::StoreStatus,
 };
@@ -41,6 +41,8 @@ pub struct TriedReport {
     pub action: String,
     pub outcome: Outcome,
     pub confirmed: bool,
+    /// A reader guessed the outcome from the story around it: no sentence states it.
+    pub inferred: bool,
     pub needs_another_step: bool,
     /// For a fix after which the problem came back.
     pub held_seconds: Option<u64>,
@@ -65,6 +67,7 @@ impl IncidentReport {
             action: attempt.words(),
             outcome: attempt.outcome,
             confirmed: attempt.confirmed,
+            inferred: attempt.inferred,
             needs_another_step: attempt.partial,
             held_seconds: attempt.held_for().map(|span| span.as_secs()),
             quote: attempt.quote.clone(),
@@ -99,6 +102,21 @@ pub struct ShowReport {
     pub schema: u32,
     #[serde(flatten)]
     pub incident: IncidentReport,
+    /// Up to three of its sentences for each role, the best first. They are guesses.
+    pub passages: Vec<Passage>,
+    /// Its whole report. Null unless it was asked for.
+    pub story: Option<String>,
+}
+
+impl ShowReport {
+    pub fn of(incident: &Incident, with_story: bool, now: Timestamp) -> Self {
+        Self {
+            schema: SCHEMA,
+            incident: IncidentReport::of(incident, now),
+            passages: incident.best_passages(),
+            story: with_story.then(|| story::whole(incident)),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

@@ -13,7 +13,9 @@ use serde::Serialize;
 
 use super::{Assessment, Decision, End, Fit, Gap, Held, Match};
 use crate::{
-    domain::{Drift, Environment, Kind, Outcome, Params, SignValues, Signs, Status, scrub},
+    domain::{
+        Drift, Environment, Kind, Outcome, Params, Passage, SignValues, Signs, Status, scrub,
+    },
     gate::{ActionRuling, AttemptRuling, Authorization, Doubt, Verdict},
     store::StoreStatus,
     wording,
@@ -77,6 +79,11 @@ pub struct MatchReport {
     pub cause: String,
     /// What worked there, in its writer's sentence if there is one.
     pub fix: Option<String>,
+    /// Up to three of its sentences for each role, the best first. They are guesses, and no verdict
+    /// rests on them.
+    pub passages: Vec<Passage>,
+    /// The other matches that a person has said are the same problem as this one.
+    pub same_as: Vec<String>,
     /// As it began.
     pub signs: Signs,
     pub open: bool,
@@ -98,6 +105,8 @@ pub struct AttemptReport {
     pub kind: Kind,
     pub outcome: Outcome,
     pub confirmed: bool,
+    /// A reader guessed the outcome from the story around it: no sentence states it.
+    pub inferred: bool,
     pub verdict: Verdict,
     /// Just before it.
     pub signs: Signs,
@@ -149,7 +158,7 @@ impl RecallReport {
                 .iter()
                 .zip(&ruling.attempts)
                 .take(limit)
-                .map(|(found, rulings)| MatchReport::of(found, rulings, &holds))
+                .map(|(found, rulings)| MatchReport::of(assessment, found, rulings, &holds))
                 .collect(),
             actions: ruling.actions().iter().map(action).collect(),
             unlinked_failures: ruling
@@ -199,7 +208,12 @@ impl RecallReport {
 }
 
 impl MatchReport {
-    fn of(found: &Match, rulings: &[AttemptRuling], holds: &[Held]) -> Self {
+    fn of(
+        assessment: &Assessment,
+        found: &Match,
+        rulings: &[AttemptRuling],
+        holds: &[Held],
+    ) -> Self {
         let incident = &found.incident;
         let attempts =
             incident.active_attempts().zip(rulings).map(|(attempt, ruling)| AttemptReport {
@@ -214,6 +228,7 @@ impl MatchReport {
                 kind: attempt.kind,
                 outcome: attempt.outcome,
                 confirmed: attempt.confirmed,
+                inferred: attempt.inferred,
                 verdict: ruling.verdict,
                 signs: incident.signs_of(attempt).clone(),
                 set_aside: ruling.is_of_another_cause,
@@ -236,6 +251,8 @@ impl MatchReport {
             fix: (incident.active_attempts().filter(|one| one.outcome == Outcome::Success))
                 .max_by_key(|fix| fix.confirmed)
                 .map(|fix| if fix.quote.is_empty() { fix.words() } else { fix.quote.clone() }),
+            passages: assessment.passages(found),
+            same_as: assessment.same_as(found),
             signs: incident.signs.clone(),
             open: incident.status == Status::Open,
             attempts: attempts.collect(),

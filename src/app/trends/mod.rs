@@ -166,8 +166,23 @@ impl App {
         Ok(trends)
     }
 
-    /// The incidents of any time on the same problem and service.
+    /// The incidents of any time on the same problem and service, in any of its wordings.
     async fn same_problem(
+        &self,
+        incident: &Incident,
+        degraded: &mut Vec<Gap>,
+    ) -> Result<Vec<Incident>> {
+        let mut same = self.same_words(incident, degraded).await?;
+        let known: Vec<_> = same.iter().chain([incident]).collect();
+        let mut joined = self.joined_to(&known, &[].into()).await?.incidents;
+        joined.retain(|other| is_on(other, incident.known_service()));
+        for other in joined.iter().take(super::wordings::MOST_WORDINGS) {
+            same.extend(self.same_words(other, degraded).await?);
+        }
+        Ok([same, joined].concat())
+    }
+
+    async fn same_words(
         &self,
         incident: &Incident,
         degraded: &mut Vec<Gap>,

@@ -121,7 +121,7 @@ async fn story(
         output::json(&DecideReport::of(&decision, args::SHOWN));
     } else if let Some(id) = &decision.incident {
         say(&format!("\nThe memory now holds what really happened.\n\n$ faildna show {id}"));
-        output::result(&render::incident::full(&app.incident(id).await?));
+        output::result(&render::incident::full(&app.incident(id).await?, &[]));
     }
     say("\nThe demo's memory is deleted now. To start your own: faildna ingest FOLDER");
     Ok(decision.end.into())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use faildna::{
     app::{Assessment, Cause, Fit, Held, Match},
-    domain::{Outcome, SignValues, time, words},
+    domain::{Outcome, PASSAGES_A_ROLE, PassageRole, SignValues, time, words},
     gate::{ActionRuling, Hold, Reason, Verdict},
     wording,
 };
@@ -12,10 +12,12 @@ use faildna::{
 use super::{
     clipped, columns, evidence, labelled,
     layout::{self, Block, Rank, Row},
-    signs, width,
+    passages, signs, width,
 };
 
 const MOST_SIMILAR: usize = 3;
+/// No screen has room for the lines of more causes than this.
+const MOST_TOLD: usize = 8;
 const WIDEST_NAME: usize = 24;
 
 #[derive(Debug, Clone)]
@@ -62,33 +64,22 @@ impl Diagnosis {
         for (at, cause) in causes.iter().enumerate() {
             let mut rows = rows_on(&|one| rests_on(one, &cause.matches));
             rows.extend(fix_shown_elsewhere(cause, &rows));
-            let details = cause
-                .matches
-                .first()
-                .filter(|_| cause.matches.len() == 1)
-                .into_iter()
-                .flat_map(|found| details(found));
-            blocks.push(
-                [cause_heading(cause, at, assessment)]
-                    .into_iter()
-                    .chain(rows)
-                    .chain(details)
-                    .collect(),
-            );
+            rows.insert(0, cause_heading(cause, at, assessment));
+            let has_lines = |found: &&&Match| !found.incident.best_passages().is_empty();
+            let only = cause.matches.first().filter(|_| cause.matches.len() == 1);
+            blocks.push(match only.or_else(|| cause.matches.iter().find(has_lines)) {
+                Some(found) if at < MOST_TOLD => with_details(rows, found, at == 0, assessment),
+                _ => rows,
+            });
         }
         let similar = assessment.matches.iter().filter(|found| !found.is_same());
         // Look-alikes must not push the same problem's own story off the screen.
         let rank = if causes.is_empty() { Rank::Review } else { Rank::Weak };
-        for found in similar.take(MOST_SIMILAR) {
+        for (at, found) in similar.take(MOST_SIMILAR).enumerate() {
             let rows =
                 rows_on(&|one| rests_on(one, &[found])).into_iter().map(|row| Row { rank, ..row });
-            blocks.push(
-                [similar_heading(found, rank)]
-                    .into_iter()
-                    .chain(rows)
-                    .chain(details(found))
-                    .collect(),
-            );
+            let block = [similar_heading(found, rank)].into_iter().chain(rows).collect();
+            blocks.push(with_details(block, found, at == 0 && causes.is_empty(), assessment));
         }
         let others = rows_on(&|_| true).into_iter();
         blocks.extend(others.map(|row| {
@@ -251,18 +242,28 @@ fn similar_heading(found: &Match, rank: Rank) -> Row {
     Row::new(rank, "  similar ", format!("{} {story}", incident.id))
 }
 
-/// Where to read more, and the fix in its writer's words.
-fn details(found: &Match) -> Vec<Row> {
+/// The lines of its report that `block` does not hold yet, and where to read more. Those of the
+/// likeliest incident are among the last rows to give way.
+fn with_details(mut block: Block, found: &Match, is_best: bool, assessment: &Assessment) -> Block {
     let incident = &found.incident;
-    let fixes = incident
-        .active_attempts()
-        .filter(|attempt| attempt.outcome == Outcome::Success && !attempt.quote.is_empty());
-    let mut quotes: Vec<_> = fixes.map(|attempt| format!("\"{}\"", attempt.quote)).collect();
-    quotes.dedup();
+    let why = usize::from(!found.is_same());
+    let most = if is_best { [PASSAGES_A_ROLE, 1, why] } else { [1, 0, 0] };
+    let shown: String =
+        block.iter().flat_map(|row| row.lines(2)).chain([evidence::symptoms(assessment)]).collect();
+    let lines = passages::unseen(passages::best(assessment.passages(found), most), &shown);
+    block.extend(lines.iter().enumerate().map(|(at, line)| {
+        let rank = match (is_best, at, line.role) {
+            (true, 0, PassageRole::Fix) => Rank::LikelyCause,
+            (true, 0, _) => Rank::Review,
+            (true, _, PassageRole::Fix) => Rank::Cause,
+            _ => Rank::Detail,
+        };
+        let label = format!("    {}", passages::label(line, incident));
+        Row::new(rank, &label, format!("\"{}\"", line.text))
+    }));
     let source = Some(incident.known_source()).filter(|source| !source.is_empty());
-    (quotes.into_iter().take(2).map(|quote| Row::new(Rank::Detail, "    fix: ", quote)))
-        .chain(source.map(|source| Row::new(Rank::Detail, "    from ", source.to_owned())))
-        .collect()
+    block.extend(source.map(|source| Row::new(Rank::Detail, "    from ", source.to_owned())));
+    block
 }
 
 fn unlinked_failures(assessment: &Assessment) -> Block {

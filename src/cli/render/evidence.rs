@@ -2,13 +2,13 @@
 
 use faildna::{
     app::{Assessment, Match},
-    domain::{Status, time, words},
+    domain::{PASSAGES_A_ROLE, Status, time, words},
     gate::{ActionRuling, AttemptRuling, Doubt, Hold, Reason, Verdict},
     wording,
 };
 use jiff::Timestamp;
 
-use super::{labelled, signs, spread, store, table, width, wrapped};
+use super::{labelled, passages, signs, spread, store, table, width, wrapped};
 
 /// Beyond this many rows, actions that rest on similar incidents alone are only named.
 const MOST_WEAK_ROWS: usize = 3;
@@ -161,8 +161,12 @@ fn matches(assessment: &Assessment, limit: usize, detail: Detail) -> String {
         return "No past incident matches.\n".to_owned();
     }
     let shown = assessment.matches.iter().zip(&assessment.ruling.attempts).take(limit);
+    let best = assessment.matches.iter().position(|found| !found.is_current);
     let mut text = shown
-        .map(|(found, rulings)| one_match(found, rulings, detail))
+        .enumerate()
+        .map(|(at, (found, rulings))| {
+            one_match(assessment, found, rulings, detail, Some(at) == best)
+        })
         .collect::<Vec<_>>()
         .join("\n");
     let hidden = assessment.matches.iter().skip(limit).filter(|found| found.is_same()).count();
@@ -172,7 +176,13 @@ fn matches(assessment: &Assessment, limit: usize, detail: Detail) -> String {
     text
 }
 
-fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String {
+fn one_match(
+    assessment: &Assessment,
+    found: &Match,
+    rulings: &[AttemptRuling],
+    detail: Detail,
+    is_best: bool,
+) -> String {
     const INDENT: &str = "        ";
     let incident = &found.incident;
     let facts = [
@@ -202,6 +212,12 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
     if !source.is_empty() {
         text += &labelled(INDENT, source);
     }
+    if let ids @ [_, ..] = assessment.same_as(found).as_slice() {
+        let ids = words::excerpt(&ids.join(", "), 100);
+        text += &labelled(INDENT, &format!("one problem with {ids}, on a person's word"));
+    }
+    let most = if is_best { [PASSAGES_A_ROLE; 3] } else { [1, 0, 1] };
+    let lines = passages::best(assessment.passages(found), most);
     if detail == Detail::Explained {
         text.extend(found.comparison.explain().iter().map(|line| labelled("        why: ", line)));
     }
@@ -210,7 +226,8 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
         let words = if attempt.quote.is_empty() {
             attempt.words()
         } else {
-            format!("\"{}\"", words::excerpt(&attempt.quote, 130))
+            let is_a_passage = lines.iter().any(|line| line.text == attempt.quote);
+            format!("\"{}\"", words::excerpt(&attempt.quote, if is_a_passage { 400 } else { 130 }))
         };
         let doubts = ruling.doubts.iter().filter(|doubt| **doubt != Doubt::Similar);
         let outcome = if ruling.is_of_another_cause {
@@ -227,7 +244,8 @@ fn one_match(found: &Match, rulings: &[AttemptRuling], detail: Detail) -> String
     if let Some(more @ 1..) = attempts.len().checked_sub(MOST_ATTEMPTS) {
         text += &format!("{INDENT}and {more} more: faildna show {}\n", incident.id);
     }
-    text
+    let lines = passages::unseen(lines, &(symptoms(assessment) + &text));
+    text + &passages::lines(INDENT, &lines, incident)
 }
 
 /// The parts of a screen that are not empty, a blank line apart.

@@ -1,9 +1,12 @@
 //! One incident, in full.
 
-use faildna::domain::{Attempt, Basis, Environment, Incident, Status, command_line, time, words};
+use faildna::{
+    app::story,
+    domain::{Attempt, Basis, Environment, Incident, Status, command_line, time, words},
+};
 use jiff::Timestamp;
 
-use super::labelled;
+use super::{labelled, passages};
 
 pub fn minute(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
@@ -34,9 +37,28 @@ fn fields(indent: &str, fields: &[(&str, &str)]) -> String {
     given.map(|(name, value)| labelled(&format!("{indent}{name:<12}"), value)).collect()
 }
 
-pub fn full(incident: &Incident) -> String {
-    let mut text =
-        labelled(&format!("{}  ", words::excerpt(&incident.id, 30)), &incident.title_or_headline());
+fn title(incident: &Incident) -> String {
+    labelled(&format!("{}  ", words::excerpt(&incident.id, 30)), &incident.title_or_headline())
+}
+
+/// A block's further lines are indented, and a heading is set off.
+pub fn story(incident: &Incident) -> String {
+    let mut text = title(incident) + &fields("  ", &[("source", incident.known_source())]) + "\n";
+    for block in story::whole(incident).lines() {
+        if (block.is_empty() || block.starts_with("## ")) && !text.ends_with("\n\n") {
+            text.push('\n');
+        }
+        if !block.trim().is_empty() {
+            text += labelled("  ", block).strip_prefix("  ").unwrap_or(block);
+        }
+    }
+    text
+}
+
+/// `same_problems` are those that a person has joined to it.
+pub fn full(incident: &Incident, same_problems: &[Incident]) -> String {
+    let mut text = title(incident);
+    let same: Vec<_> = same_problems.iter().map(|other| other.id.as_str()).collect();
     let merged: Vec<_> = incident
         .merged
         .iter()
@@ -66,6 +88,7 @@ pub fn full(incident: &Incident) -> String {
             ("signs", &super::signs::stored(&incident.signs)),
             ("source", incident.known_source()),
             ("merged with", &merged.join(", ")),
+            ("same as", &same.join(", ")),
             ("formerly", &former.join("\n")),
         ],
     );
@@ -73,6 +96,13 @@ pub fn full(incident: &Incident) -> String {
         text += "\nNo attempt is recorded.\n";
     }
     text.extend(incident.attempts.iter().map(|one| format!("\n{}", attempt(one))));
+    let lines = passages::unseen(incident.best_passages(), &text);
+    if !lines.is_empty() {
+        text += &format!("\n{}", passages::lines("", &lines, incident));
+    }
+    if incident.records().any(|record| !record.details.is_empty()) {
+        text += &format!("\nThe whole report: faildna show {} --story\n", incident.id);
+    }
     for note in &incident.notes {
         let at = note.at.map(minute).unwrap_or_default();
         text += &format!(
@@ -97,6 +127,7 @@ pub fn attempt(attempt: &Attempt) -> String {
         Basis::Verify => "confirmed by its check",
         Basis::Runner => "unsettled",
         Basis::Record => "unconfirmed",
+        Basis::Prose if attempt.inferred => "unconfirmed, inferred from prose",
         Basis::Prose => "unconfirmed, read from prose",
         Basis::Remote => "unconfirmed, reported remotely",
     };

@@ -5,6 +5,7 @@ pub mod evidence;
 pub mod incident;
 mod layout;
 pub mod markdown;
+pub mod passages;
 pub mod proposal;
 pub mod signs;
 pub mod status;

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 14] = [
+const EXPORT_KEYS: [&str; 16] = [
     "key",
     "origin",
     "not_same",
@@ -28,6 +28,8 @@ const EXPORT_KEYS: [&str; 14] = [
     "extras",
     "passages",
     "extraction",
+    "symptoms_by",
+    "same_as",
 ];
 /// Where a nested object keeps its text.
 const TEXT_KEYS: [&str; 9] =
@@ -85,6 +87,8 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         extras,
         passages,
         extraction,
+        symptoms_by,
+        same_as,
         ..
     } = serde_json::from_value(present.collect())
         .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
@@ -103,6 +107,8 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         extras,
         passages,
         extraction,
+        symptoms_by,
+        same_as,
         ..incident
     };
     check_keys(&incident).and(Ok(incident))

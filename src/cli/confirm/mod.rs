@@ -1,0 +1,226 @@
+mod amend;
+mod attempt;
+
+use amend::Amended;
+use attempt::Answer;
+use faildna::{
+    app::{Amendment, App, MISREAD, SCHEMA, story},
+    domain::{Attempt, Incident, Kind, Outcome, words},
+    error::{Error, Result},
+    lexicon::parse_outcome,
+    store::Access,
+};
+use serde_json::json;
+
+use super::{Context, Exit, progress::Bars, prompt, render};
+
+/// Check what was read from prose or reported remotely, and add what was missed
+#[derive(clap::Args)]
+#[command(
+    before_help = "Examples:
+  faildna confirm --incident INC-87
+  faildna confirm --list --json
+  faildna confirm 7k2m9xqa --outcome temporary --action restart_service
+  faildna confirm 7k2m9xqa --reject
+  faildna confirm --incident INC-87 --add-fix 2 --action kill_idle_sessions
+  faildna confirm --incident INC-87 --symptoms \"checkout returns 503s\"",
+    group = clap::ArgGroup::new("attempts").args(["ids", "add_fix", "add_failure"]),
+    group = clap::ArgGroup::new("edits")
+        .args(["add_fix", "add_failure", "symptoms", "cause"])
+        .multiple(true)
+        .requires("incident")
+        .conflicts_with_all(["list", "yes"])
+)]
+pub struct Args {
+    /// Attempts to accept, correct or reject without asking
+    #[arg(value_name = "ATTEMPT", conflicts_with_all = ["list", "incident"])]
+    ids: Vec<String>,
+    /// Correct the outcome
+    #[arg(long, short, requires = "attempts", value_parser = parse_outcome)]
+    outcome: Option<Outcome>,
+    /// Link to this catalogue action; for an added one, any words will do
+    #[arg(long, short, value_name = "NAME", requires = "attempts")]
+    action: Option<String>,
+    /// Correct the kind
+    #[arg(long, requires = "attempts")]
+    kind: Option<Kind>,
+    /// It was misread: retract it
+    #[arg(long, requires = "ids", conflicts_with_all = ["outcome", "action", "kind"])]
+    reject: bool,
+    /// Why it is corrected or rejected; kept on the record
+    #[arg(long, value_name = "TEXT", requires = "ids")]
+    reason: Option<String>,
+    /// Only list what is unconfirmed, failures first; with --incident, its lines too
+    #[arg(long, conflicts_with = "yes")]
+    list: bool,
+    /// Only this incident's attempts
+    #[arg(long, value_name = "ID")]
+    incident: Option<String>,
+    /// Accept all that is unconfirmed, as it stands
+    #[arg(long, short)]
+    yes: bool,
+    /// Add a fix that was missed: its line's number in --list, or some of its words
+    #[arg(long, value_name = "LINE")]
+    add_fix: Option<String>,
+    /// Add a failure that was missed, likewise
+    #[arg(long, value_name = "LINE")]
+    add_failure: Option<String>,
+    /// What was seen first; the incident is matched by this from now on
+    #[arg(long, value_name = "TEXT")]
+    symptoms: Option<String>,
+    /// What caused the incident, in one line
+    #[arg(long, value_name = "TEXT")]
+    cause: Option<String>,
+}
+
+#[derive(Default)]
+struct Tally {
+    confirmed: Vec<String>,
+    rejected: Vec<String>,
+    amended: Amended,
+}
+
+impl Args {
+    fn amendment(&self) -> Amendment {
+        Amendment {
+            outcome: self.outcome,
+            action: self.action.clone(),
+            kind: self.kind,
+            reason: self.reason.clone().unwrap_or_default(),
+        }
+    }
+
+    fn has_edits(&self) -> bool {
+        [&self.add_fix, &self.add_failure, &self.symptoms, &self.cause].iter().any(|e| e.is_some())
+    }
+}
+
+pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
+    let app = context.open(Access::Read).await?;
+    let named = match &args.incident {
+        Some(id) => Some(app.incident(id).await?),
+        None => None,
+    };
+    let mut tally = Tally::default();
+    if let Some(incident) = named.as_ref().filter(|_| args.has_edits()) {
+        tally.amended = amend::by_flags(&app, incident, &args).await?;
+        return report(&app, &tally, context).await;
+    }
+    let mut queue = Vec::new();
+    for id in &args.ids {
+        queue.push(app.attempt(id).await?);
+    }
+    if args.ids.is_empty() {
+        queue = unconfirmed(&app, named.clone()).await?;
+    }
+    let asks = args.ids.is_empty() && !args.yes;
+    if asks && (args.list || !prompt::is_possible()) {
+        list(&queue, named.as_ref(), context);
+        let is_answered = args.list || context.json || queue.is_empty();
+        let needs_person = Error::needs_person("there is no terminal to ask on")
+            .hint("name the attempts, or pass --yes");
+        return if is_answered { Ok(Exit::Done) } else { Err(needs_person) };
+    }
+    let mut has_quit = false;
+    for ((incident, attempt), number) in queue.iter().zip(1..) {
+        let answer = match (asks, args.reject) {
+            (true, _) => {
+                let position = format!("{number}/{}", queue.len());
+                attempt::ask(&app, &incident.key, attempt, &position, &mut tally.amended).await?
+            }
+            (false, true) => Answer::Reject,
+            (false, false) => Answer::Accept(args.amendment()),
+        };
+        match answer {
+            Answer::Accept(amendment) => {
+                tally.confirmed.push(app.confirm(incident, attempt, &amendment).await?.id)
+            }
+            Answer::Reject if attempt.confirmed => {
+                return Err(Error::usage(format!("{} is confirmed", attempt.id))
+                    .hint("use `faildna retract`, with a reason"));
+            }
+            Answer::Reject => {
+                let reason = args.reason.as_deref().unwrap_or(MISREAD);
+                let stood = app.retract(incident, attempt, reason).await?;
+                tally.rejected.extend(stood.then(|| attempt.id.clone()));
+            }
+            Answer::Skip => {}
+            Answer::Quit => {
+                has_quit = true;
+                break;
+            }
+        }
+    }
+    // A script on a terminal must not meet a question where release 0.1 had none to ask.
+    let has_report = |one: &&Incident| !queue.is_empty() || !story::picked_lines(one).is_empty();
+    if let Some(incident) = named.as_ref().filter(has_report)
+        && asks
+        && !has_quit
+        && !context.json
+    {
+        amend::by_asking(&app, &incident.key, &mut tally.amended).await?;
+    }
+    report(&app, &tally, context).await
+}
+
+async fn report(app: &App, tally: &Tally, context: &Context) -> Result<Exit> {
+    let Tally { confirmed, rejected, amended: Amended { added, edited } } = tally;
+    let checked = format!("{} confirmed, {} rejected", confirmed.len(), rejected.len());
+    let is_only_amended = confirmed.len() + rejected.len() == 0 && added.len() + edited.len() > 0;
+    let parts = Some(checked).filter(|_| !is_only_amended).into_iter();
+    let parts = parts.chain(added.iter().map(|one| {
+        format!("added {}: {} [{}]", words::excerpt(&one.action, 40), one.outcome, one.id)
+    }));
+    let parts: Vec<_> = parts.chain(edited.iter().map(|what| format!("{what} edited"))).collect();
+    let added: Vec<_> = added.iter().map(|attempt| &attempt.id).collect();
+    let fields =
+        json!({"confirmed": confirmed, "rejected": rejected, "added": added, "edited": edited});
+    context.changed(app, fields, &parts.join(", ")).await
+}
+
+/// Failures first: a wrong one hides a fix.
+async fn unconfirmed(app: &App, named: Option<Incident>) -> Result<Vec<(Incident, Attempt)>> {
+    let incidents = match named {
+        Some(incident) => vec![incident],
+        None => app.incidents(&Bars::default()).await?,
+    };
+    let mut queue = Vec::new();
+    for mut incident in incidents {
+        (incident.details, incident.extras) = Default::default();
+        let waiting = incident
+            .active_attempts()
+            .filter(|attempt| !attempt.confirmed && !attempt.is_unsettled());
+        queue.extend(waiting.map(|attempt| (incident.clone(), attempt.clone())));
+    }
+    queue.sort_by_key(|(_, attempt)| {
+        (!attempt.outcome.is_failure(), attempt.outcome == Outcome::Unknown)
+    });
+    Ok(queue)
+}
+
+fn list(queue: &[(Incident, Attempt)], named: Option<&Incident>, context: &Context) {
+    let item = |(incident, attempt): &(Incident, Attempt)| {
+        json!({
+            "id": attempt.id, "incident": incident.id, "source": incident.known_source(),
+            "action": attempt.action, "kind": attempt.kind, "outcome": attempt.outcome,
+            "inferred": attempt.inferred, "quote": attempt.quote,
+        })
+    };
+    let attempts: Vec<_> = queue.iter().map(item).collect();
+    let lines = named.map(story::picked_lines).unwrap_or_default();
+    context.print(&json!({"schema": SCHEMA, "attempts": attempts, "lines": lines}), || {
+        let row = |(_, attempt): &(Incident, Attempt)| {
+            vec![
+                attempt.id.clone(),
+                attempt.outcome.to_string(),
+                if attempt.quote.is_empty() { &attempt.action } else { &attempt.quote }.clone(),
+            ]
+        };
+        let picked = (!lines.is_empty()).then(|| {
+            format!("\nLines for --add-fix and --add-failure:\n{}", amend::numbered(&lines))
+        });
+        render::table(queue.iter().map(row))
+            + &format!("{} unconfirmed\n", words::count(queue.len(), "attempt"))
+            + &picked.unwrap_or_default()
+    });
+}
