@@ -7,15 +7,13 @@ use super::{
     problem::{LONGEST_TEXT, bounded},
 };
 use crate::{
-    domain::{Entry, Event, Incident, Key, Outcome, SameAs, Status, same_service},
+    domain::{Attempt, Entry, Event, Incident, Key, Outcome, SameAs, Status, same_service},
     error::{Error, Result},
 };
 
 /// How far one answer follows such statements: incidents in all, and steps from the first.
 const MOST_JOINED: usize = 500;
 const MOST_HOPS: usize = 24;
-/// The match that is asked about must be among this many of the best.
-const RANKS_ASKED_ABOUT: usize = 1;
 
 /// The incidents that people have joined to some others.
 pub(super) struct Joined {
@@ -159,7 +157,8 @@ impl Assessment {
     }
 
     /// The look-alike of which it is worth asking whether it is this problem: it leads the
-    /// matches, a yes would change a verdict, and nobody has answered for this outage.
+    /// matches, a yes would change a verdict, and nobody has answered for this outage. In replayed
+    /// histories, a runner-up or a weak match was hardly ever the one.
     pub fn likely_recurrence(&self) -> Option<&Match> {
         let is_answered = |open: &Incident| !open.same_as.is_empty() || !open.not_same.is_empty();
         if self.problem.same_as.is_some() || self.current().is_some_and(is_answered) {
@@ -168,13 +167,15 @@ impl Assessment {
         let service = &self.problem.service;
         let holds_evidence = |found: &&Match| {
             let own = found.incident.known_service();
+            let has_outcome = |one: &Attempt| one.outcome != Outcome::Unknown;
             (own.is_empty() || service.is_empty() || same_service(own, service))
-                && found.incident.active_attempts().any(|one| one.outcome != Outcome::Unknown)
+                && (found.incident.active_attempts().any(has_outcome)
+                    || found.incident.same_problems().next().is_some())
         };
         // An earlier outage in these very words may hold nothing, and then takes no rank.
-        let past = (self.matches.iter())
+        let mut past = (self.matches.iter())
             .filter(|found| !found.is_current && (!found.is_same() || holds_evidence(found)));
-        let best = past.take(RANKS_ASKED_ABOUT).find(holds_evidence)?;
+        let best = past.next().filter(holds_evidence)?;
         // One that is under way is offered to be joined instead.
         let is_under_way =
             best.incident.status == Status::Open && !best.incident.is_stale(self.now);

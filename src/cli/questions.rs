@@ -37,7 +37,7 @@ pub fn is_same_problem(assessment: &Assessment, found: &Match) -> Option<bool> {
     }
     output::aside(&screen.join("\n"));
     let question = format!(
-        "Is this {} again? Then what failed there is withheld. [y]es [n]o, Enter skips",
+        "Is this {} again? If so, what failed there is withheld.\n[y]es [n]o, Enter skips",
         words::excerpt(&incident.id, 40)
     );
     let answer = prompt::letter(&question, &[("yes", true), ("no", false)]);

@@ -151,9 +151,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             }
         }
     }
-    // A script on a terminal must not meet a question where release 0.1 had none to ask.
-    let has_report = |one: &&Incident| !queue.is_empty() || !story::picked_lines(one).is_empty();
-    if let Some(incident) = named.as_ref().filter(has_report)
+    if let Some(incident) = &named
         && asks
         && !has_quit
         && !context.json
