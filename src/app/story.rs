@@ -7,6 +7,8 @@ use crate::{
 
 /// Of their words, how many a quote and a sentence share if one is the other, reworded.
 const ALIKE: f32 = 0.5;
+/// Starts the heading of a section in a stored story.
+const SECTION: &str = "## ";
 
 /// What a report says just before and after a quote.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -40,7 +42,7 @@ fn texts(incident: &Incident) -> impl Iterator<Item = Vec<&str>> {
     texts.map(|whole| text::sentences(whole))
 }
 
-/// One sentence before `quote`, and two after: how it went is mostly told next.
+/// Within its section, one sentence before `quote`, and two after: how it went is mostly told next.
 pub fn surroundings<'a>(incident: &'a Incident, quote: &str) -> Surroundings<'a> {
     let fit = |sentence: &str| {
         if words::holds(sentence, quote) { 2.0 } else { lexicon::overlap(sentence, quote) }
@@ -50,9 +52,13 @@ pub fn surroundings<'a>(incident: &'a Incident, quote: &str) -> Surroundings<'a>
         for (at, fit) in sentences.iter().map(|sentence| fit(sentence)).enumerate() {
             if fit > best.0 {
                 // A quote may run over several sentences.
-                let is_new = |other: &&&str| !words::holds(quote, other);
-                let before = sentences.iter().take(at).rev().filter(is_new).take(1);
-                let after = sentences.iter().skip(at + 1).filter(is_new).take(2);
+                let is_new =
+                    |other: &&&str| !words::holds(quote, other) && text::word_count(other) > 0;
+                let is_near = |other: &&&str| !other.starts_with(SECTION);
+                let before =
+                    sentences.iter().take(at).rev().take_while(is_near).filter(is_new).take(1);
+                let after =
+                    sentences.iter().skip(at + 1).take_while(is_near).filter(is_new).take(2);
                 let (before, after) = (before.copied().collect(), after.copied().collect());
                 best = (fit, Surroundings { before, after });
             }

@@ -16,6 +16,7 @@ use super::{
 /// "INC-87  2026-03-01  Checkout down overnight"
 fn heading(incident: &Incident) -> String {
     let date = incident.started_at.map(time::date).unwrap_or_default();
+    let date = if incident.title.contains(&date) { String::new() } else { date };
     let facts = [incident.id.clone(), date, incident.title_or_headline()];
     facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join("  ")
 }
@@ -57,14 +58,14 @@ pub fn check(guess: Guess, patience: Option<Duration>) -> Option<Check> {
     let context = passages::in_context(incident, attempt);
     prompt::is_possible().then(|| output::aside(&format!("{}\n{context}", head.join("\n"))))?;
     let (claim, otherwise) = match attempt.outcome {
-        Outcome::Success => ("fix it", ("failed", Outcome::Failure)),
-        Outcome::Harmful => ("make it worse", ("worked", Outcome::Success)),
-        Outcome::Temporary => ("help only for a while", ("worked", Outcome::Success)),
-        Outcome::Failure | Outcome::Unknown => ("fail to help", ("worked", Outcome::Success)),
+        Outcome::Success => ("fixed it", ("failed", Outcome::Failure)),
+        Outcome::Harmful => ("made it worse", ("worked", Outcome::Success)),
+        Outcome::Temporary => ("helped only for a while", ("worked", Outcome::Success)),
+        Outcome::Failure | Outcome::Unknown => ("did not help", ("worked", Outcome::Success)),
     };
     let question = format!(
-        "Did \"{}\" {claim} then?\n[y]es [n]o, misread [{}]{}, Enter skips",
-        words::excerpt(&attempt.action, 44),
+        "Read as: \"{}\" {claim}. Right?\n[y]es [n]o, misread [{}]{}, Enter skips",
+        words::excerpt(&attempt.action, 36),
         otherwise.0.get(..1)?,
         otherwise.0.get(1..)?
     );

@@ -6,8 +6,8 @@ use crate::{
     support::{SYMPTOMS, Sandbox, incident, terminal::Terminal, with},
 };
 
-const FIXED: &str = "fix it then?";
-const FAILED: &str = "fail to help then?";
+const FIXED: &str = "fixed it. Right?";
+const FAILED: &str = "did not help. Right?";
 
 #[test]
 fn the_readings_behind_a_decision_are_asked_about_and_the_gate_is_asked_again() {
@@ -60,7 +60,7 @@ fn a_skip_goes_straight_to_the_fix_stores_nothing_and_is_not_asked_again() {
         decide(&sandbox, SYMPTOMS, &[]).answers(FAILED, "").answers("Run it?", "").exits(4);
     assert!(!screen.contains(FIXED), "{screen}");
     let screen = decide(&sandbox, SYMPTOMS, &[]).answers("Run it?", "").exits(4);
-    assert!(!screen.contains("then?"), "{screen}");
+    assert!(!screen.contains("Right?"), "{screen}");
     assert_eq!(shown(&sandbox, "INC-87"), before);
 }
 
@@ -83,12 +83,12 @@ fn at_most_two_questions_come_before_the_fix() {
 fn nothing_is_asked_under_yes_in_a_dry_run_or_where_the_answer_changes_nothing() {
     let sandbox = knowing(both_readings());
     for (flag, code) in [("--yes", 4), ("--dry-run", 0)] {
-        assert!(!decide(&sandbox, SYMPTOMS, &[flag]).exits(code).contains("then?"));
+        assert!(!decide(&sandbox, SYMPTOMS, &[flag]).exits(code).contains("Right?"));
     }
     let sandbox = Sandbox::new(CATALOGUE);
     let failure = json!([read("bounced", "bounce the pods", "restart", "failure", BOUNCED)]);
     sandbox.ingest(&[report(failure), incident("A", &[("restart_service", "failure")])]);
-    assert!(!decide(&sandbox, SYMPTOMS, &[]).answers("Run it?", "").exits(4).contains("then?"));
+    assert!(!decide(&sandbox, SYMPTOMS, &[]).answers("Run it?", "").exits(4).contains("Right?"));
 }
 
 #[test]

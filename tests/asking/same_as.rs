@@ -183,3 +183,23 @@ fn every_host_of_a_team_has_the_wording() {
     theirs.run(&["retract", &id, "--same-as", "INC-87", "--reason", "no"]).exits(0);
     assert_eq!(verdict(&ours, BASKET, "restart_service"), "untried");
 }
+
+#[test]
+#[ignore = "it builds release 0.1"]
+fn an_old_client_grants_no_use_once_a_wording_is_joined() {
+    let (binary, url) = (crate::signs::upgrade::old_binary(), postgres::team().unwrap());
+    let config = format!("database.timeout = '90s'\n{CATALOGUE}");
+    let [new, old] = [(); 2].map(|()| postgres::member(&url, &config));
+    let recall = || {
+        let args = ["recall", SYMPTOMS, "-s", "checkout", "--json"];
+        Run::from(old.program(&binary).args(args).output().unwrap())
+    };
+    new.ingest(&[inc_87()]);
+    assert_eq!(recall().verdict("kill_idle_sessions"), "use");
+    joined(&new, BASKET, "kill_idle_sessions", "INC-87");
+    let recall = recall().says("upgrade");
+    assert_eq!(
+        ["restart_service", "kill_idle_sessions"].map(|one| recall.verdict(one)),
+        ["avoid", "review"]
+    );
+}

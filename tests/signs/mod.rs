@@ -8,7 +8,7 @@ mod reading;
 mod remote;
 mod rules;
 mod screen;
-mod upgrade;
+pub mod upgrade;
 
 use serde_json::{Value, json};
 

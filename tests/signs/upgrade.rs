@@ -10,7 +10,7 @@ use crate::support::{Run, SYMPTOMS, postgres, tools};
 const RELEASE: &str = "170d5b9";
 const OLD_CONFIG: &str = "database.timeout = '90s'\n[environment]\npostgres = '16'\n[actions.restart_app]\n[actions.flush_redis]\n[actions.poke]";
 
-fn old_binary() -> PathBuf {
+pub fn old_binary() -> PathBuf {
     let build = |folder: &std::path::Path| {
         let script = r#"mkdir -p "$1" && git archive "$0" | tar -xC "$1" && cd "$1" && cargo build --locked --target-dir target && mv target/debug/faildna . && rm -r target"#;
         tools::run(
