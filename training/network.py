@@ -15,7 +15,7 @@ POOLED_WIDTH = 3 * TOKEN_WIDTH
 
 
 class Reader(nn.Module):
-    def __init__(self, features: int, dropout: float = 0.3) -> None:
+    def __init__(self, features: int, dropout: float = 0.4) -> None:
         super().__init__()
         self.project = nn.Linear(STATE_WIDTH, TOKEN_WIDTH)
         self.neighbours = nn.ModuleList(nn.Linear(3 * TOKEN_WIDTH, TOKEN_WIDTH) for _ in range(2))

@@ -15,7 +15,9 @@ from network import Reader, export
 
 MEMBERS = 4
 FOLDS = 3
-EPOCHS = 6
+EPOCHS = 10
+# Each epoch takes every real report, and this share of the model-written ones.
+WRITTEN_SHARE = 0.5
 REPORTS_A_STEP = 4
 LEARNING_RATE = 2e-3
 # Columns of reading::features.
@@ -30,6 +32,7 @@ def known_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 def loss_on(network: Reader, report: Report) -> torch.Tensor:
     states = report.states * ((torch.rand(STATE_WIDTH) > 0.2) / 0.8).bfloat16()
+    states[torch.rand(len(states)) < 0.08] = 0
     features = report.features.clone()
     # Another team's headings and verbs may be unknown to the rules, and release 0.1 stored no headings.
     if random.random() < 0.15:
@@ -39,7 +42,9 @@ def loss_on(network: Reader, report: Report) -> torch.Tensor:
         features[:, FROM_RULES] = 0
     answers, alone, kinds, words = network(states, report.lengths, features)
     loss = known_loss(answers, report.answers) + 0.3 * known_loss(alone, report.answers)
-    loss = loss + 0.2 * known_loss(words, report.words) - (kinds.log_softmax(1) * report.kinds).sum()
+    # Labellers often disagree on the kind.
+    likely_kinds = 0.9 * report.kinds + 0.1 * report.kinds.mean(1, keepdim=True)
+    loss = loss + 0.2 * known_loss(words, report.words) - (kinds.log_softmax(1) * likely_kinds).sum()
     # Only a report's best few lines are shown, so they also compete with each other.
     for column in (ANSWERS.index("fix"), ANSWERS.index("failed")):
         if (right := report.answers[:, column] > 0).any():
@@ -57,6 +62,7 @@ def train(reports: list[Report], seed: int) -> Reader:
         network.word.bias.fill_(-3)
         network.kind.weight[:, -len(KINDS) :] += 1.5 * torch.eye(len(KINDS))
     order = [one for _ in range(EPOCHS) for one in random.sample(reports, len(reports))]
+    order = [one for one in order if one.organisation or random.random() < WRITTEN_SHARE]
     steps = range(0, len(order), REPORTS_A_STEP)
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(

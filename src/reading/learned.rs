@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     domain::{Kind, Outcome, PASSAGES_A_ROLE, Passage, PassageRole},
-    lexicon::text,
+    lexicon::{remedies, text},
 };
 
 /// How sure the network must be that a kind of remedy worked, or failed, somewhere in a report.
@@ -29,6 +29,8 @@ const FIX_LINE: f32 = 0.04;
 const FAILED_LINE: f32 = 0.15;
 /// A remedy that is told in several sentences is likelier than one that is told once.
 const TELLINGS: usize = 3;
+/// How much likelier a kind is for being named, and again for being a step that the rules found.
+const HINT: f32 = 2.0;
 const ACTION_CHARS: usize = 80;
 
 /// For one sentence, how likely each thing is.
@@ -60,7 +62,13 @@ pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
             })
     };
     let stated: Vec<_> = found.iter().filter(is_believed).cloned().collect();
-    let guesser = Guesser { lines, scores, found: &found, stated: &stated };
+    let guesser = Guesser {
+        lines,
+        scores,
+        kinds: kinds(lines, scores, &found),
+        found: &found,
+        stated: &stated,
+    };
     let mut remedies = stated.clone();
     remedies.extend(guesser.remedies(FIX, |score| score.fix, |_| Outcome::Success));
     remedies.extend(guesser.remedies(SETBACK, |score| score.setback, setback));
@@ -78,6 +86,28 @@ pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
     }
 }
 
+/// For each line, how likely each kind is. The network alone leans too little on the lexicon, and
+/// on the report's other sentences, which tell the same few remedies in other words.
+fn kinds(lines: &[Line], scores: &[Scores], found: &[Remedy]) -> Vec<Vec<f32>> {
+    let told = |score: &Scores, index| score.remedy * score.kinds.get(index).unwrap_or(&0.0);
+    let totals: Vec<f32> = (0..Kind::ALL.len())
+        .map(|index| scores.iter().map(|score| told(score, index)).sum())
+        .collect();
+    let of_line = |(at, (line, score)): (usize, (&Line, &Scores))| {
+        let named = remedies::kinds_named(line.text);
+        let weight = |(index, ((kind, chance), total)): (usize, ((Kind, &f32), &f32))| {
+            let is_found = found.iter().any(|one| (one.line, one.kind) == (at, kind));
+            let hints = i32::from(named.contains(&kind)) + i32::from(is_found);
+            chance * HINT.powi(hints) * (total - told(score, index) + 0.2).sqrt()
+        };
+        let weights: Vec<_> =
+            Kind::ALL.into_iter().zip(&score.kinds).zip(&totals).enumerate().map(weight).collect();
+        let sum: f32 = weights.iter().sum();
+        weights.into_iter().map(|weight| weight / sum).collect()
+    };
+    lines.iter().zip(scores).enumerate().map(of_line).collect()
+}
+
 fn setback(score: &Scores) -> Outcome {
     match score.setback / 2.0 {
         half if score.harmful > half.max(score.temporary) => Outcome::Harmful,
@@ -87,8 +117,8 @@ fn setback(score: &Scores) -> Outcome {
 }
 
 /// The indexes of the lines, the highest first.
-pub(super) fn ranked(scores: &[Scores], measure: impl Fn(&Scores) -> f32) -> Vec<(usize, f32)> {
-    let mut ranked: Vec<_> = scores.iter().map(measure).enumerate().collect();
+pub(super) fn ranked(chances: impl Iterator<Item = f32>) -> Vec<(usize, f32)> {
+    let mut ranked: Vec<_> = chances.enumerate().collect();
     ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
     ranked
 }
@@ -103,7 +133,7 @@ fn best_lines(
     // A line that is far likelier to tell the opposite would mislead.
     let fits = |score: &Scores| measure(score) >= least.max(score.fix.max(score.setback) / 4.0);
     let mut passages = Vec::new();
-    for (at, _) in ranked(scores, measure) {
+    for (at, _) in ranked(scores.iter().map(measure)) {
         let Some(line) = lines.get(at).filter(|_| scores.get(at).is_some_and(fits)) else {
             continue;
         };
@@ -118,6 +148,7 @@ fn best_lines(
 struct Guesser<'a> {
     lines: &'a [Line<'a>],
     scores: &'a [Scores],
+    kinds: Vec<Vec<f32>>,
     /// By the rules, with or without an outcome.
     found: &'a [Remedy],
     stated: &'a [Remedy],
@@ -133,9 +164,10 @@ impl Guesser<'_> {
     ) -> Vec<Remedy> {
         let mut guesses = Vec::new();
         for (index, kind) in Kind::ALL.into_iter().enumerate() {
-            let mut tellings = ranked(self.scores, |score| {
-                measure(score) * score.kinds.get(index).unwrap_or(&0.0)
-            });
+            let chance = |(score, kinds): (&Scores, &Vec<f32>)| {
+                measure(score) * kinds.get(index).unwrap_or(&0.0)
+            };
+            let mut tellings = ranked(self.scores.iter().zip(&self.kinds).map(chance));
             tellings.retain(|(at, _)| self.stated.iter().all(|known| known.line != *at));
             let doubt: f32 = tellings.iter().take(TELLINGS).map(|(_, p)| 1.0 - p).product();
             guesses.extend(tellings.first().map(|&(line, _)| (1.0 - doubt, kind, line)));

@@ -29,7 +29,7 @@ pub(super) fn likeliest(lines: &[Line], scores: &[Scores]) -> String {
         !is_remedy && lines.get(*at).is_some_and(has_words)
     };
     let ranked: Vec<_> =
-        ranked(scores, |score| score.symptom).into_iter().filter(is_told).collect();
+        ranked(scores.iter().map(|score| score.symptom)).into_iter().filter(is_told).collect();
     let least = ranked.first().map_or(0.0, |(_, best)| best.min(LEAST.max(best * LEAST_SHARE)));
     let likely = ranked.into_iter().take_while(|(_, chance)| *chance >= least);
     joined(likely.map(|(at, _)| at), lines)
