@@ -39,22 +39,29 @@ const FIRINGS: [(&str, [&str; 2]); 19] = [
     ("$labels", ["ledger", "basket"]),
 ];
 
-/// From a name and a description to symptoms and an alert field.
-type Form = fn(&str, &str) -> (String, String);
-const FIELD: Form = |name, text| (text.into(), name.into());
-const TYPED: Form = |name, text| (format!("{name}: {text}"), String::new());
-const NAME: Form = |name, _| (name.into(), String::new());
-const TEXT: Form = |_, text| (text.into(), String::new());
+/// From a name, a summary and a description to symptoms and an alert field.
+type Form = fn(&str, &str, &str) -> (String, String);
+const FIELD: Form = |name, _, text| (text.into(), name.into());
+const TYPED: Form = |name, _, text| (format!("{name}: {text}"), String::new());
+const NAME: Form = |name, _, _| (name.into(), String::new());
+const TEXT: Form = |_, _, text| (text.into(), String::new());
+const WHOLE: Form = |name, summary, text| (format!("{summary}\n{text}"), name.into());
+const PAGE: Form = |_, summary, text| (format!("{summary}\n{text}"), String::new());
 
 pub fn run(corpus: &Path, embedder: &mut Embedder) -> Result<()> {
     let lines = std::fs::read_to_string(corpus.join("exports/kube-prometheus-alert-rules.jsonl"))?;
     let mut rules = BTreeMap::new();
     for line in lines.lines() {
         let mut rule: Rule = serde_json::from_str(line)?;
-        rules.extend(rule.annotations.remove("description").map(|text| (rule.alertname, text)));
+        let summary = rule.annotations.remove("summary").unwrap_or_default();
+        let description = rule.annotations.remove("description");
+        rules.extend(description.map(|text| (rule.alertname, [summary, text])));
     }
     let fire = |form: Form, firing: usize| -> Vec<(String, String)> {
-        rules.iter().map(|(name, template)| form(name, &render(template, firing))).collect()
+        let fired = |(name, [summary, text]): (&String, &[String; 2])| {
+            form(name, &render(summary, firing), &render(text, firing))
+        };
+        rules.iter().map(fired).collect()
     };
     for (title, stored, asked) in [
         ("alert field", FIELD, FIELD),
@@ -62,6 +69,7 @@ pub fn run(corpus: &Path, embedder: &mut Embedder) -> Result<()> {
         ("name and description typed", TYPED, TYPED),
         ("name alone", NAME, NAME),
         ("description alone", TEXT, TEXT),
+        ("whole alert, stored without its name", PAGE, WHOLE),
     ] {
         let incident = |(symptoms, alert)| Incident { symptoms, alert, ..Incident::default() };
         let records =

@@ -1,14 +1,21 @@
-//! How well `same` and `similar` are decided, beside BM25 alone and vectors alone.
+//! How well incidents are ranked and marked `same`, beside BM25, vectors and their hybrid.
 //!
-//!     cargo bench --bench matching -- [short] [postmortems] [duplicates] [alerts] [--misses]
+//!     cargo bench --bench matching -- [PART]... [--tuning] [--misses] [--uncalibrated]
 //!
-//! Cases alternate between a tuning half and a held-out half. `--misses` lists the tuning half's.
+//! The parts are recurrences, short, languages, postmortems, duplicates, alerts and literal.
+//! Recurrences and rare words are held out by organisation; the other cases alternate. `--tuning`
+//! hides the held-out figures, and `--misses` lists the tuning cases that went wrong. The embedder
+//! is the config's.
 
 mod alerts;
+mod corpus;
 mod duplicates;
 mod embedder;
+mod languages;
+mod literal;
 mod memory;
 mod postmortems;
+mod recurrences;
 mod report;
 mod short;
 
@@ -23,13 +30,21 @@ fn main() -> Result<()> {
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
     let corpus =
         std::env::var_os("FAILDNA_CORPUS").map_or("../shared/corpus".into(), PathBuf::from);
-    if !corpus.is_dir() && parts != ["short"] {
+    if !corpus.is_dir()
+        && ["recurrences", "postmortems", "duplicates", "alerts", "literal"].into_iter().any(wanted)
+    {
         println!("skipped: no corpus at {}; set FAILDNA_CORPUS", corpus.display());
         return Ok(());
     }
     let mut embedder = Embedder::load()?;
+    if wanted("recurrences") {
+        recurrences::run(&corpus, &mut embedder)?;
+    }
     if wanted("short") {
         short::run(&mut embedder)?;
+    }
+    if wanted("languages") {
+        languages::run(&mut embedder)?;
     }
     if wanted("postmortems") {
         postmortems::run(&corpus, &mut embedder)?;
@@ -39,6 +54,9 @@ fn main() -> Result<()> {
     }
     if wanted("alerts") {
         alerts::run(&corpus, &mut embedder)?;
+    }
+    if wanted("literal") {
+        literal::run(&corpus)?;
     }
     Ok(())
 }

@@ -1,22 +1,19 @@
-//! A store's part in recall, in memory, and the two baselines.
+//! A store's part in recall, in memory, and the three baselines.
 
 use std::collections::HashMap;
 
-use crate::{
-    Result,
-    embedder::{Embedder, MODEL},
-};
+use crate::{Result, embedder::Embedder};
 use faildna::{
     domain::Incident,
     lexicon,
     matching::{
-        Comparison, Keywords, Query, Relation, Statistics, Thresholds, Vector, order_score,
-        passages,
+        Comparison, Keywords, Query, Relation, Statistics, Thresholds, Vector, literal,
+        order_score, passages,
     },
 };
 
 /// How many a store nominates besides those that pass the cutoff.
-const BEST: usize = 100;
+const BEST: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
@@ -24,12 +21,14 @@ pub enum Method {
     WithoutModel,
     Bm25,
     Vectors,
+    Hybrid,
 }
 
 pub struct Question {
     pub query: Query,
     words: Vec<String>,
     vector: Vector,
+    thresholds: Thresholds,
 }
 
 pub fn questions(texts: &[(String, String)], embedder: &mut Embedder) -> Result<Vec<Question>> {
@@ -41,6 +40,7 @@ pub fn questions(texts: &[(String, String)], embedder: &mut Embedder) -> Result<
         .map(|((query, vector), (symptoms, _))| Question {
             query,
             vector,
+            thresholds: embedder.thresholds,
             words: lexicon::stems(symptoms),
         })
         .collect())
@@ -57,6 +57,7 @@ pub fn typed<'a>(
 pub struct Record {
     pub incident: Incident,
     keywords: Keywords,
+    text: String,
     vectors: Vec<Vec<u8>>,
     counts: HashMap<String, f32>,
     length: f32,
@@ -73,7 +74,8 @@ pub fn records(incidents: Vec<Incident>, embedder: &mut Embedder) -> Result<Vec<
         let mut counts = HashMap::new();
         words.into_iter().for_each(|word| *counts.entry(word).or_default() += 1.0);
         let vectors = vectors.by_ref().take(texts.len()).collect();
-        Record { keywords: Keywords::of(&d), vectors, counts, length, incident }
+        let text = literal::searchable(literal::texts_of(&incident));
+        Record { keywords: Keywords::of(&d), text, vectors, counts, length, incident }
     };
     Ok(incidents.into_iter().zip(&texts).map(record).collect())
 }
@@ -94,7 +96,7 @@ impl Record {
     pub fn compare(&self, question: &Question, method: Method) -> Comparison {
         let (cosines, thresholds) = match method {
             Method::WithoutModel => (Vec::new(), Thresholds::keywords_only()),
-            _ => (self.cosines(question), Thresholds::for_model(MODEL)),
+            _ => (self.cosines(question), question.thresholds),
         };
         question.query.compare(&self.incident.description(), &cosines, &thresholds)
     }
@@ -102,7 +104,7 @@ impl Record {
     /// How far above the cutoff it is.
     pub fn above_cutoff(&self, question: &Question, method: Method) -> f32 {
         let query = &question.query;
-        let cutoff = query.cutoff(&Thresholds::for_model(MODEL));
+        let cutoff = query.cutoff(&question.thresholds);
         let held = query.terms().iter().filter(|(term, _)| self.holds(*term));
         let coverage: f32 = held.map(|(_, weight)| weight).sum();
         if self.keywords.signatures.iter().any(|hash| query.signatures().contains(hash)) {
@@ -128,12 +130,8 @@ pub fn recall(memory: &[Record], question: &Question, method: Method) -> Vec<Sho
     let mut shown: Vec<Shown> = match method {
         Method::Ours | Method::WithoutModel => judged(memory, question, method),
         Method::Bm25 => bm25(memory, question).into_iter().enumerate().map(ordered).collect(),
-        Method::Vectors => memory
-            .iter()
-            .map(|record| record.best_cosine(question))
-            .enumerate()
-            .map(ordered)
-            .collect(),
+        Method::Vectors => cosines(memory, question).into_iter().enumerate().map(ordered).collect(),
+        Method::Hybrid => hybrid(memory, question).into_iter().enumerate().map(ordered).collect(),
     };
     shown.sort_by(|a, b| b.score.total_cmp(&a.score));
     shown
@@ -141,22 +139,40 @@ pub fn recall(memory: &[Record], question: &Question, method: Method) -> Vec<Sho
 
 fn judged(memory: &[Record], question: &Question, method: Method) -> Vec<Shown> {
     let frequency = |term| memory.iter().filter(|record| record.holds(term)).count() as u32;
+    let needles = question.query.needles();
+    let hits: Vec<_> = memory.iter().map(|one| needles.found_in(one.text.as_bytes())).collect();
+    let holders = |at: usize| hits.iter().filter(|found| *found >> at & 1 == 1).count();
     let statistics = Statistics {
         documents: memory.len(),
         frequencies: question.query.terms().iter().map(|(term, _)| frequency(*term)).collect(),
-        holders: Vec::new(),
+        holders: (0..needles.all().len()).map(holders).collect(),
     };
     let ranked = memory.iter().enumerate().map(|(at, r)| (r.above_cutoff(question, method), at, r));
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let passed = ranked.partition_point(|(margin, ..)| *margin >= 0.0);
     let judge = |(_, at, record): (f32, usize, &Record)| {
-        let comparison = record.compare(question, method);
+        let mut comparison = record.compare(question, method);
+        question.query.add_hits(&mut comparison, &record.text, &statistics);
         let score = order_score(&question.query, &comparison, &statistics);
         Shown { record: at, relation: comparison.relation, score }
     };
     let nominees = ranked.into_iter().take(passed.max(BEST));
     nominees.map(judge).filter(|shown| shown.relation != Relation::Unrelated).collect()
+}
+
+fn cosines(memory: &[Record], question: &Question) -> Vec<f32> {
+    memory.iter().map(|record| record.best_cosine(question)).collect()
+}
+
+/// Reciprocal rank fusion of BM25 and the vectors, with k = 60.
+fn hybrid(memory: &[Record], question: &Question) -> Vec<f32> {
+    let reciprocal = |scores: &[f32], own: &f32| {
+        1.0 / (61 + scores.iter().filter(|other| *other > own).count()) as f32
+    };
+    let (words, meaning) = (bm25(memory, question), cosines(memory, question));
+    let fused = |(a, b)| reciprocal(&words, a) + reciprocal(&meaning, b);
+    words.iter().zip(&meaning).map(fused).collect()
 }
 
 /// Okapi BM25 over English stems, with k1 = 1.2 and b = 0.75.

@@ -1,17 +1,14 @@
 //! Real postmortems, asked what an engineer might type if the problem came back (model-labelled).
 
 use std::fs;
-use std::ops::ControlFlow;
 use std::path::Path;
 
-use faildna::domain::Incident;
-use faildna::ingest::{self, Item};
 use faildna::matching::Relation;
 use serde::Deserialize;
 
 use crate::embedder::Embedder;
 use crate::memory::{self, Method, Record, Shown};
-use crate::{Result, report};
+use crate::{Result, corpus, report};
 
 #[derive(Deserialize)]
 struct Label {
@@ -20,10 +17,8 @@ struct Label {
 }
 
 pub fn run(corpus: &Path, embedder: &mut Embedder) -> Result<()> {
-    let records = memory::records(read(&corpus.join("postmortems"))?, embedder)?;
-    let labels = fs::read_to_string(corpus.join("labels/incidents.jsonl"))?;
-    let labels: Vec<Label> =
-        labels.lines().map(serde_json::from_str).collect::<serde_json::Result<_>>()?;
+    let records = memory::records(corpus::reports(corpus, &["postmortems"])?, embedder)?;
+    let labels: Vec<Label> = corpus::lines(&corpus.join("labels/incidents.jsonl"))?;
     let questions = memory::typed(labels.iter().map(|label| &*label.query), embedder)?;
     let strangers = fs::read_to_string(corpus.join("labels/no-match.txt"))?;
     let strangers = memory::typed(strangers.lines(), embedder)?;
@@ -66,7 +61,8 @@ fn unmatched(records: &[Record], questions: &[memory::Question], method: Method)
     let same =
         |shown: &[Shown]| shown.iter().find(|s| s.relation == Relation::Same).map(|s| s.record);
     report::share("unknown outage gets a same", method, answers.iter().map(|a| same(a).is_some()));
-    report::share("unknown outage gets nothing", method, answers.iter().map(Vec::is_empty));
+    let is_slight = |shown: &Vec<Shown>| shown.iter().all(|s| s.relation <= Relation::Weak);
+    report::share("unknown outage bears on no verdict", method, answers.iter().map(is_slight));
     for (case, (shown, question)) in answers.iter().zip(questions).enumerate() {
         if let Some(record) = same(shown).and_then(|at| records.get(at)) {
             let texts = [question.query.passage(), record.incident.headline()];
@@ -77,17 +73,4 @@ fn unmatched(records: &[Record], questions: &[memory::Question], method: Method)
 
 fn fits(record: &Record, label: &Label) -> bool {
     record.incident.source.ends_with(&label.file)
-}
-
-fn read(folder: &Path) -> Result<Vec<Incident>> {
-    let mut incidents = Vec::new();
-    for input in ingest::walk(&[folder.to_owned()]) {
-        ingest::read(&input?, &ingest::Options::default(), &mut |item| {
-            if let Item::Found { found, .. } = item {
-                incidents.push(found.incident);
-            }
-            ControlFlow::Continue(())
-        });
-    }
-    Ok(incidents)
 }

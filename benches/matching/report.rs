@@ -5,8 +5,17 @@ use faildna::matching::Comparison;
 use crate::memory::Method;
 
 pub const JUDGES: [Method; 2] = [Method::Ours, Method::WithoutModel];
-pub const METHODS: [Method; 4] =
-    [Method::Ours, Method::WithoutModel, Method::Bm25, Method::Vectors];
+pub const METHODS: [Method; 5] =
+    [Method::Ours, Method::WithoutModel, Method::Bm25, Method::Vectors, Method::Hybrid];
+
+/// `--tuning` keeps them out of sight while something is being tuned.
+pub fn shows_held_out() -> bool {
+    std::env::args().all(|arg| arg != "--tuning")
+}
+
+pub fn shows_misses() -> bool {
+    std::env::args().any(|arg| arg == "--misses")
+}
 
 pub fn heading(title: &str) {
     println!("\n{title:<66}{:>17}{:>17}{:>17}", "tuning", "held out", "all");
@@ -19,10 +28,18 @@ pub fn share(what: &str, method: Method, cases: impl IntoIterator<Item = bool>) 
 
 /// The sum over the cases, their number, and the mean.
 pub fn mean(what: &str, method: Method, cases: impl IntoIterator<Item = usize>) {
-    let cases: Vec<usize> = cases.into_iter().collect();
-    let cell = |skip, step| {
-        let half = cases.iter().skip(skip).step_by(step);
-        let (sum, count) = (half.clone().sum::<usize>(), half.count());
+    halves(what, method, [false, true].into_iter().cycle().zip(cases));
+}
+
+/// Like [`mean`], for cases that say whether they are held out.
+pub fn halves(what: &str, method: Method, cases: impl IntoIterator<Item = (bool, usize)>) {
+    let cases: Vec<_> = cases.into_iter().collect();
+    let cell = |wanted: &[bool]| {
+        if wanted.contains(&true) && !shows_held_out() {
+            return String::new();
+        }
+        let half = cases.iter().filter(|(is_held_out, _)| wanted.contains(is_held_out));
+        let (sum, count) = (half.clone().map(|(_, value)| value).sum::<usize>(), half.count());
         format!("{sum}/{count} {:.2}", sum as f32 / count.max(1) as f32)
     };
     let name = match method {
@@ -30,16 +47,15 @@ pub fn mean(what: &str, method: Method, cases: impl IntoIterator<Item = usize>) 
         Method::WithoutModel => "no model",
         Method::Bm25 => "BM25 only",
         Method::Vectors => "vector only",
+        Method::Hybrid => "hybrid",
     };
-    println!("  {what:<52}{name:<12}{:>17}{:>17}{:>17}", cell(0, 2), cell(1, 2), cell(0, 1));
+    let [tuning, held_out, all] = [&[false][..], &[true], &[false, true]].map(cell);
+    println!("  {what:<52}{name:<12}{tuning:>17}{held_out:>17}{all:>17}");
 }
 
 /// Shows a wrong answer, if asked to and the case is in the tuning half.
 pub fn miss(case: usize, method: Method, texts: [&str; 2], comparison: &Comparison) {
-    if case.is_multiple_of(2)
-        && method == Method::Ours
-        && std::env::args().any(|arg| arg == "--misses")
-    {
+    if case.is_multiple_of(2) && method == Method::Ours && shows_misses() {
         let [asked, stored] = texts;
         println!("    {:?}: {asked:.200} | {stored:.200}", comparison.relation);
         println!("        {}", comparison.explain().join("; "));

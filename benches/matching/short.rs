@@ -6,12 +6,15 @@ use faildna::matching::Relation;
 use crate::embedder::Embedder;
 use crate::{Result, memory, report};
 
-const CASES: &str = include_str!("short.txt");
+pub const CASES: &str = include_str!("short.txt");
+
+pub fn column(cases: &str, at: usize) -> impl Iterator<Item = &str> {
+    let lines = cases.lines().filter(|line| !line.starts_with('#'));
+    lines.filter_map(move |line| line.split(" | ").nth(at))
+}
 
 pub fn run(embedder: &mut Embedder) -> Result<()> {
-    let lines = CASES.lines().filter(|line| !line.starts_with('#'));
-    let cases: Vec<Vec<&str>> = lines.map(|line| line.split(" | ").collect()).collect();
-    let column = |at: usize| cases.iter().filter_map(move |case| case.get(at).copied());
+    let column = |at| column(CASES, at);
     let stored = column(0).map(|text| Incident { symptoms: text.into(), ..Incident::default() });
     let records = memory::records(stored.collect(), embedder)?;
     report::heading("Short records (model-written)");
@@ -43,11 +46,15 @@ pub fn run(embedder: &mut Embedder) -> Result<()> {
     for method in report::JUDGES {
         let answers = memory::each(&questions, |(case, question)| {
             let mut shown = memory::recall(&records, question, method);
-            shown.retain(|shown| shown.record != *case);
+            shown.retain(|shown| shown.record != *case && shown.relation > Relation::Weak);
             (shown.iter().filter(|shown| shown.relation == Relation::Same).count(), shown.len())
         });
         report::mean(&format!("same per query, {others}"), method, answers.iter().map(|a| a.0));
-        report::mean(&format!("shown per query, {others}"), method, answers.iter().map(|a| a.1));
+        report::mean(
+            &format!("similar or same per query, {others}"),
+            method,
+            answers.iter().map(|a| a.1),
+        );
     }
     Ok(())
 }

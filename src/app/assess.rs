@@ -177,7 +177,10 @@ impl Assessment {
             .map(|why| format!("the team database refuses writes: {why}"));
         let partial = (is_online && !status.complete)
             .then(|| "the mirror holds only part of the team's memory; `faildna sync` fills it for an outage".to_owned());
-        let notes = probes.chain(signs).chain(refusal).chain(partial);
+        let uncalibrated = (self.searched.is_uncalibrated && !status.is_void).then(|| {
+            "the embedder is not calibrated yet, so `same` leans on keywords; run `faildna reindex`".to_owned()
+        });
+        let notes = probes.chain(signs).chain(refusal).chain(partial).chain(uncalibrated);
         notes.chain(self.service_typo()).chain(self.unlisted_hits()).collect()
     }
 
@@ -283,7 +286,7 @@ impl App {
     pub(super) async fn reassess(&self, inquiry: &Inquiry) -> Result<Assessment> {
         let (problem, now) = (&inquiry.problem, now());
         let (recalled, (probed, signs)) =
-            tokio::join!(self.recall(inquiry, now), self.measure(problem));
+            tokio::join!(Box::pin(self.recall(inquiry, now)), self.measure(problem));
         let recall::Recalled { matches, mut gaps, searched } = recalled?;
         let status = self.store.status().await?;
         if status.kind == StoreKind::Mirror {

@@ -31,6 +31,7 @@ pub(super) fn to_match(
     let weigh = |(record, one): (&Incident, Compared)| {
         let differences = match one.comparison.relation {
             Relation::Same if record.superseded => edited_since(&incident),
+            Relation::Same if one.comparison.is_translated => translated(record),
             Relation::Same if matters => differences(record, was_live, problem, today),
             _ => Differences::default(),
         };
@@ -69,6 +70,15 @@ fn differences(record: &Incident, was_live: bool, problem: &Problem, today: &Tod
         differences.found.extend(labels::unconfirmed_by(&record.symptoms, &problem.labels));
     }
     differences
+}
+
+/// The rules for differences cannot compare two languages, so a person must.
+fn translated(record: &Incident) -> Differences {
+    let then = format!("\"{}\"", words::excerpt(record.headline(), 38));
+    Differences {
+        found: vec![Difference { what: String::new(), then, now: "another language".to_owned() }],
+        is_firm: false,
+    }
 }
 
 /// The old wording is kept for its failures, and vouches for nothing.

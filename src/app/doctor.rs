@@ -135,15 +135,23 @@ impl App {
             "embedder",
             Ok(format!("{}, {} dimensions", space.name, space.dimensions)),
         )];
-        if !self.embedder.thresholds().is_measured() {
-            let message =
-                format!("{} has no measured thresholds, so `same` leans on keywords", space.name);
-            findings.push(Finding::warning(
-                "embedder",
-                message,
-                "compare `faildna backtest` with the local model's",
-            ));
-        }
+        let leaning = |why: String, hint: &str| {
+            Finding::warning("embedder", format!("{why}, so `same` leans on keywords"), hint)
+        };
+        findings.extend(match self.calibrate(&space, Patience::Brief).await {
+            Ok(None) => None,
+            Ok(Some(known)) if known.is_usable() => {
+                Some(Finding::of("embedder", Ok(format!("calibrated: {known}"))))
+            }
+            Ok(Some(known)) => Some(leaning(
+                format!("{} does not tell problems apart ({known})", space.name),
+                "choose another model under [embedding]",
+            )),
+            Err(error) => Some(leaning(
+                format!("{} is not calibrated ({})", space.name, error.message),
+                "run `faildna reindex`",
+            )),
+        });
         let counts = async {
             Ok::<_, Error>(
                 self.store.unembedded(&space.key()).await?.len()

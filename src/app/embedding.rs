@@ -120,8 +120,16 @@ impl App {
         }
     }
 
-    /// For a command that writes a little: the first one downloads the model and uses it.
+    /// For a command that writes a little: the first one downloads the model and uses it, or
+    /// calibrates a provider's.
     pub async fn fetch_model_if_missing(&self, progress: &dyn Progress) -> Result<()> {
+        if self.embedder.files().is_none()
+            && !self.embedder.has_failed()
+            && let Ok(space) = self.embedder.space(Patience::Brief).await
+        {
+            // Until it works, each answer says that it has not.
+            drop(self.calibrate(&space, Patience::Brief).await);
+        }
         if self.embedder.files().is_none_or(|files| files.paths().is_ok()) {
             return Ok(());
         }
@@ -176,6 +184,9 @@ impl App {
             progress.advance(handles.len() as u64);
         }
         progress.finish();
+        if backlog.problem.is_none() {
+            backlog.problem = self.calibrate(&space, Patience::Long).await.err();
+        }
         let refused = self.store.count_refused(&space.key()).await? as usize;
         if refused > 0 && backlog.problem.is_none() {
             backlog.problem = Some(

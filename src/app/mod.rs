@@ -4,6 +4,7 @@ mod amend;
 mod asked;
 mod assess;
 mod backtest;
+mod calibration;
 mod causes;
 mod check;
 mod compare;

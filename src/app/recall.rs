@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     domain::{Action, HARM_COUNTS_FOR, Incident, Key, Status, same_service, time, words},
+    embed::Space,
     error::{Error, Result},
-    matching::{Query, Relation, Statistics, Thresholds, Today, order_score},
+    matching::{Query, Relation, Statistics, Thresholds, Today, Vector, literal, order_score},
     progress::Silent,
     store::{Depth, Mark, Meaning, Text},
 };
@@ -33,6 +34,7 @@ pub(super) struct Inquiry {
     pub sequence: Option<Action>,
     /// How many matches will be shown.
     pub wanted: usize,
+    vector: OnceCell<Result<(Space, Vector)>>,
     meaning: OnceCell<Result<Meaning>>,
 }
 
@@ -49,6 +51,7 @@ pub(super) struct Searched {
     pub statistics: Statistics,
     /// How many literal hits there are beyond the matches.
     pub further_hits: usize,
+    pub is_uncalibrated: bool,
 }
 
 impl Recalled {
@@ -106,21 +109,29 @@ impl App {
             pinned,
             sequence: None,
             wanted: SHOWN,
+            vector: OnceCell::new(),
             meaning: OnceCell::new(),
         })
     }
 
+    async fn vector<'a>(&self, inquiry: &'a Inquiry) -> &'a Result<(Space, Vector)> {
+        inquiry.vector.get_or_init(|| Box::pin(self.embed_query(inquiry.query.passage()))).await
+    }
+
+    /// After the team was contacted, since it may have to be asked for the calibration.
     pub(super) async fn meaning<'a>(&self, inquiry: &'a Inquiry) -> &'a Result<Meaning> {
-        let embed = async {
-            let (space, vector) = self.embed_query(inquiry.query.passage()).await?;
-            Ok(Meaning { space, vector, thresholds: self.embedder.thresholds() })
+        let calibrated = async {
+            let (space, vector) = self.vector(inquiry).await.clone()?;
+            let known = self.thresholds(&space).await;
+            let thresholds = known.unwrap_or_else(Thresholds::uncalibrated);
+            Ok(Meaning { space, vector, thresholds, is_calibrated: known.is_some() })
         };
-        inquiry.meaning.get_or_init(|| embed).await
+        inquiry.meaning.get_or_init(|| Box::pin(calibrated)).await
     }
 
     /// `at` is when the problem is: it decides which open incidents it joins.
     pub(super) async fn recall(&self, inquiry: &Inquiry, at: Timestamp) -> Result<Recalled> {
-        tokio::join!(self.meaning(inquiry), async {
+        tokio::join!(self.vector(inquiry), async {
             self.store.contact(Depth::Brief, &Silent).await;
             let mut recalled = self.search(inquiry, at, |_| true).await?;
             self.add_other_wordings(inquiry, at, &mut recalled).await?;
@@ -190,6 +201,7 @@ impl App {
         let mut unembedded = 0;
         let mut matches = Vec::new();
         for (incident, texts) in incidents.into_iter().zip(&texts) {
+            let searchable = literal::searchable(literal::texts_of(&incident));
             let compare = |(record, text): (&Incident, &Text)| {
                 let stored = vectors.get(&text.id);
                 let cosines: Vec<_> = match (meaning, stored) {
@@ -200,7 +212,7 @@ impl App {
                     _ => Vec::new(),
                 };
                 let mut comparison = query.compare(&record.description(), &cosines, &thresholds);
-                query.add_hits(&mut comparison, &incident, &candidates.statistics);
+                query.add_hits(&mut comparison, &searchable, &candidates.statistics);
                 // A text that the provider refuses is a gap only where its words make it matter.
                 let is_gap = cosines.is_empty()
                     && (stored.is_none() || comparison.relation == Relation::Similar);
@@ -245,8 +257,10 @@ impl App {
         let further_hits = candidates.hits.saturating_sub(hits.sum());
         shortlist::drop_ruled_out(&mut matches, inquiry.pinned.as_ref());
         let mut matches = shortlist::shortlist(matches, inquiry.wanted, at);
-        shortlist::promote_rare_hit(&mut matches, query.rare_needles(&candidates.statistics));
-        let searched = Searched { statistics: candidates.statistics, further_hits };
+        shortlist::promote_rare_hits(&mut matches, &query.rare_needles(&candidates.statistics));
+        let is_uncalibrated = meaning.is_ok_and(|meaning| !meaning.is_calibrated);
+        let searched =
+            Searched { statistics: candidates.statistics, further_hits, is_uncalibrated };
         Ok(Recalled { matches, gaps, searched })
     }
 }

@@ -15,6 +15,8 @@ use crate::{
 
 /// More look-alikes than this would put every action under review.
 const MOST_SIMILAR: usize = 12;
+/// So many places at the top are never given to a rare word.
+const BY_RANK_ALONE: usize = 3;
 
 /// Without those of which a person has said "not this one".
 pub(super) fn drop_ruled_out(matches: &mut Vec<Match>, pinned: Option<&Key>) {
@@ -54,13 +56,15 @@ pub(super) fn shortlist(mut matches: Vec<Match>, wanted: usize, now: Timestamp) 
     matches
 }
 
-/// Gives the last place on the first screen to the best holder of a word that none before it holds.
-/// `rare` has a needle each, the rarest first.
-pub(super) fn promote_rare_hit(matches: &mut [Match], rare: impl IntoIterator<Item = NeedleSet>) {
-    let holder = |needle| matches.iter().position(|found| found.comparison.hits & needle != 0);
-    let first_hidden = rare.into_iter().filter_map(holder).find(|at| *at >= SHOWN - 1);
-    if let Some(passed) = first_hidden.and_then(|at| matches.get_mut(SHOWN - 1..=at)) {
-        passed.rotate_right(1);
+/// Gives the last places on the first screen to the best holders of words that none before them
+/// holds. `rare` has a needle each, the rarest first.
+pub(super) fn promote_rare_hits(matches: &mut [Match], rare: &[NeedleSet]) {
+    for place in BY_RANK_ALONE..SHOWN {
+        let holder = |needle| matches.iter().position(|found| found.comparison.hits & needle != 0);
+        let hidden = rare.iter().filter_map(holder).find(|at| *at >= place);
+        if let Some(passed) = hidden.and_then(|at| matches.get_mut(place..=at)) {
+            passed.rotate_right(1);
+        }
     }
 }
 

@@ -4,7 +4,10 @@ mod download;
 pub mod local;
 pub mod reader;
 
-use std::sync::Arc;
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
 
 pub use download::ModelFiles;
 use local::LocalModel;
@@ -13,7 +16,7 @@ use tokio::{sync::OnceCell, task::spawn_blocking};
 use crate::{
     config::Embedding,
     error::{Error, Result},
-    matching::{Thresholds, Vector},
+    matching::Vector,
     provider::{Cause, Failure, Patience, Provider},
 };
 
@@ -33,7 +36,12 @@ impl Space {
     }
 }
 
-pub struct Embedder(Backend);
+pub struct Embedder {
+    backend: Backend,
+    /// As a provider's first answer showed it.
+    space: OnceLock<Space>,
+    has_failed: AtomicBool,
+}
 
 enum Backend {
     Local { files: ModelFiles, model: OnceCell<Arc<LocalModel>> },
@@ -42,18 +50,19 @@ enum Backend {
 
 impl Embedder {
     pub fn new(config: &Embedding) -> Self {
-        Self(match config.clone() {
+        let backend = match config.clone() {
             Embedding::Local(files) => {
                 Backend::Local { files: ModelFiles::new(files), model: OnceCell::new() }
             }
             Embedding::Remote { endpoint, dimensions, batch_size } => {
                 Backend::Remote { provider: Provider::new(endpoint), dimensions, batch_size }
             }
-        })
+        };
+        Self { backend, space: OnceLock::new(), has_failed: AtomicBool::new(false) }
     }
 
     pub fn name(&self) -> String {
-        match &self.0 {
+        match &self.backend {
             Backend::Local { .. } => LOCAL_NAME.to_owned(),
             // A server's build of the local model gives other numbers, so it has another name.
             Backend::Remote { provider, .. } if provider.name() == LOCAL_NAME => {
@@ -63,13 +72,9 @@ impl Embedder {
         }
     }
 
-    pub fn thresholds(&self) -> Thresholds {
-        Thresholds::for_model(&self.name())
-    }
-
     /// The local model's files, if that is the model in use.
     pub fn files(&self) -> Option<&ModelFiles> {
-        match &self.0 {
+        match &self.backend {
             Backend::Local { files, .. } => Some(files),
             Backend::Remote { .. } => None,
         }
@@ -78,7 +83,7 @@ impl Embedder {
     /// The vector of one text. It never waits for a download.
     pub async fn embed_one(&self, text: &str, patience: Patience) -> Result<(Space, Vector)> {
         let texts = [text.to_owned()];
-        let vectors = match &self.0 {
+        let vectors = match &self.backend {
             Backend::Remote { provider, dimensions, .. } => provider
                 .embed(&texts, *dimensions, patience)
                 .await
@@ -90,14 +95,17 @@ impl Embedder {
         let vector = vectors.first().and_then(|vector| Vector::quantize(vector));
         let vector = vector
             .ok_or_else(|| self.failed(&Failure::new(Cause::Unavailable, "the vector is empty")))?;
-        Ok((Space { name: self.name(), dimensions: vector.dimensions() }, vector))
+        let space = Space { name: self.name(), dimensions: vector.dimensions() };
+        self.space.get_or_init(|| space.clone());
+        Ok((space, vector))
     }
 
     /// The space that this embedder fills. Only a server can tell its own.
     pub async fn space(&self, patience: Patience) -> Result<Space> {
-        match &self.0 {
-            Backend::Local { .. } => Ok(Space { name: self.name(), dimensions: 384 }),
-            Backend::Remote { .. } => Ok(self.embed_one("service unavailable", patience).await?.0),
+        match (&self.backend, self.space.get()) {
+            (_, Some(known)) => Ok(known.clone()),
+            (Backend::Local { .. }, _) => Ok(Space { name: self.name(), dimensions: 384 }),
+            _ => Ok(self.embed_one("service unavailable", patience).await?.0),
         }
     }
 
@@ -108,7 +116,7 @@ impl Embedder {
         space: &Space,
         patience: Patience,
     ) -> Result<Vec<Option<Vector>>> {
-        let vectors = match &self.0 {
+        let vectors = match &self.backend {
             Backend::Local { files, model } => run_locally(files, model, texts, patience).await?,
             Backend::Remote { provider, dimensions, batch_size } => {
                 let mut vectors = Vec::with_capacity(texts.len());
@@ -135,7 +143,13 @@ impl Embedder {
         Ok(vectors.iter().map(|vector| Vector::quantize(vector)).collect())
     }
 
+    /// Whether the provider has failed this process, so that optional work can leave it alone.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn failed(&self, failure: &Failure) -> Error {
+        self.has_failed.store(true, Ordering::Relaxed);
         Error::new(failure.to_string()).at(self.name()).hint("`faildna doctor` checks the provider")
     }
 }

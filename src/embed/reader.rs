@@ -115,7 +115,7 @@ impl Embedder {
                 tokio::task::spawn_blocking(move || LocalModel::load(&network, &vocabulary, true));
             loading.await.map_err(|_| Error::new("the embedding model crashed"))?.map(Arc::new)
         };
-        match &self.0 {
+        match &self.backend {
             Backend::Local { model, .. } => model.get_or_try_init(load).await.cloned(),
             Backend::Remote { .. } => load().await,
         }

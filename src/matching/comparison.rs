@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::conflict::{self, Conflict};
 use super::overlap::{self, Overlap};
-use super::text::Analysis;
-use super::{NeedleSet, Query, Statistics, Thresholds, literal};
-use crate::domain::{Description, Incident, words};
+use super::text::{Analysis, Text};
+use super::{NeedleSet, Query, Statistics, Thresholds};
+use crate::domain::{Description, words};
 
 /// A query must weigh as much as two rare ones, or as this share of all that the incident says.
 const ENOUGH_WEIGHT: f32 = 2.0;
@@ -17,6 +17,13 @@ const ENOUGH_SHARE: f32 = 0.35;
 const DOUBT: f32 = 0.15;
 /// What a conflict leaves of a match's strength.
 const WEAKENED: f32 = 0.85;
+/// How much more meaning counts than keywords.
+const MEANING: f32 = 2.0;
+/// The title's share of the keywords' part, and the opening's share of the meaning's.
+const TITLE: f32 = 0.25;
+const OPENING: f32 = 1.0 / 3.0;
+/// About the cosine of two unrelated incidents.
+const CHANCE: f32 = 0.2;
 const WORDS_EXPLAINED: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,8 +47,14 @@ pub struct Comparison {
     pub(super) overlap: Overlap,
     signature: Option<&'static str>,
     shared_words: Vec<String>,
-    /// As far as it is trusted.
+    /// Of the nearest passage, as far as it is trusted.
     cosine: Option<f32>,
+    /// Of the title and symptoms.
+    opening_cosine: f32,
+    /// It has a story, in passages of its own.
+    is_report: bool,
+    /// One of the two is in English and the other is not, and the embedder knows both.
+    pub is_translated: bool,
     slope: f32,
     /// 1 when the query says enough; less for one such as "errors".
     substance: f32,
@@ -55,9 +68,11 @@ impl Query {
     pub fn compare(&self, d: &Description, cosines: &[f32], thresholds: &Thresholds) -> Comparison {
         let incident = Analysis::new(d);
         let overlap = Overlap::new(self, &incident);
-        let best = cosines.iter().copied().filter(|cosine| cosine.is_finite()).reduce(f32::max);
         // To an English model, any two texts in another language look alike.
-        let cosine = best.map(|best| best.min(if self.english { 1.0 } else { overlap.coverage }));
+        let most = if self.english || thresholds.is_multilingual { 1.0 } else { overlap.coverage };
+        let finite = cosines.iter().filter(|cosine| cosine.is_finite());
+        let mut trusted = finite.map(|cosine| thresholds.rescaled(*cosine).min(most));
+        let cosine = trusted.clone().reduce(f32::max);
         let lines = if cosine.is_some() { *thresholds } else { Thresholds::keywords_only() };
         let enough = ENOUGH_SHARE * incident.weight_up_to(ENOUGH_WEIGHT / ENOUGH_SHARE);
         let other_alert = conflict::of_alerts(&self.analysis, &incident);
@@ -70,6 +85,10 @@ impl Query {
             signature,
             shared_words: self.shared_words(&overlap),
             cosine,
+            opening_cosine: trusted.next().unwrap_or(0.0),
+            is_report: cosines.len() > 1,
+            is_translated: lines.is_multilingual
+                && self.english != incident.opening().all(Text::is_english),
             slope: lines.similar.slope,
             substance: (self.weight / enough.max(f32::EPSILON)).min(1.0),
             padding: self.padding(),
@@ -82,15 +101,18 @@ impl Query {
             if comparison.is_same(&lines) {
                 comparison.conflicts.extend(conflict::of_templates(&self.analysis, &incident));
             }
+            if comparison.is_same(&lines) && self.english && !comparison.is_translated {
+                comparison.conflicts.extend(conflict::of_complaints(&self.analysis, &incident));
+            }
             comparison.relation = comparison.relation(&lines);
-            comparison.strength = comparison.score(comparison.overlap.support);
+            comparison.strength = comparison.own_strength();
         }
         comparison
     }
 
-    /// Adds the literal hits in all of an incident's text. They make it weak at most.
-    pub fn add_hits(&self, to: &mut Comparison, incident: &Incident, statistics: &Statistics) {
-        let (needles, text) = (self.needles(), literal::searchable(literal::texts_of(incident)));
+    /// Adds the literal hits in an incident's searchable text. They make it weak at most.
+    pub fn add_hits(&self, to: &mut Comparison, text: &str, statistics: &Statistics) {
+        let needles = self.needles();
         to.hits = needles.found_in(text.as_bytes()) & needles.telling(statistics);
         let named = needles.rarest_first(to.hits, statistics).into_iter().take(WORDS_EXPLAINED);
         to.hit_words = named.map(|(_, needle)| words::excerpt(&needle.written, 60)).collect();
@@ -132,7 +154,7 @@ impl Comparison {
     pub fn mark_as_other_alert(&mut self) {
         self.relation = self.relation.min(Relation::Similar);
         (self.signature, self.other_alert) = (None, true);
-        self.strength = self.score(self.overlap.support);
+        self.strength = self.own_strength();
     }
 
     /// Why the match was made, and what speaks against it, a short line each.
@@ -163,33 +185,56 @@ impl Comparison {
 
     fn is_same(&self, lines: &Thresholds) -> bool {
         let cosine = self.cosine.unwrap_or(0.0);
-        let margin = f32::min(
-            lines.covered.margin(self.overlap.coverage, cosine)
-                - lines.brevity * self.overlap.brevity,
-            lines.supported.margin(self.overlap.support, cosine),
-        );
+        let covered = lines.covered.margin(self.overlap.coverage, cosine)
+            - lines.brevity * self.overlap.brevity;
+        // Some passage of a long report is near any query, so its symptoms and title must be too.
+        let supported = match lines.resembling.filter(|_| self.is_report) {
+            Some(floor) => (self.resemblance(self.support()) - floor) * (1.0 + MEANING),
+            None => lines.supported.margin(self.support(), cosine),
+        };
         let ruled_out = self.other_alert || self.conflicts.iter().any(|conflict| conflict.decisive);
         !ruled_out
             && self.substance >= 1.0
-            && margin >= DOUBT * (self.conflicts.len() as f32 + self.padding)
+            && covered.min(supported) >= DOUBT * (self.conflicts.len() as f32 + self.padding)
     }
 
     fn relation(&self, lines: &Thresholds) -> Relation {
-        let support = self.overlap.support * self.substance;
+        let (support, cosine) = (self.support(), self.cosine.unwrap_or(0.0));
         if self.is_same(lines) {
             Relation::Same
-        } else if lines.similar.margin(support, self.cosine.unwrap_or(0.0)) >= 0.0 {
+        } else if lines.similar.margin(support * self.substance, cosine) >= 0.0 {
             Relation::Similar
+        } else if lines.weak.margin(support, cosine) >= 0.0 {
+            Relation::Weak
         } else {
             Relation::Unrelated
         }
     }
 
-    /// From 0 to 1, given a score for the keywords in that range.
-    pub(super) fn score(&self, keywords: f32) -> f32 {
+    /// Two languages share no keywords, so there the meaning stands in for them.
+    fn support(&self) -> f32 {
+        let meaning = self.cosine.filter(|_| self.is_translated);
+        self.overlap.support.max(meaning.map_or(0.0, |cosine| cosine - CHANCE))
+    }
+
+    fn own_strength(&self) -> f32 {
         let meaning = self.slope * self.cosine.unwrap_or(0.0);
+        self.weakened((self.support() * self.substance + meaning) / (1.0 + self.slope))
+    }
+
+    /// Keywords and meaning together, each with a share for what the incident says was seen.
+    pub(super) fn resemblance(&self, support: f32) -> f32 {
+        // A short record is no worse a match for having a title.
+        let title = self.overlap.title.filter(|own| *own > support || self.overlap.brevity < 0.5);
+        let keywords = (1.0 - TITLE) * support + TITLE * title.unwrap_or(support);
+        let meaning = (1.0 - OPENING) * self.cosine.unwrap_or(0.0) + OPENING * self.opening_cosine;
+        let weight = MEANING * self.slope;
+        (keywords * self.substance + weight * meaning) / (1.0 + weight)
+    }
+
+    /// From 0 to 1.
+    pub(super) fn weakened(&self, score: f32) -> f32 {
         let disputed = self.other_alert || !self.conflicts.is_empty();
-        let score = (keywords * self.substance + meaning) / (1.0 + self.slope);
         (score * if disputed { WEAKENED } else { 1.0 }).clamp(0.0, 1.0)
     }
 

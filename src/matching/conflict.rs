@@ -6,7 +6,7 @@ use std::fmt;
 use super::template::Difference;
 use super::text::{Analysis, Text};
 use super::tokens::Class;
-use super::{codes, template, vocabulary};
+use super::{codes, subject, template, vocabulary};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Conflict {
@@ -117,6 +117,12 @@ pub fn of_templates(query: &Analysis, incident: &Analysis) -> Option<Conflict> {
     let Difference { ours, theirs, one_mould } =
         template::difference(&query.symptoms, &incident.symptoms)?;
     Some(Conflict { what: "a look-alike message", ours, theirs, decisive: one_mould })
+}
+
+/// Two short texts that share only what they are about.
+pub fn of_complaints(query: &Analysis, incident: &Analysis) -> Option<Conflict> {
+    let (ours, theirs) = subject::other_complaint(query, incident)?;
+    Some(Conflict { what: "another complaint", ours, theirs, decisive: true })
 }
 
 fn typed_alerts(query: &Analysis, incident: &Analysis) -> Option<Conflict> {

@@ -3,6 +3,7 @@
 //! A store keeps a [`Keywords`] and the vectors of the [`passages`] of each incident, and nominates
 //! those that pass a query's [`Cutoff`]. [`Query::compare`] then judges each nominee.
 
+mod calibration;
 mod codes;
 mod comparison;
 mod conflict;
@@ -17,6 +18,7 @@ mod passages;
 mod query;
 mod rarity;
 mod signature;
+mod subject;
 mod template;
 mod terms;
 #[cfg(test)]
@@ -27,6 +29,7 @@ mod tokens;
 mod vector;
 mod vocabulary;
 
+pub use calibration::Calibration;
 pub use comparison::{Comparison, Relation};
 pub use difference::{Differences, Today};
 pub use keywords::Keywords;

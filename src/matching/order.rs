@@ -3,8 +3,6 @@
 use super::literal::Kind;
 use super::{Comparison, Query};
 
-/// How much of the keyword score is for holding the incident's title.
-const TITLE: f32 = 0.1;
 /// Equal signatures score above this, and everything else below.
 const SIGNED: f32 = 0.95;
 /// Likewise for an incident that holds the whole query, letter for letter.
@@ -28,19 +26,27 @@ impl Statistics {
 
 /// From 0 to 1; higher is shown first. A word that is common in this memory counts for less.
 pub fn order_score(query: &Query, comparison: &Comparison, statistics: &Statistics) -> f32 {
-    let (mut held, mut total) = (0.0, 0.0);
-    for (at, ((_, weight), credit)) in
-        query.terms().iter().zip(&comparison.overlap.credits).enumerate()
-    {
-        // A word that nothing holds tells no two incidents apart, so it is not made the heaviest.
-        let frequency = statistics.frequencies.get(at).map_or(1, |count| (*count).max(1)) as f32;
-        let others = (statistics.documents as f32 - frequency).max(0.0);
-        let weight = weight.powf(0.75) * ((others + 0.5) / (frequency + 0.5)).ln_1p();
-        held += weight * credit;
-        total += weight;
-    }
+    // A word that nothing holds tells no two incidents apart, so it is not made the heaviest.
+    let rarity = |frequency: usize| {
+        let others = statistics.documents.saturating_sub(frequency.max(1));
+        ((others as f32 + 0.5) / (frequency.max(1) as f32 + 0.5)).ln_1p()
+    };
+    let terms = query.terms().iter().zip(&comparison.overlap.credits).enumerate();
+    let terms = terms.map(|(at, ((_, weight), credit))| {
+        let frequency = statistics.frequencies.get(at).map_or(1, |count| *count as usize);
+        ((weight * query.weight).powf(0.75) * rarity(frequency), *credit)
+    });
+    // The keywords of `security_exception` are two common words, so it also counts as itself.
+    let names = query.needles().of_kind(Kind::Identifier);
+    let names = (0..query.needles().all().len()).filter(|at| names >> at & 1 == 1);
+    let names = names
+        .filter(|at| statistics.holders_of(*at) > 0)
+        .map(|at| (rarity(statistics.holders_of(at)), f32::from(comparison.hits >> at & 1 == 1)));
+    let (held, total) = terms.chain(names).fold((0.0, 0.0), |(held, total), (weight, credit)| {
+        (held + weight * credit, total + weight)
+    });
     let support = if total > 0.0 { held / total } else { 0.0 };
-    let score = comparison.score((1.0 - TITLE) * support + TITLE * comparison.overlap.title);
+    let score = comparison.weakened(comparison.resemblance(support));
     match comparison.has_equal_signature() {
         true => SIGNED + (1.0 - SIGNED) * score,
         false if comparison.hits & query.needles().of_kind(Kind::Phrase) != 0 => {

@@ -22,8 +22,8 @@ pub struct Overlap {
     pub support: f32,
     /// From 0 to 1 for each of the query's terms: support is their weighted sum.
     pub credits: Vec<f32>,
-    /// The share of the title's weight that the query holds.
-    pub title: f32,
+    /// The share of the title's weight that the query holds, if there is a title.
+    pub title: Option<f32>,
     /// 1 for a record of a few lines, falling towards 0 for a long document.
     pub brevity: f32,
 }
@@ -60,7 +60,8 @@ impl Overlap {
         Self {
             coverage: weighed().filter(|(_, credit)| **credit > 0.0).map(|(w, _)| w).sum(),
             support: weighed().map(|(weight, credit)| weight * credit).sum(),
-            title: share_held(query.terms(), &incident.title.terms),
+            title: (!incident.title.tokens.is_empty())
+                .then(|| share_held(query.terms(), &incident.title.terms)),
             brevity: (SHORT_WORDS / words.max(1) as f32).min(1.0),
             credits,
         }

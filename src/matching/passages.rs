@@ -17,9 +17,12 @@ const ID_BYTES: usize = 10;
 /// One text for a short record; for a long one, its opening and then its story piece by piece.
 pub fn passages(d: &Description) -> Vec<String> {
     let opening = opening(d);
-    let story = [d.symptoms, d.cause, d.details];
+    let short =
+        d.symptoms.len() <= LONGEST_BYTES && d.cause.len() + d.details.len() <= PASSAGE_BYTES;
+    // A report's details are its whole story, from which its symptoms and cause were taken.
+    let is_whole = d.details.len() > PASSAGE_BYTES && is_quoted_from(d.symptoms, d.details);
+    let story = if is_whole { ["", "", d.details] } else { [d.symptoms, d.cause, d.details] };
     let length: usize = story.iter().map(|text| text.len()).sum();
-    let short = d.symptoms.len() <= LONGEST_BYTES && length - d.symptoms.len() <= PASSAGE_BYTES;
     let mut passages = Vec::from_iter((!opening.is_empty()).then_some(opening));
     if !short || passages.is_empty() {
         let size = (length / (MOST_PASSAGES - 2)).clamp(PASSAGE_BYTES, LONGEST_BYTES);
@@ -28,6 +31,15 @@ pub fn passages(d: &Description) -> Vec<String> {
         passages.extend(pieces.take(MOST_PASSAGES - 1));
     }
     passages
+}
+
+/// Whether most of a text's runs of a few words are in `story`.
+fn is_quoted_from(text: &str, story: &str) -> bool {
+    const RUN_WORDS: usize = 4;
+    const MOST_RUNS: usize = 40;
+    let words: Vec<_> = text.split_whitespace().take(RUN_WORDS * MOST_RUNS).collect();
+    let runs = words.chunks(RUN_WORDS).map(|run| run.join(" "));
+    runs.filter(|run| story.contains(run)).count() * 2 > words.len().div_ceil(RUN_WORDS)
 }
 
 /// The alert, title and symptoms. The cause stays out: nobody knows it when they ask.

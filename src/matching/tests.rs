@@ -14,7 +14,7 @@ fn short(symptoms: &str) -> Description<'_> {
 }
 
 fn local() -> Thresholds {
-    Thresholds::for_model("all-MiniLM-L6-v2")
+    Thresholds::local()
 }
 
 fn with_model(asked: &str, stored: &Description) -> Comparison {
@@ -163,6 +163,28 @@ fn a_long_document_is_found_by_its_symptoms() {
 }
 
 #[test]
+fn a_report_is_not_same_for_one_passage_when_its_symptoms_were_others() {
+    let asked = "label printers stalled, spool directory full";
+    let details =
+        format!("{}Last year the label printers stalled, spool directory full.", postmortem());
+    let relation = |title, opening_cosine| {
+        let stored = Description { title, details: &details, ..short("Staff could not work.") };
+        Query::new(asked, "").compare(&stored, &[opening_cosine, 0.65], &local()).relation
+    };
+    assert_eq!(relation("Payroll export late", 0.1), Relation::Similar);
+    assert_eq!(relation("Label printers stalled", 0.65), Relation::Same);
+}
+
+#[test]
+fn only_a_whole_story_is_embedded_apart_from_its_symptoms() {
+    let (details, symptoms) = (postmortem(), "At step 7 the team checked the dashboard");
+    let story =
+        |symptoms| passages(&Description { details: &details, ..short(symptoms) }).remove(1);
+    assert!(story(symptoms).starts_with("At step 0"));
+    assert!(story("Printing was down").starts_with("Printing was down At step 0"));
+}
+
+#[test]
 fn a_stack_trace_is_known_by_its_top_and_not_by_its_framework() {
     let trace = |error: &str, place: &str, line: usize| {
         let layers = ["Dispatcher", "FilterChain", "Valve", "Adapter", "Endpoint", "Executor"];
@@ -207,9 +229,8 @@ fn keywords_work_in_any_script_and_the_model_is_not_believed_there() {
 }
 
 #[test]
-fn an_unmeasured_model_cannot_make_a_match_on_its_own() {
-    let thresholds = Thresholds::for_model("some-other-model");
-    assert!(!thresholds.is_measured() && local().is_measured());
+fn an_uncalibrated_model_cannot_make_a_match_on_its_own() {
+    let thresholds = Thresholds::uncalibrated();
     let relation =
         |asked| Query::new(asked, "").compare(&short(CHECKOUT), &[0.95], &thresholds).relation;
     assert_eq!(relation("marketing emails have the wrong logo"), Relation::Unrelated);
@@ -296,7 +317,7 @@ proptest! {
     fn what_is_same_passes_the_screen(
         [asked, alert, symptoms, details] in [text(), text(), text(), text()],
         cosine in prop::option::of(-1.0_f32..=1.0),
-        thresholds in prop::sample::select(vec![local(), Thresholds::for_model("x"), Thresholds::keywords_only()]),
+        thresholds in prop::sample::select(vec![local(), Thresholds::uncalibrated(), Thresholds::calibrated(Calibration { unrelated: 810, related: 870, translated: 900 }), Thresholds::keywords_only()]),
     ) {
         let stored = Description { details: &details, ..short(&symptoms) };
         let (query, keywords) = (Query::new(&asked, &alert), Keywords::of(&stored));

@@ -47,6 +47,8 @@ pub struct Analysis {
     pub alert_signature: Option<u64>,
     /// The folded alert name that a field starts with.
     pub alert_name: Option<String>,
+    /// The alert field, or else that name as it is written.
+    pub written_name: Option<String>,
     /// Of the alert, the title and the symptoms.
     pub signatures: Vec<u64>,
 }
@@ -60,16 +62,15 @@ impl Analysis {
             signature::of_text(d.title, &title.tokens),
             signature::of_text(d.symptoms, &symptoms.tokens),
         ];
+        let name = [d.alert, d.title, d.symptoms].into_iter().find_map(signature::leading_name);
         Self {
             alert: Text::new(d.alert),
             title,
             symptoms,
             story: [d.cause, d.details].map(Text::new),
             alert_signature,
-            alert_name: [d.alert, d.title, d.symptoms]
-                .into_iter()
-                .find_map(signature::leading_name)
-                .map(fold),
+            alert_name: name.map(fold),
+            written_name: Some(d.alert).filter(|alert| !alert.is_empty()).or(name).map(Into::into),
             signatures: signatures.into_iter().flatten().collect(),
         }
     }

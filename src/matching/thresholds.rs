@@ -1,4 +1,6 @@
-//! Where the lines are drawn, for each embedding model.
+//! Where the lines are drawn, with and without an embedding model.
+
+use super::Calibration;
 
 /// Keeps rounding in a store's own arithmetic from hiding a match.
 const ROUNDING: f32 = 0.005;
@@ -25,17 +27,29 @@ pub struct Thresholds {
     pub(super) brevity: f32,
     /// For `same`, on support. The harder test for a long document, which holds words by chance.
     pub(super) supported: Line,
+    /// For `same`, on resemblance. It takes the place of support for a report with vectors.
+    pub(super) resembling: Option<f32>,
     /// On support.
     pub(super) similar: Line,
-    measured: bool,
+    /// On support. Above it, an incident is still shown if it ranks among the first.
+    pub(super) weak: Line,
+    /// From the embedder's cosines to the local model's.
+    factor: f32,
+    shift: f32,
+    /// Its cosines mean something in any language, and between two.
+    pub(super) is_multilingual: bool,
 }
 
 const MINI_LM: Thresholds = Thresholds {
     covered: Line { slope: 1.5, floor: 1.28 },
     brevity: 0.16,
     supported: Line { slope: 0.5, floor: 0.6 },
+    resembling: Some(0.51),
     similar: Line { slope: 1.0, floor: 0.72 },
-    measured: true,
+    weak: Line { slope: 1.0, floor: 0.45 },
+    factor: 1.0,
+    shift: 0.0,
+    is_multilingual: false,
 };
 
 const KEYWORDS: Thresholds = Thresholds {
@@ -43,16 +57,18 @@ const KEYWORDS: Thresholds = Thresholds {
     brevity: 0.06,
     supported: Line { slope: 0.0, floor: 0.4 },
     similar: Line { slope: 0.0, floor: 0.25 },
-    measured: true,
+    resembling: None,
+    weak: Line { slope: 0.0, floor: 0.1 },
+    ..MINI_LM
 };
 
 /// Some models put every pair of texts above 0.7, so a cosine moves the keyword lines only a little.
-const UNMEASURED: Thresholds = Thresholds {
+const UNCALIBRATED: Thresholds = Thresholds {
     covered: Line { slope: 0.2, floor: 0.71 },
     brevity: 0.06,
     supported: Line { slope: 0.2, floor: 0.54 },
     similar: Line { slope: 0.3, floor: 0.43 },
-    measured: false,
+    ..KEYWORDS
 };
 
 /// What a store must nominate: `coverage + slope * cosine >= floor`, or without a vector,
@@ -65,23 +81,36 @@ pub struct Cutoff {
 }
 
 impl Thresholds {
-    pub fn for_model(name: &str) -> Self {
-        let bare = name.rsplit('/').next().unwrap_or(name);
-        if bare.eq_ignore_ascii_case("all-MiniLM-L6-v2") { MINI_LM } else { UNMEASURED }
+    pub fn local() -> Self {
+        MINI_LM
+    }
+
+    pub fn calibrated(calibration: Calibration) -> Self {
+        if !calibration.is_usable() {
+            return KEYWORDS;
+        }
+        let (factor, shift) = calibration.factor_and_shift();
+        Self { factor, shift, is_multilingual: calibration.is_multilingual(), ..MINI_LM }
+    }
+
+    pub fn uncalibrated() -> Self {
+        UNCALIBRATED
     }
 
     pub fn keywords_only() -> Self {
         KEYWORDS
     }
 
-    pub fn is_measured(&self) -> bool {
-        self.measured
+    /// An embedder's cosine, on the scale of the lines.
+    pub(super) fn rescaled(&self, cosine: f32) -> f32 {
+        (self.factor * cosine + self.shift).min(1.0)
     }
 
+    /// The stores know only the embedder's own cosines.
     pub(super) fn cutoff(&self) -> Cutoff {
         Cutoff {
-            slope: self.covered.slope,
-            floor: self.covered.floor - ROUNDING,
+            slope: self.covered.slope * self.factor,
+            floor: self.covered.floor - self.covered.slope * self.shift - ROUNDING,
             keyword_floor: KEYWORDS.covered.floor - ROUNDING,
         }
     }

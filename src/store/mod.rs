@@ -3,6 +3,7 @@
 //! Writes go to the file first, and reads come from it. With a team, the file is a mirror: the
 //! team database nominates candidates, and their entries are fetched into it before they are read.
 
+mod calibration;
 mod derived;
 mod hits;
 mod local;

@@ -21,6 +21,7 @@ pub struct Meaning {
     pub space: Space,
     pub vector: Vector,
     pub thresholds: Thresholds,
+    pub is_calibrated: bool,
 }
 
 #[derive(Debug)]
@@ -46,11 +47,12 @@ impl Store {
         meaning: impl Future<Output = Option<&'a Meaning>>,
     ) -> Result<Candidates> {
         let needles = query.needles();
+        // Boxed, or the futures overflow a worker's stack in a debug build.
         let (scores, hits, team_hits, meaning) = tokio::join!(
             self.local.score_keywords(query),
             self.local.hits(needles, wanted),
-            self.team_hits(needles, wanted),
-            meaning
+            Box::pin(self.team_hits(needles, wanted)),
+            Box::pin(meaning)
         );
         let (mut scores, hits) = (scores?, hits?);
         scores.statistics.holders = hits.holders(needles);

@@ -1,6 +1,6 @@
 //! Embedding a memory with a provider that has limits, and bad days.
 
-use faildna::config::Embedding;
+use faildna::{config::Embedding, matching::Calibration};
 use serde_json::{Value, json};
 
 use super::{history, host};
@@ -29,13 +29,12 @@ fn init_sets_qwen_up_for_both_jobs() {
     let requests = double.take_requests();
     let batches: Vec<_> =
         requests.iter().map(|one| one["input"].as_array().unwrap().len()).collect();
-    assert_eq!(batches, [1, 10, 10, 5]);
+    assert_eq!(batches[..4], [1, 10, 10, 5]);
+    assert_eq!(batches[4..].iter().sum::<usize>(), Calibration::texts().len());
     assert!(
         requests.iter().all(|one| one["model"] == "text-embedding-v3" && one["dimensions"] == 1024)
     );
-    host.run(&["doctor"])
-        .says("qwen-plus answers")
-        .says("text-embedding-v3 has no measured thresholds");
+    host.run(&["doctor"]).says("qwen-plus answers").says("calibrated: unrelated texts score");
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn any_part_of_a_report_is_found_with_and_without_the_model() {
             assert_eq!(recall(&host, word)["matches"][0]["id"], "R", "{word}");
             assert_finds_the_report(&host, word);
         }
-        host.run(&["recall", "zanzibar_exception_total"]).says("No past incident matches");
+        host.run(&["recall", "zanzibar_quokka"]).says("No past incident matches");
         host.without_model();
     }
 }
@@ -89,8 +89,8 @@ fn a_rare_word_is_not_lost_in_a_crowd_of_closer_matches_and_steers_nothing() {
     let run = host.run(&["recall", query, "--json"]);
     assert_eq!(["restart_service", "raise_pool_size"].map(|one| run.verdict(one)), ["untried"; 2]);
     let answer = run.json();
-    assert_eq!(answer["matches"][4]["attempts"][1]["outcome"], "success");
-    assert_eq!(answer["matches"][4]["attempts"][1]["verdict"], "review");
+    assert_eq!(answer["matches"][3]["attempts"][1]["outcome"], "success");
+    assert_eq!(answer["matches"][3]["attempts"][1]["verdict"], "review");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! opposite state. A difference keeps a success from `use`. It never lifts a failure, so these
 //! rules may doubt too much, and must not trust too much.
 
-mod english;
+pub(super) mod english;
 mod names;
 mod rewording;
 mod rules;

@@ -55,6 +55,17 @@ async fn put(db: &mut SqliteConnection, bookmark: &Bookmark) -> sqlx::Result<()>
 }
 
 impl Local {
+    /// Empty if there are none by this name.
+    pub async fn numbers(&self, name: &str) -> Result<Vec<i16>> {
+        let text = self.explained(async { get(&mut *self.pool.acquire().await?, name).await });
+        Ok(text.await?.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+    }
+
+    pub async fn save_numbers(&self, name: &str, numbers: &[i16]) -> Result<()> {
+        let text = super::json(numbers);
+        self.explained(async { set(&mut *self.pool.acquire().await?, name, &text).await }).await
+    }
+
     pub async fn bookmark(&self) -> Result<Bookmark> {
         self.explained(async { bookmark(&mut *self.pool.acquire().await?).await }).await
     }

@@ -63,3 +63,23 @@ pub async fn pull(
     }
     Ok(vectors)
 }
+
+/// A few small numbers, filed as a vector in a space of their own: a new table would be a new
+/// schema, which older clients refuse. Empty if there are none.
+pub async fn numbers(db: &mut PgConnection, name: &str) -> sqlx::Result<Vec<i16>> {
+    let mut db = super::read(db).await?;
+    let query = "SELECT embedding::text FROM faildna.vectors WHERE text = $1 AND space = $1";
+    let text: Option<String> =
+        sqlx::query_scalar(query).bind(name).fetch_optional(&mut *db).await?;
+    db.commit().await?;
+    Ok(text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+}
+
+/// Those that are there already stay.
+pub async fn offer_numbers(db: &mut PgConnection, name: &str, numbers: &[i16]) -> sqlx::Result<()> {
+    let mut db = super::write(db).await?;
+    let insert =
+        "INSERT INTO faildna.vectors VALUES ($1, $1, 0, $2::text::halfvec) ON CONFLICT DO NOTHING";
+    sqlx::query(insert).bind(name).bind(format!("{numbers:?}")).execute(&mut *db).await?;
+    db.commit().await
+}
