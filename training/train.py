@@ -97,21 +97,21 @@ def main() -> None:
     torch.set_flush_denormal(True)
     reports = data.everything(arguments.corpus.resolve(), arguments.reuse)
 
-    def make(file: Path, left_out: set[str], members: int) -> None:
+    def make(file: Path, left_out: set[str]) -> None:
         print(f"training {file.name}", flush=True)
         kept = [one for one in reports if one.organisation not in left_out]
-        export([train(kept, seed) for seed in range(members)], file)
+        export([train(kept, seed) for seed in range(MEMBERS)], file)
 
     unseen = dict.fromkeys(data.HELD_OUT, "held-out.onnx")
     for number, group in enumerate(folds(reports)):
         unseen |= dict.fromkeys(group, f"tuning-{number}.onnx")
         if arguments.only in (None, "tuning"):
-            make(data.WORK / f"tuning-{number}.onnx", group | data.HELD_OUT, 1)
+            make(data.WORK / f"tuning-{number}.onnx", group | data.HELD_OUT)
     (data.WORK / "unseen.json").write_text(json.dumps(unseen))
     if arguments.only in (None, "held-out"):
-        make(data.WORK / "held-out.onnx", data.HELD_OUT, MEMBERS)
+        make(data.WORK / "held-out.onnx", data.HELD_OUT)
     if arguments.only in (None, "shipped"):
-        make(data.ROOT / "src" / "embed" / "reader.onnx", set(), MEMBERS)
+        make(data.ROOT / "src" / "embed" / "reader.onnx", set())
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ use crate::{
 };
 
 /// How sure the network must be that a kind of remedy worked, or failed, somewhere in a report.
-const FIX: f32 = 0.33;
-const SETBACK: f32 = 0.3;
+const FIX: f32 = 0.48;
+const SETBACK: f32 = 0.62;
 /// And that a sentence tells of a remedy whose outcome it cannot make out.
 const REMEDY: f32 = 0.8;
 /// Below this, a sentence tells of no such thing, whatever the rules found in it.
@@ -28,7 +28,7 @@ const VETO: f32 = 0.1;
 const FIX_LINE: f32 = 0.04;
 const FAILED_LINE: f32 = 0.15;
 /// A remedy that is told in several sentences is likelier than one that is told once.
-const TELLINGS: usize = 3;
+const TELLINGS: usize = 5;
 /// How much likelier a kind is for being named, and again for being a step that the rules found.
 const HINT: f32 = 2.0;
 const ACTION_CHARS: usize = 80;
