@@ -11,7 +11,7 @@ use crate::corpus::{self, is_held_out};
 use crate::memory::Method;
 use crate::{Result, report};
 
-const WORDS: usize = 120;
+const WORDS: usize = 100;
 const MOST_FILES: usize = 3;
 
 pub fn run(corpus: &Path) -> Result<()> {
@@ -27,13 +27,14 @@ pub fn run(corpus: &Path) -> Result<()> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_faildna"));
         command.env_clear().env("HOME", home.path()).current_dir(corpus).args(args).output()
     };
-    faildna(&[vec!["ingest", "--no-embed"], field("file").collect()].concat())?;
+    faildna(&["ingest", "--no-embed", "postmortems", "more"])?;
 
-    let outages: Vec<_> = field("first").collect();
+    let outages = field("first").zip(field("file")).filter(|(_, file)| !is_held_out(file));
+    let outages: Vec<_> = outages.map(|(first, _)| first).collect();
     let cases = rare_words(&texts);
     report::heading(&format!("Rare words of {} reports, without the model", texts.len()));
-    for (what, limit) in [("alone", "5"), ("a part of it", "100"), ("after an outage's words", "5")]
-    {
+    let after = "after an outage's words";
+    for (what, limit) in [("alone", "5"), ("a part of it", "20"), (after, "5"), (after, "40")] {
         let mut marks = Vec::new();
         for ((word, files), outage) in cases.iter().zip(&outages) {
             let query = match what {
@@ -45,7 +46,7 @@ pub fn run(corpus: &Path) -> Result<()> {
             let answer: Value = serde_json::from_slice(&answer.stdout)?;
             let matches = answer.get("matches").and_then(Value::as_array).into_iter().flatten();
             let sources: Vec<_> = matches.filter_map(|one| one.get("source")?.as_str()).collect();
-            let is_found = files.iter().any(|file| sources.iter().any(|s| s.contains(file)));
+            let is_found = files.iter().any(|file| sources.iter().any(|s| file.ends_with(s)));
             let is_held_out = files.iter().any(|file| is_held_out(file));
             if !is_found && !is_held_out && report::shows_misses() {
                 println!("    {query} | {files:?}");

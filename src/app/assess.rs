@@ -180,7 +180,11 @@ impl Assessment {
         let uncalibrated = (self.searched.is_uncalibrated && !status.is_void).then(|| {
             "the embedder is not calibrated yet, so `same` leans on keywords; run `faildna reindex`".to_owned()
         });
-        let notes = probes.chain(signs).chain(refusal).chain(partial).chain(uncalibrated);
+        let unsearched = (is_online && self.searched.lacks_team_hits).then(|| {
+            "the team database took too long to look for exact words, so a mention may be missing; run `faildna sync`".to_owned()
+        });
+        let notes =
+            probes.chain(signs).chain(refusal).chain(partial).chain(unsearched).chain(uncalibrated);
         notes.chain(self.service_typo()).chain(self.unlisted_hits()).collect()
     }
 

@@ -19,8 +19,6 @@ use crate::{
     store::{Depth, Mark, Meaning, Text},
 };
 
-/// How many literal hits are read at least, to find the best of them.
-const FEWEST_HITS: usize = 12;
 /// Bounds the work after a month of nothing but harm.
 const MOST_HARMED: usize = 100;
 
@@ -51,6 +49,7 @@ pub(super) struct Searched {
     pub statistics: Statistics,
     /// How many literal hits there are beyond the matches.
     pub further_hits: usize,
+    pub lacks_team_hits: bool,
     pub is_uncalibrated: bool,
 }
 
@@ -163,9 +162,7 @@ impl App {
         let query = &inquiry.query;
         let candidates = self
             .store
-            .candidates(query, inquiry.wanted.max(FEWEST_HITS), async {
-                self.meaning(inquiry).await.as_ref().ok()
-            })
+            .candidates(query, inquiry.wanted, async { self.meaning(inquiry).await.as_ref().ok() })
             .await?;
         let log = self
             .store
@@ -259,8 +256,12 @@ impl App {
         let mut matches = shortlist::shortlist(matches, inquiry.wanted, at);
         shortlist::promote_rare_hits(&mut matches, &query.rare_needles(&candidates.statistics));
         let is_uncalibrated = meaning.is_ok_and(|meaning| !meaning.is_calibrated);
-        let searched =
-            Searched { statistics: candidates.statistics, further_hits, is_uncalibrated };
+        let searched = Searched {
+            statistics: candidates.statistics,
+            further_hits,
+            lacks_team_hits: candidates.lacks_team_hits,
+            is_uncalibrated,
+        };
         Ok(Recalled { matches, gaps, searched })
     }
 }

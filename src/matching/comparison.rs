@@ -22,8 +22,8 @@ const MEANING: f32 = 2.0;
 /// The title's share of the keywords' part, and the opening's share of the meaning's.
 const TITLE: f32 = 0.25;
 const OPENING: f32 = 1.0 / 3.0;
-/// About the cosine of two unrelated incidents.
-const CHANCE: f32 = 0.2;
+/// A cosine that two unrelated incidents often reach.
+const CHANCE: f32 = 0.3;
 const WORDS_EXPLAINED: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -104,7 +104,7 @@ impl Query {
             if comparison.is_same(&lines) && self.english && !comparison.is_translated {
                 comparison.conflicts.extend(conflict::of_complaints(&self.analysis, &incident));
             }
-            comparison.relation = comparison.relation(&lines);
+            comparison.relation = comparison.relation(&lines, self.needles().is_one_name());
             comparison.strength = comparison.own_strength();
         }
         comparison
@@ -198,13 +198,13 @@ impl Comparison {
             && covered.min(supported) >= DOUBT * (self.conflicts.len() as f32 + self.padding)
     }
 
-    fn relation(&self, lines: &Thresholds) -> Relation {
-        let (support, cosine) = (self.support(), self.cosine.unwrap_or(0.0));
+    fn relation(&self, lines: &Thresholds, is_lookup: bool) -> Relation {
+        let (support, cosine) = (self.support() * self.substance, self.cosine.unwrap_or(0.0));
         if self.is_same(lines) {
             Relation::Same
-        } else if lines.similar.margin(support * self.substance, cosine) >= 0.0 {
+        } else if lines.similar.margin(support, cosine) >= 0.0 {
             Relation::Similar
-        } else if lines.weak.margin(support, cosine) >= 0.0 {
+        } else if lines.weak.margin(support, cosine) >= 0.0 && !is_lookup {
             Relation::Weak
         } else {
             Relation::Unrelated

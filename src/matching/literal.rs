@@ -83,7 +83,9 @@ impl Needles {
         found.sort_by_key(|(kind, _)| *kind);
         let mut needles: Vec<Needle> = Vec::new();
         for (kind, text) in found {
-            let needle = Needle::new(text, kind);
+            // Links are stored without their scheme.
+            let bare = text.strip_prefix("https://").or(text.strip_prefix("http://"));
+            let needle = Needle::new(bare.filter(|rest| !rest.is_empty()).unwrap_or(text), kind);
             if !needle.text.is_empty() && needles.iter().all(|known| known.text != needle.text) {
                 needles.push(needle);
             }
@@ -119,6 +121,16 @@ impl Needles {
             (statistics.holders_of(*at), needle.kind, Reverse(needle.text.len()))
         });
         members
+    }
+
+    /// The query is one identifier. Whoever asks for `security_exception` wants no incident that
+    /// merely mentions security.
+    pub(super) fn is_one_name(&self) -> bool {
+        self.0.first().is_some_and(|first| {
+            first.kind == Kind::Phrase
+                && chunks(&first.written).nth(1).is_none()
+                && kind_of(&first.written) == Some(Kind::Identifier)
+        })
     }
 
     pub(super) fn of_kind(&self, kind: Kind) -> NeedleSet {

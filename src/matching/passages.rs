@@ -19,8 +19,11 @@ pub fn passages(d: &Description) -> Vec<String> {
     let opening = opening(d);
     let short =
         d.symptoms.len() <= LONGEST_BYTES && d.cause.len() + d.details.len() <= PASSAGE_BYTES;
-    // A report's details are its whole story, from which its symptoms and cause were taken.
-    let is_whole = d.details.len() > PASSAGE_BYTES && is_quoted_from(d.symptoms, d.details);
+    // A report's details are its whole story, from which its symptoms and cause were taken. Only
+    // such a report has extras, so what an earlier release stored keeps its vectors.
+    let is_whole = !d.extras.is_empty()
+        && d.details.len() > PASSAGE_BYTES
+        && is_quoted_from(d.symptoms, d.details);
     let story = if is_whole { ["", "", d.details] } else { [d.symptoms, d.cause, d.details] };
     let length: usize = story.iter().map(|text| text.len()).sum();
     let mut passages = Vec::from_iter((!opening.is_empty()).then_some(opening));

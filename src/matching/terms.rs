@@ -1,6 +1,6 @@
 //! Keywords: tokens reduced to stems, each with its fixed weight.
 
-use std::collections::HashMap;
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use super::tokens::{Class, Token};
 use super::{codes, rarity, stable_hash, vocabulary};
@@ -25,11 +25,30 @@ struct Word {
     listed: Option<f32>,
 }
 
+/// Stemming is most of the work, and one team's reports repeat their words.
+fn word(spelling: &str) -> Rc<Word> {
+    const MOST_KEPT: usize = 8192;
+    const LONGEST_KEPT: usize = 40;
+    thread_local!(static KNOWN: RefCell<HashMap<String, Rc<Word>>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        if let Some(word) = known.get(spelling) {
+            return Rc::clone(word);
+        }
+        if known.len() >= MOST_KEPT {
+            known.clear();
+        }
+        let stem = stem(spelling);
+        let word = Rc::new(Word { listed: rarity::listed(&stem), stem });
+        if spelling.len() <= LONGEST_KEPT {
+            known.insert(spelling.to_owned(), Rc::clone(&word));
+        }
+        word
+    })
+}
+
 /// The terms of a text, in order and with repeats. A token gives none, one or several.
 pub fn terms(tokens: &[Token]) -> Vec<Term> {
     let mut terms = Vec::with_capacity(tokens.len());
-    // Stemming is most of the work, and a long text repeats its words.
-    let mut known: HashMap<&str, Word> = HashMap::with_capacity(tokens.len() / 3);
     let mut before = String::new();
     let mut rest = tokens.iter().enumerate().peekable();
     while let Some((at, token)) = rest.next() {
@@ -53,10 +72,7 @@ pub fn terms(tokens: &[Token]) -> Vec<Term> {
             continue;
         }
         let Some(spelling) = spelling(token, &mut rest) else { continue };
-        let word = known.entry(spelling).or_insert_with(|| {
-            let stem = stem(spelling);
-            Word { listed: rarity::listed(&stem), stem }
-        });
+        let word = word(spelling);
         match (word.listed, prefix(&word.stem)) {
             (None, Some(prefix)) => {
                 let half = rarity::RARE / 2.0;

@@ -178,8 +178,9 @@ fn a_report_is_not_same_for_one_passage_when_its_symptoms_were_others() {
 #[test]
 fn only_a_whole_story_is_embedded_apart_from_its_symptoms() {
     let (details, symptoms) = (postmortem(), "At step 7 the team checked the dashboard");
-    let story =
-        |symptoms| passages(&Description { details: &details, ..short(symptoms) }).remove(1);
+    let story = |symptoms| {
+        passages(&Description { details: &details, extras: "To do", ..short(symptoms) }).remove(1)
+    };
     assert!(story(symptoms).starts_with("At step 0"));
     assert!(story("Printing was down").starts_with("Printing was down At step 0"));
 }

@@ -24,13 +24,15 @@ pub struct Meaning {
     pub is_calibrated: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Candidates {
     /// Every incident that may be the same problem and holds evidence, and the closest others.
     pub keys: Vec<Key>,
     pub statistics: Statistics,
     /// How many incidents are literal hits, among `keys` or not.
     pub hits: usize,
+    /// The team database did not finish looking for them.
+    pub lacks_team_hits: bool,
     /// Incidents without vectors, if they are too many to be among `keys`.
     pub unembedded: usize,
     /// The team's index is another version's, and the mirror cannot make up for it.
@@ -48,17 +50,32 @@ impl Store {
     ) -> Result<Candidates> {
         let needles = query.needles();
         // Boxed, or the futures overflow a worker's stack in a debug build.
-        let (scores, hits, team_hits, meaning) = tokio::join!(
-            self.local.score_keywords(query),
+        let (closest, own, team) = tokio::join!(
+            Box::pin(self.closest(query, meaning)),
             self.local.hits(needles, wanted),
             Box::pin(self.team_hits(needles, wanted)),
-            Box::pin(meaning)
         );
-        let (mut scores, hits) = (scores?, hits?);
-        scores.statistics.holders = hits.holders(needles);
-        for (own, team) in scores.statistics.holders.iter_mut().zip(team_hits.holders(needles)) {
-            *own = team.max(*own);
-        }
+        let (mut found, own) = (closest?, own?);
+        found.lacks_team_hits = team.is_err();
+        let team = team.unwrap_or(Hits(Vec::new()));
+        let holders = own.holders(needles).into_iter().zip(team.holders(needles));
+        found.statistics.holders = holders.map(|(own, team)| own.max(team)).collect();
+        let positions = own.nominees(needles, &found.statistics, wanted);
+        found.keys.extend(self.local.keys_at(&positions, &[]).await?);
+        found.keys.extend(team.nominees(needles, &found.statistics, wanted));
+        let telling = needles.telling(&found.statistics);
+        found.hits = own.count(telling).max(team.count(telling));
+        Ok(found)
+    }
+
+    /// By keywords and meaning.
+    async fn closest<'a>(
+        &self,
+        query: &Query,
+        meaning: impl Future<Output = Option<&'a Meaning>>,
+    ) -> Result<Candidates> {
+        let (scores, meaning) = tokio::join!(self.local.score_keywords(query), meaning);
+        let mut scores = scores?;
         let cutoff = query
             .cutoff(&meaning.map_or_else(Thresholds::keywords_only, |meaning| meaning.thresholds));
         let locally = async {
@@ -92,9 +109,7 @@ impl Store {
         let mut statistics = scores.statistics;
         statistics.documents =
             statistics.documents.max(remote.as_ref().map_or(0, |remote| remote.documents));
-        best.extend(hits.nominees(needles, &statistics, wanted));
         let mut keys = self.local.keys_at(&best, &others).await?;
-        keys.extend(team_hits.nominees(needles, &statistics, wanted));
         let mut is_index_foreign = false;
         if let Some(remote) = remote {
             keys.extend(remote.keys);
@@ -113,22 +128,19 @@ impl Store {
             }
         }
         let unembedded = if unembedded > FEW_UNEMBEDDED { unembedded } else { 0 };
-        let telling = needles.telling(&statistics);
-        let hits = hits.count(telling).max(team_hits.count(telling));
-        Ok(Candidates { keys, statistics, hits, unembedded, is_index_foreign })
+        Ok(Candidates { keys, statistics, unembedded, is_index_foreign, ..Candidates::default() })
     }
 
-    /// None if the mirror holds everything.
-    async fn team_hits(&self, needles: &Needles, wanted: usize) -> Hits<Key> {
+    /// There are none to add if the mirror holds everything. This reads all of the team's text, so
+    /// running out of time is no sign that the server is lost.
+    async fn team_hits(&self, needles: &Needles, wanted: usize) -> Result<Hits<Key>> {
         let is_behind = self.link().behind.is_some();
-        let Some(team) = self.reachable_team().filter(|_| is_behind) else { return Hits(vec![]) };
-        let ask = async {
-            let mut session = team.session().await?;
-            let hits =
-                session.watch.run(team::words::hits(&mut session.db, needles, wanted)).await?;
-            team.release(session);
-            Ok(hits)
+        let Some(team) = self.reachable_team().filter(|_| is_behind) else {
+            return Ok(Hits(Vec::new()));
         };
-        self.noted(ask.await).unwrap_or(Hits(Vec::new()))
+        let mut session = team.session().await?;
+        let hits = session.watch.run(team::words::hits(&mut session.db, needles, wanted)).await?;
+        team.release(session);
+        Ok(hits)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Each is somewhere in [`report`], and none in its symptoms.
-const WORDS: [&str; 13] = [
+const WORDS: [&str; 14] = [
     "security_exception",
     "ecurity_exc",
     "vault-7.eu.example.net",
@@ -22,6 +22,7 @@ const WORDS: [&str; 13] = [
     "C:\\spool\\jobs",
     "OPS-4471",
     "wiki/quorum-loss",
+    "https://docs.example.org/wiki/quorum-loss",
     "ПЕРЕПОЛНЕНА",
     "磁盘",
 ];
@@ -33,7 +34,7 @@ fn report() -> Value {
         "details": format!("{filler}The log said es_security_exception_total rose until noon.\n\
             dial vault-7.eu.example.net:8200 gave 0x80070005\nDB::TooManyParts in C:\\spool\\jobs\n\
             Очередь переполнена\n服务器磁盘已满"),
-        "extras": "Follow up in OPS-4471\nhttps://docs.example.org/wiki/quorum-loss",
+        "extras": "Follow up in OPS-4471\ndocs.example.org/wiki/quorum-loss",
         "attempts": [
             {"action": "restart_service", "outcome": "harmful", "at": faildna::app::now()},
             {"action": "raise_pool_size", "outcome": "success"},
@@ -61,7 +62,7 @@ fn any_part_of_a_report_is_found_with_and_without_the_model() {
             assert_eq!(recall(&host, word)["matches"][0]["id"], "R", "{word}");
             assert_finds_the_report(&host, word);
         }
-        host.run(&["recall", "zanzibar_quokka"]).says("No past incident matches");
+        host.run(&["recall", "zanzibar_exception_total"]).says("No past incident matches");
         host.without_model();
     }
 }

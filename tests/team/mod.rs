@@ -69,6 +69,12 @@ impl Team {
         self.sql(&format!("SELECT count(*) FROM {rows}"))[0].parse().unwrap()
     }
 
+    /// Without the embedder's calibration, which is filed among them.
+    #[track_caller]
+    fn count_vectors(&self) -> usize {
+        self.count("faildna.vectors WHERE text <> space")
+    }
+
     /// Every row on the server, as text.
     fn rows(&self) -> String {
         TABLES

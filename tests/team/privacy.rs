@@ -35,7 +35,7 @@ fn forget_spreads_and_beats_a_later_write() {
     }
     assert!(!team.rows().contains("zanzibar"));
     assert_eq!(team.sql("SELECT kind FROM faildna.entries ORDER BY kind"), ["forget", "incident"]);
-    assert_eq!([team.count("faildna.cards"), team.count("faildna.vectors")], [1; 2]);
+    assert_eq!([team.count("faildna.cards"), team.count_vectors()], [1; 2]);
 }
 
 #[test]

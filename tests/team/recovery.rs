@@ -43,7 +43,7 @@ fn a_server_killed_in_the_middle_of_a_push_loses_and_doubles_nothing() {
     team.assert_holds_exactly(500);
     assert_eq!(host.run(&["sync", "--json"]).exits(0).json()["pushed"], 20);
     team.assert_holds_exactly(520);
-    assert_eq!([team.count("faildna.cards"), team.count("faildna.vectors")], [520; 2]);
+    assert_eq!([team.count("faildna.cards"), team.count_vectors()], [520; 2]);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn sync_killed_at_many_points_loses_and_doubles_nothing() {
     assert!(killed > 0);
     host.run(&["sync"]).exits(0);
     team.assert_holds_exactly(ROUNDS * 6);
-    assert_eq!(team.count("faildna.vectors"), ROUNDS * 6);
+    assert_eq!(team.count_vectors(), ROUNDS * 6);
     let export = host.export();
     assert_eq!((export.len(), other.export()), (ROUNDS * 6, export));
 }
@@ -124,7 +124,7 @@ fn a_restore_is_noticed_after_other_writes_and_a_forget_survives_it() {
     assert_eq!([ids(&host), ids(&newcomer)], [["A", "OLD-0", "OLD-1", "OLD-2"]; 2]);
     assert!(!team.rows().contains("zanzibar"));
     assert!(!files_hold(&host, "zanzibar") && !files_hold(&newcomer, "zanzibar"));
-    assert_eq!(team.count("faildna.vectors"), 4);
+    assert_eq!(team.count_vectors(), 4);
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn personal_memory_goes_up_only_when_asked() {
     for pushed in [1, 0] {
         assert_eq!(host.run(&["sync", "--personal", "--json"]).exits(0).json()["pushed"], pushed);
     }
-    assert_eq!(team.count("faildna.vectors"), 1);
+    assert_eq!(team.count_vectors(), 1);
     assert!(!team.provider.take_embedded().iter().any(|text| text.contains("checkout")));
     assert_eq!(verdicts(&team.member().on_outage("recall", &[])), ["avoid", "use"]);
     team.member().run(&["sync", "--personal"]).exits(1).says("there is no personal memory");
