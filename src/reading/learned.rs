@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Findings, Line, LineShape, quote,
+    Findings, Line, LineShape, phrase, quote,
     remedy::{self, Remedy},
     rules, symptoms,
 };
@@ -61,14 +61,15 @@ pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
                 _ => score.setback >= VETO,
             })
     };
-    let stated: Vec<_> = found.iter().filter(is_believed).cloned().collect();
-    let guesser = Guesser {
-        lines,
-        scores,
-        kinds: kinds(lines, scores, &found),
-        found: &found,
-        stated: &stated,
-    };
+    let kinds = kinds(lines, scores, &found);
+    let mut stated: Vec<_> = found.iter().filter(is_believed).cloned().collect();
+    for remedy in stated.iter_mut().filter(|remedy| remedy.kind == Kind::Other) {
+        let mut chances = Kind::ALL.into_iter().zip(kinds.get(remedy.line).into_iter().flatten());
+        let is_alone = found.iter().filter(|one| one.line == remedy.line).count() == 1;
+        let likeliest = chances.find(|(_, chance)| is_alone && **chance > 0.5);
+        remedy.kind = likeliest.map_or(Kind::Other, |(kind, _)| kind);
+    }
+    let guesser = Guesser { lines, scores, kinds, found: &found, stated: &stated };
     let mut remedies = stated.clone();
     remedies.extend(guesser.remedies(FIX, |score| score.fix, |_| Outcome::Success));
     remedies.extend(guesser.remedies(SETBACK, |score| score.setback, setback));
@@ -199,30 +200,11 @@ impl Guesser<'_> {
             return Some(worded.action.clone());
         }
         let (line, score) = self.lines.get(at).zip(self.scores.get(at))?;
-        let span = likeliest_run(&score.words).filter(|_| line.shape != LineShape::Code);
-        let words = span.map_or(line.text, |span| whole_words(line.text, span));
-        let words = text::clip(words, ACTION_CHARS).trim_matches(|c: char| " .,;:|(".contains(c));
+        let words = match line.shape {
+            LineShape::Code => line.text,
+            _ => phrase::likeliest(line.text, &score.words)?,
+        };
+        let words = text::clip(words, ACTION_CHARS);
         words.contains(char::is_alphabetic).then(|| text::without_capital(words))
     }
-}
-
-fn likeliest_run(words: &[(Range<usize>, f32)]) -> Option<Range<usize>> {
-    let bar = words.iter().map(|(_, chance)| *chance).fold(0.0, f32::max) * 0.4;
-    let (mut best, mut best_sum, mut start, mut sum) = (None, 0.0, 0, 0.0);
-    for (span, chance) in words {
-        if sum <= 0.0 {
-            (start, sum) = (span.start, 0.0);
-        }
-        sum += chance - bar;
-        if sum > best_sum {
-            (best, best_sum) = (Some(start..span.end), sum);
-        }
-    }
-    best
-}
-
-fn whole_words(sentence: &str, span: Range<usize>) -> &str {
-    let start = text::before(sentence, span.start).rfind(' ').map_or(0, |space| space + 1);
-    let end = text::after(sentence, span.end).find(' ').map_or(sentence.len(), |at| span.end + at);
-    sentence.get(start..end).unwrap_or(sentence)
 }

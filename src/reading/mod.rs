@@ -6,6 +6,7 @@
 pub mod claims;
 pub mod features;
 mod learned;
+mod phrase;
 mod remedy;
 mod rules;
 mod symptoms;

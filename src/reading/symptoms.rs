@@ -4,13 +4,18 @@ use super::{
     Line, LineShape,
     learned::{Scores, ranked},
 };
-use crate::lexicon::text::{self, patterns};
+use crate::lexicon::{
+    overlap,
+    text::{self, patterns},
+};
 
 const MOST_SENTENCES: usize = 4;
 const MOST_CHARS: usize = 600;
 /// After the best sentence, one must be this likely to be a symptom, and this much of the best.
 const LEAST: f32 = 0.15;
 const LEAST_SHARE: f32 = 0.5;
+/// Of their words, how many two sentences share if one only repeats the other.
+const ALIKE: f32 = 0.75;
 
 patterns! {
     /// The date and time with which a timeline's entry starts.
@@ -43,7 +48,7 @@ pub(super) fn joined(chosen: impl Iterator<Item = usize>, lines: &[Line]) -> Str
         let length = seen.chars().count();
         if kept.len() < MOST_SENTENCES
             && length <= room
-            && kept.iter().all(|(_, known)| *known != seen)
+            && kept.iter().all(|(_, known)| overlap(known, seen) < ALIKE)
         {
             kept.push((at, seen));
             room -= length;
@@ -64,4 +69,26 @@ fn what_was_seen(sentence: &str) -> &str {
         .into_iter()
         .find(|part| text::word_count(part) >= 4)
         .unwrap_or(if entry.is_empty() { sentence } else { entry })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reading::Section;
+
+    #[test]
+    fn times_causes_and_repeats_are_left_out() {
+        let texts = [
+            "27 July 2021 14:37 UTC - The shop's health check is DOWN",
+            "[9:05 am] The shop's health check is down.",
+            "May 3, 10:00 | Orders failed at 10:05 for everyone, because the disk was full.",
+            "Market 5 at 10:00 gave 0.25% errors.",
+        ];
+        let (section, shape) = (Section::Timeline, LineShape::Text);
+        let lines = texts.map(|text| Line { text, section, shape, starts_paragraph: true });
+        assert_eq!(
+            joined([3, 0, 1, 2].into_iter(), &lines),
+            "The shop's health check is DOWN\nOrders failed at 10:05 for everyone\nMarket 5 at 10:00 gave 0.25% errors."
+        );
+    }
 }

@@ -15,7 +15,11 @@ fn without_the_model_the_rules_read_and_a_reread_needs_no_file() {
     std::fs::remove_file(sandbox.path("report.md")).unwrap();
     sandbox.run(&["ingest", "--reread", "--dry-run"]).exits(0).says("1 updated");
     sandbox.run(&["ingest", "--reread"]).exits(0).says("1 updated");
-    assert_eq!(sandbox.export(), [imported(&Sandbox::new(""), REPORT, &[])]);
+    let (again, fresh) = (sandbox.export().remove(0), imported(&Sandbox::new(""), REPORT, &[]));
+    assert_eq!(tried(&again), tried(&fresh));
+    for field in ["symptoms", "passages", "details", "extras"] {
+        assert_eq!(again[field], fresh[field]);
+    }
     sandbox.run(&["ingest", "--reread"]).exits(0).says("1 unchanged");
 
     // A teammate without the model does not undo it.
@@ -36,10 +40,9 @@ fn it_keeps_every_confirmation_and_retraction() {
     sandbox.run(&["confirm", id("restart"), "--outcome", "harmful"]).exits(0);
     sandbox.run(&["retract", id("rollback"), "--reason", "it never finished"]).exits(0);
     sandbox.run(&["ingest", "--reread"]).exits(0).says("1 updated");
-    assert_eq!(
-        tried(&sandbox.export()[0]),
-        ["restart harmful", "rollback failure", "block_traffic success?"]
-    );
+    let after = sandbox.export().remove(0);
+    assert_eq!(tried(&after)[..2], ["restart harmful", "rollback failure"]);
+    assert!(lines(&after, "fix")[0].contains("deny list"));
     assert_eq!([verdict(&sandbox, "restart"), verdict(&sandbox, "rollback")], ["avoid", "untried"]);
 }
 

@@ -116,8 +116,7 @@ pub fn keep_other_words(incident: &mut Incident, source: &str) -> bool {
     let stored = [title, symptoms, cause, details, extras];
     let mut known: HashSet<String> = stored.into_iter().flat_map(|t| words::split(t)).collect();
     // Scrubbed whole, since a word alone does not show that it was a password.
-    let source = scrub::text(source);
-    let source = PRIVATE.replace_all(&source, "$scheme$address");
+    let source = scrub::text(&PRIVATE.replace_all(source, "$scheme$address"));
     let mut is_new = |word: &&str| {
         words::split(word).into_iter().filter(|part| known.insert(part.clone())).count() > 0
     };
