@@ -153,7 +153,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__check)
-            opts="-s -e -a -h --service --env --alert --pick --incident --action --param --runbook --allow --json --config --help"
+            opts="-s -e -a -h --service --env --alert --pick --incident --same-as --action --param --runbook --allow --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -184,6 +184,10 @@ _faildna() {
                     return 0
                     ;;
                 --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --same-as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -219,13 +223,17 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__close)
-            opts="-h --cause --json --config --help"
+            opts="-h --cause --same-as --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cause)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --same-as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -263,7 +271,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__confirm)
-            opts="-o -a -y -h --outcome --action --kind --reject --list --incident --yes --json --config --help"
+            opts="-o -a -y -h --outcome --action --kind --reject --reason --list --incident --yes --add-fix --add-failure --symptoms --cause --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -289,7 +297,27 @@ _faildna() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --reason)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --add-fix)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --add-failure)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --symptoms)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cause)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -305,7 +333,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__decide)
-            opts="-s -e -n -y -a -h --service --env --alert --pick --incident --dry-run --yes --action --param --allow --override --limit --json --config --help"
+            opts="-s -e -n -y -a -h --service --env --alert --pick --incident --same-as --dry-run --yes --action --param --allow --override --limit --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -336,6 +364,10 @@ _faildna() {
                     return 0
                     ;;
                 --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --same-as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -469,7 +501,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__ingest)
-            opts="-n -s -e -h --dry-run --service --env --map --date-order --incident --extract --no-embed --json --config --help"
+            opts="-n -s -e -h --reread --dry-run --service --env --map --date-order --incident --extract --no-embed --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -504,7 +536,7 @@ _faildna() {
                     return 0
                     ;;
                 --extract)
-                    COMPREPLY=($(compgen -W "rules model" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "learned rules model" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -671,7 +703,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__recall)
-            opts="-s -e -h --service --env --alert --pick --incident --limit --explain --json --config --help"
+            opts="-s -e -h --service --env --alert --pick --incident --same-as --limit --explain --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -702,6 +734,10 @@ _faildna() {
                     return 0
                     ;;
                 --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --same-as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -721,7 +757,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__record)
-            opts="-s -e -a -o -h --service --env --alert --pick --incident --action --outcome --with --kind --param --at --note --sign --cause --from-history --history-file --keep --json --config --help"
+            opts="-s -e -a -o -h --service --env --alert --pick --incident --same-as --action --outcome --with --kind --param --at --note --sign --cause --from-history --history-file --keep --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -752,6 +788,10 @@ _faildna() {
                     return 0
                     ;;
                 --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --same-as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -867,12 +907,16 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__retract)
-            opts="-h --reason --json --config --help"
+            opts="-h --same-as --reason --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --same-as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --reason)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -889,7 +933,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__run)
-            opts="-s -e -o -h --service --env --alert --pick --incident --outcome --json --config --help"
+            opts="-s -e -o -h --service --env --alert --pick --incident --same-as --outcome --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -920,6 +964,10 @@ _faildna() {
                     return 0
                     ;;
                 --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --same-as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -973,7 +1021,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__shell)
-            opts="-s -e -h --service --env --alert --pick --incident --tell --json --config --help"
+            opts="-s -e -h --service --env --alert --pick --incident --same-as --tell --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1007,6 +1055,10 @@ _faildna() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --same-as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --tell)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1023,7 +1075,7 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__show)
-            opts="-h --markdown --json --config --help"
+            opts="-h --story --markdown --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -39,11 +39,11 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "status" -d 'Show wh
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "note" -d 'Leave a note on an incident, for whoever comes next'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "ingest" -d 'Import postmortems, exports and records; safe to repeat'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "list" -d 'List the remembered incidents, the newest first'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "show" -d 'Show one incident and its attempts'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "show" -d 'Show one incident, its attempts, and the lines of its report that matter'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "close" -d 'Close an incident that ended without a recorded success, or give its cause'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "report" -d 'Show what recurs, how long it takes, and which fixes are wearing out'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "promote" -d 'Turn a command that someone typed into a catalogue action'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "confirm" -d 'Go through the attempts read from prose or reported remotely'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "confirm" -d 'Check what was read from prose or reported remotely, and add what was missed'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "retract" -d 'Take an attempt out of the evidence: the only way to lift an avoid'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "merge" -d 'Join two records of one incident, such as a postmortem and the night\'s'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "forget" -d 'Erase an incident for good, here and for the team'
@@ -63,6 +63,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand decide" -s e -l env -d '
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand decide" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s a -l action -d 'Propose this action, instead of the chooser\'s' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l param -d 'A parameter of --action; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l allow -d 'What else --yes may run; all but healthy need --action' -r -f -a "review\t''
@@ -81,6 +82,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand recall" -s e -l env -d '
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand recall" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l limit -d 'The most incidents to show; the verdicts rest on all of them' -r
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l explain -d 'Say why each incident matched'
@@ -91,6 +93,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand record" -s e -l env -d '
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s a -l action -d 'A catalogue action, or what you did in your own words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s o -l outcome -d 'success, failure, harmful, temporary or unknown' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l with -d 'An earlier step of the same fix: an action or an attempt; repeatable' -r
@@ -111,6 +114,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand check" -s e -l env -d 'A
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand check" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s a -l action -d 'The catalogue action' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l param -d 'A parameter of --action; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l runbook -d 'Report the failed and stale steps of a Markdown or shell runbook; its title stands in for missing symptoms' -r -F
@@ -133,6 +137,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand shell" -s e -l env -d 'A
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l tell -d 'For the shell\'s hooks: the socket to pass standard input to' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l json -d 'Print the result as JSON'
@@ -142,6 +147,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand run" -s e -l env -d 'A f
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l incident -d 'The incident that this is part of' -r
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
 complete -c faildna -n "__fish_faildna_using_subcommand run" -s o -l outcome -d 'Store it with this outcome, without asking' -r
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l json -d 'Print the result as JSON'
@@ -157,10 +163,12 @@ complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s s -l service 
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s e -l env -d 'A fact about their environment at the time; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l map -d 'Which column or key holds a field; repeatable' -r
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l date-order -d 'How to read 01/02/2026: dmy or mdy' -r
-complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l incident -d 'Join the document to this incident' -r
-complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l extract -d 'What reads the attempts out of prose' -r -f -a "rules\t''
+complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l incident -d 'Join the document to this incident; with --reread, read only it' -r
+complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l extract -d 'What reads prose: rules is the quickest, and the chat model the most accurate' -r -f -a "learned\t''
+rules\t''
 model\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l reread -d 'Read the stored reports again, keeping what people have confirmed or retracted'
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -s n -l dry-run -d 'Show what would be imported, and store nothing'
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l no-embed -d 'Leave the embedding to a later `faildna reindex`'
 complete -c faildna -n "__fish_faildna_using_subcommand ingest" -l json -d 'Print the result as JSON'
@@ -173,10 +181,12 @@ complete -c faildna -n "__fish_faildna_using_subcommand list" -l open -d 'Only t
 complete -c faildna -n "__fish_faildna_using_subcommand list" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand list" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand show" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand show" -l story -d 'Print its whole report, as it was imported'
 complete -c faildna -n "__fish_faildna_using_subcommand show" -l markdown -d 'Draft its postmortem, which ingest reads back as this incident'
 complete -c faildna -n "__fish_faildna_using_subcommand show" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand show" -s h -l help -d 'Print help'
-complete -c faildna -n "__fish_faildna_using_subcommand close" -l cause -d 'What caused it, in one line; with "" it is not asked for' -r
+complete -c faildna -n "__fish_faildna_using_subcommand close" -l cause -d 'What caused it, in one line; with "" nothing is asked' -r
+complete -c faildna -n "__fish_faildna_using_subcommand close" -l same-as -d 'It was that incident\'s problem again; its wording matches that from now on' -r
 complete -c faildna -n "__fish_faildna_using_subcommand close" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand close" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand close" -s h -l help -d 'Print help'
@@ -192,15 +202,21 @@ complete -c faildna -n "__fish_faildna_using_subcommand promote" -s y -l yes -d 
 complete -c faildna -n "__fish_faildna_using_subcommand promote" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand promote" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s o -l outcome -d 'Correct the outcome' -r
-complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s a -l action -d 'Link to this catalogue action' -r
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s a -l action -d 'Link to this catalogue action; for an added one, any words will do' -r
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l kind -d 'Correct the kind' -r
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l reason -d 'Why it is corrected or rejected; kept on the record' -r
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l incident -d 'Only this incident\'s attempts' -r
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l add-fix -d 'Add a fix that was missed: its line\'s number in --list, or some of its words' -r
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l add-failure -d 'Add a failure that was missed, likewise' -r
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l symptoms -d 'What was seen first; the incident is matched by this from now on' -r
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l cause -d 'What caused the incident, in one line' -r
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l reject -d 'It was misread: retract it'
-complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l list -d 'Only list what is unconfirmed, failures first'
+complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l list -d 'Only list what is unconfirmed, failures first; with --incident, its lines too'
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s y -l yes -d 'Accept all that is unconfirmed, as it stands'
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand confirm" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand retract" -l same-as -d 'Take back that the incident is the same problem as this other one' -r
 complete -c faildna -n "__fish_faildna_using_subcommand retract" -l reason -d 'Why it no longer holds; kept on the record' -r
 complete -c faildna -n "__fish_faildna_using_subcommand retract" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand retract" -l json -d 'Print the result as JSON'

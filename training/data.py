@@ -17,10 +17,10 @@ HELD_OUT = set((ROOT / "training" / "held-out.txt").read_text().split())
 STATE_WIDTH = 768
 STATE_SCALE = 256.0
 # In the order of Kind::ALL, and of the fields of reading::Scores.
-KINDS = (
-    "restart rollback scale raise_limit failover flush_cache free_disk disable block_traffic replace_node "
-    "kill_work rotate_credentials restore config_change deploy_fix other"
-).split()
+KINDS = [
+    "restart", "rollback", "scale", "raise_limit", "failover", "flush_cache", "free_disk", "disable", "block_traffic",
+    "replace_node", "kill_work", "rotate_credentials", "restore", "config_change", "deploy_fix", "other",
+]  # fmt: skip
 ANSWERS = ["remedy", "fix", "failed", "harmful", "temporary", "symptom", "good_news", "bad_news"]
 SETBACKS = {"failure", "harmful", "temporary"}
 MARK = re.compile(r"\[\[([^|\[\]]+)\|(\w+)\|(\w+)\]\]")
@@ -44,6 +44,13 @@ class Report:
     @property
     def organisation(self) -> str:
         return str(self.label["organisation"])
+
+    @property
+    def outcomes(self) -> torch.Tensor:
+        """2 x KINDS: whether a remedy of that kind worked anywhere in it, and whether one was a setback."""
+        told = {(one["kind"], one["outcome"]) for one in self.label["attempts"]}
+        rows = [[any((kind, one) in told for one in group) for kind in KINDS] for group in ({"success"}, SETBACKS)]
+        return torch.tensor(rows).float()
 
 
 def letters(text: str) -> str:
@@ -182,7 +189,7 @@ def load(name: str, labels: list[Label], reuse: bool) -> list[Report]:
         row = json.loads(text)
         end = start + sum(len(line["spans"]) for line in row["lines"])
         if end > start:
-            states = torch.from_numpy(numbers[start:end] / np.float32(STATE_SCALE)).bfloat16()
+            states = torch.from_numpy(numbers[start:end] / np.float32(STATE_SCALE))
             reports.append(report(by_path[row["file"]], row, states))
         start = end
     return reports

@@ -1,5 +1,6 @@
 """The reader's network: one part looks at a sentence's tokens, the other along the report's sentences."""
 
+import warnings
 from pathlib import Path
 
 import torch
@@ -52,8 +53,7 @@ class Reader(nn.Module):
         line = torch.repeat_interleave(lengths)
         is_word = torch.ones(len(states), 1)
         is_word[lengths.cumsum(0) - 1] = 0
-        with torch.autocast("cpu", dtype=torch.bfloat16):
-            hidden = self.tokens(states, is_word.bfloat16()).float()
+        hidden = self.tokens(states, is_word)
         words = self.word(hidden)
         weights = words.sigmoid() * is_word
         sums = torch.zeros(len(lengths), 2 * TOKEN_WIDTH + 1)
@@ -94,6 +94,8 @@ class Ensemble(nn.Module):
 def export(members: list[Reader], file: Path) -> None:
     features = members[0].sentence.in_features - POOLED_WIDTH
     example = (torch.zeros(5, STATE_WIDTH), torch.zeros(7, len(members) * POOLED_WIDTH), torch.zeros(7, features))
+    # They are about batches, of which there are none.
+    warnings.filterwarnings("ignore", module="torch.onnx")
     torch.onnx.export(
         Ensemble(members).eval(),
         example,

@@ -18,11 +18,16 @@ FOLDS = 3
 EPOCHS = 10
 # Each epoch takes every real report, and this share of the model-written ones.
 WRITTEN_SHARE = 0.5
+# They are plainer than real ones, so each also counts for less.
+WRITTEN_WEIGHT = 0.4
 REPORTS_A_STEP = 4
 LEARNING_RATE = 2e-3
 # Columns of reading::features.
 SECTIONS = slice(4, 17)
 FROM_RULES = slice(32, None)
+# As in reading::learned.
+TELLINGS = 5
+FIX_AND_FAILED = [ANSWERS.index("fix"), ANSWERS.index("failed")]
 
 
 def known_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
@@ -30,8 +35,15 @@ def known_loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     return (losses * (targets >= 0)).sum()
 
 
+def outcome_loss(answers: torch.Tensor, kinds: torch.Tensor, report: Report) -> torch.Tensor:
+    """On what is stored in the end: which kinds worked and which failed, whichever lines tell of it."""
+    chances = answers[:, FIX_AND_FAILED].sigmoid()[:, :, None] * kinds.softmax(1)[:, None]
+    anywhere = 1 - (1 - chances.topk(min(TELLINGS, len(chances)), 0).values).prod(0)
+    return functional.binary_cross_entropy(anywhere.clamp(1e-5, 1 - 1e-5), report.outcomes, reduction="sum")
+
+
 def loss_on(network: Reader, report: Report) -> torch.Tensor:
-    states = report.states * ((torch.rand(STATE_WIDTH) > 0.2) / 0.8).bfloat16()
+    states = report.states * ((torch.rand(STATE_WIDTH) > 0.2) / 0.8)
     states[torch.rand(len(states)) < 0.08] = 0
     features = report.features.clone()
     # Another team's headings and verbs may be unknown to the rules, and release 0.1 stored no headings.
@@ -46,10 +58,12 @@ def loss_on(network: Reader, report: Report) -> torch.Tensor:
     likely_kinds = 0.9 * report.kinds + 0.1 * report.kinds.mean(1, keepdim=True)
     loss = loss + 0.2 * known_loss(words, report.words) - (kinds.log_softmax(1) * likely_kinds).sum()
     # Only a report's best few lines are shown, so they also compete with each other.
-    for column in (ANSWERS.index("fix"), ANSWERS.index("failed")):
+    for column in FIX_AND_FAILED:
         if (right := report.answers[:, column] > 0).any():
             loss = loss + answers[:, column].logsumexp(0) - answers[right, column].logsumexp(0)
-    return loss / 100
+    if "is_list" not in report.label:
+        loss = loss + 3 * outcome_loss(answers, kinds, report)
+    return loss / 100 * (1 if report.organisation else WRITTEN_WEIGHT)
 
 
 def train(reports: list[Report], seed: int) -> Reader:

@@ -4,7 +4,6 @@ use std::{collections::BTreeSet, fs, thread};
 
 use faildna::{
     domain::Incident,
-    embed::Embedder,
     matching::{Query, Relation, Thresholds},
 };
 
@@ -29,7 +28,7 @@ pub fn run(options: &Options) -> Result {
 
     let mut failures = memory.incidents()?;
     failures.retain(|(incident, _)| incident.attempts.iter().any(|one| one.outcome.is_failure()));
-    let thresholds = Embedder::new(&veteran.config().embedding).thresholds();
+    let thresholds = Thresholds::local();
     let (mut expected, mut missed) = (0, Vec::new());
     let mut measure = |queries: Vec<Report>| {
         let mut milliseconds = <[Samples; 2]>::default();

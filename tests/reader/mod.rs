@@ -146,7 +146,7 @@ fn lines_without_words_and_very_long_reports_are_read_to_the_end() {
 
 #[test]
 fn words_outside_the_story_are_kept_without_their_secrets() {
-    let hidden = "<!-- db password: hunter2-made-up -->\n[graph](https://u:p4ss@grafana.example/d/resizers?sig=s3cr3t)";
+    let hidden = "<!-- db password: hunter2-made-up -->\n[graph](https://p4ss@grafana.example/d/resizers?sig=s3cr3t)";
     let report =
         format!("---\nauthor: mediadesk\napi_key: made-up-0123456789\n---\n{REPORT}\n{hidden}\n");
     let record = imported(&Sandbox::new(""), &report, &["--no-embed"]).to_string();

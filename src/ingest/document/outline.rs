@@ -110,19 +110,23 @@ fn write(passages: &[&Passage]) -> String {
 pub fn keep_other_words(incident: &mut Incident, source: &str) -> bool {
     patterns! {
         /// A link's user and query may hold a credential that has no telling name.
-        PRIVATE = r"(?<scheme>://)[^/\s@]*@|(?<address>https?://[^\s?#]*)\?[^\s)\]>]*";
+        USER = r"://[^/\s@]*@";
+        QUERY = r"(https?://[^\s?#]*)\?[^\s)\]>]*";
     }
     let Incident { title, symptoms, cause, details, extras, .. } = &*incident;
     let stored = [title, symptoms, cause, details, extras];
     let mut known: HashSet<String> = stored.into_iter().flat_map(|t| words::split(t)).collect();
     // Scrubbed whole, since a word alone does not show that it was a password.
-    let source = scrub::text(&PRIVATE.replace_all(source, "$scheme$address"));
-    let mut is_new = |word: &&str| {
-        words::split(word).into_iter().filter(|part| known.insert(part.clone())).count() > 0
+    let source = scrub::text(&QUERY.replace_all(&USER.replace_all(source, "://"), "$1"));
+    let is_known = |word: &&str| {
+        words::split(word).into_iter().filter(|part| known.insert(part.clone())).count() == 0
     };
-    let others: Vec<_> = source.split_whitespace().filter(&mut is_new).collect();
+    let source: Vec<_> = source.split_whitespace().collect();
+    let runs = source.split(is_known).filter(|run| !run.is_empty()).map(|run| run.join(" "));
+    // Without the mark, a word that lands behind `password:` would be scrubbed in its turn.
+    let others = runs.collect::<Vec<_>>().join(" … ");
     if !others.is_empty() {
-        let extras = format!("{}\n{UNREAD}\n{}", incident.extras, others.join(" "));
+        let extras = format!("{}\n{UNREAD}\n{others}", incident.extras);
         extras.trim_start_matches('\n').clone_into(&mut incident.extras);
     }
     let kept = text::clip(&incident.extras, limits::EXTRAS_CHARS).len();
