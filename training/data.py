@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 
+import plain
+
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "reader"
 HELD_OUT = set((ROOT / "training" / "held-out.txt").read_text().split())
@@ -202,4 +204,5 @@ def everything(corpus: Path, reuse: bool) -> list[Report]:
         reports += load(file.stem, story_labels(file.stem, file.read_text()), reuse)
     for file in sorted((ROOT / "training" / "sentences").glob("*.txt")):
         reports += load(file.stem, sentence_labels(file), reuse)
+    reports += load("plain", story_labels("plain", plain.stories()), reuse)
     return reports

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Amendment, App,
+    guesses::MISREAD,
     problem::{LONGEST_CAUSE, bounded},
     story,
 };
@@ -41,6 +42,7 @@ impl App {
     }
 
     /// Stores, on a person's word, the attempt that `quote` tells of. `how.action` may be free text.
+    /// It takes the place of a guess at that remedy in that line.
     pub async fn add_missed(
         &self,
         incident: &Incident,
@@ -64,9 +66,20 @@ impl App {
             }
             None => {}
         }
+        let kind = how.kind.unwrap_or(described.kind);
+        let is_misreading = |known: &&Attempt| {
+            known.is_unchecked_reading()
+                && (known.quote.as_str(), known.kind) == (quote, kind)
+                && known.outcome != outcome
+                // To lift a stated failure takes a reason.
+                && (known.inferred || !known.outcome.is_failure())
+        };
+        for misread in incident.active_attempts().filter(is_misreading) {
+            self.retract(incident, misread, MISREAD).await?;
+        }
         let attempt = Attempt {
             id: short_digest(&[&nonce()?]),
-            kind: how.kind.unwrap_or(described.kind),
+            kind,
             outcome,
             confirmed: true,
             basis: Basis::Person,

@@ -42,7 +42,8 @@ fn texts(incident: &Incident) -> impl Iterator<Item = Vec<&str>> {
     texts.map(|whole| text::sentences(whole))
 }
 
-/// Within its section, one sentence before `quote`, and two after: how it went is mostly told next.
+/// Within its section, one sentence before `quote`, and two after: how it went is mostly told
+/// next. The section's heading leads, since it may be all that tells.
 pub fn surroundings<'a>(incident: &'a Incident, quote: &str) -> Surroundings<'a> {
     let fit = |sentence: &str| {
         if words::holds(sentence, quote) { 2.0 } else { lexicon::overlap(sentence, quote) }
@@ -59,6 +60,8 @@ pub fn surroundings<'a>(incident: &'a Incident, quote: &str) -> Surroundings<'a>
                     sentences.iter().take(at).rev().take_while(is_near).filter(is_new).take(1);
                 let after =
                     sentences.iter().skip(at + 1).take_while(is_near).filter(is_new).take(2);
+                let heading = sentences.iter().take(at).rfind(|other| !is_near(other));
+                let before = heading.into_iter().chain(before);
                 let (before, after) = (before.copied().collect(), after.copied().collect());
                 best = (fit, Surroundings { before, after });
             }

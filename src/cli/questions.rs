@@ -65,7 +65,7 @@ pub fn check(guess: Guess, patience: Option<Duration>) -> Option<Check> {
     };
     let question = format!(
         "Read as: \"{}\" {claim}. Right?\n[y]es [n]o, misread [{}]{}, Enter skips",
-        words::excerpt(&attempt.action, 36),
+        words::excerpt(&attempt.action, 100),
         otherwise.0.get(..1)?,
         otherwise.0.get(1..)?
     );

@@ -107,8 +107,11 @@ impl Needles {
 
     /// Those for which an incident is shown, whatever else it says.
     pub fn telling(&self, statistics: &Statistics) -> NeedleSet {
+        // "It's broken" asks for no less than "broken" does.
+        let is_alone = self.0.iter().filter(|needle| needle.kind != Kind::Phrase).count() == 1;
         self.set(|at, needle| {
             needle.kind != Kind::Ordinary
+                || is_alone
                 || statistics.holders_of(at) * SELDOM_ONE_IN <= statistics.documents
         })
     }

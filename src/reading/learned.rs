@@ -1,7 +1,7 @@
 //! From the network's score for each sentence to symptoms, attempts and passages.
 //!
 //! The network points at lines well and states facts badly. So what the rules find stated outright
-//! stands, unless the network is sure that the sentence tells of no remedy. All else is inferred.
+//! mostly stands, and all else is inferred.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Findings, Line, LineShape, phrase, quote,
     remedy::{self, Remedy},
-    rules, symptoms,
+    rules, stated, symptoms,
 };
 use crate::{
     domain::{Kind, Outcome, PASSAGES_A_ROLE, Passage, PassageRole},
@@ -22,8 +22,8 @@ const FIX: f32 = 0.48;
 const SETBACK: f32 = 0.62;
 /// And that a sentence tells of a remedy whose outcome it cannot make out.
 const REMEDY: f32 = 0.8;
-/// Below this, a sentence tells of no such thing, whatever the rules found in it.
-const VETO: f32 = 0.1;
+/// And that a line which speaks of the fix tells it, where no kind is likely enough.
+const ONLY_FIX: f32 = 0.6;
 /// Below this, a line is not worth showing.
 const FIX_LINE: f32 = 0.04;
 const FAILED_LINE: f32 = 0.15;
@@ -53,16 +53,9 @@ pub struct Scores {
 /// `scores` has one for each of the first lines.
 pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
     let found = rules::follow(lines);
-    let is_believed = |remedy: &&Remedy| {
-        remedy.is_stated
-            && scores.get(remedy.line).is_none_or(|score| match remedy.outcome {
-                Outcome::Success => score.fix >= VETO,
-                Outcome::Unknown => false,
-                _ => score.setback >= VETO,
-            })
-    };
     let kinds = kinds(lines, scores, &found);
-    let mut stated: Vec<_> = found.iter().filter(is_believed).cloned().collect();
+    let mut stated = stated::believed(&found, lines, scores);
+    let scores = &stated::heeded(&stated, lines, scores);
     for remedy in stated.iter_mut().filter(|remedy| remedy.kind == Kind::Other) {
         let mut chances = Kind::ALL.into_iter().zip(kinds.get(remedy.line).into_iter().flatten());
         let is_alone = found.iter().filter(|one| one.line == remedy.line).count() == 1;
@@ -72,7 +65,14 @@ pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
     let guesser = Guesser { lines, scores, kinds, found: &found, stated: &stated };
     let mut remedies = stated.clone();
     remedies.extend(guesser.remedies(FIX, |score| score.fix, |_| Outcome::Success));
-    remedies.extend(guesser.remedies(SETBACK, |score| score.setback, setback));
+    if remedies.iter().all(|one| one.outcome != Outcome::Success) {
+        remedies.extend(guesser.only_fix());
+    }
+    // A guess must not hold back what the report says was the fix.
+    let has_worked =
+        |kind| stated.iter().any(|one| (one.kind, one.outcome) == (kind, Outcome::Success));
+    let setbacks = guesser.remedies(SETBACK, |score| score.setback, setback);
+    remedies.extend(setbacks.into_iter().filter(|one| !has_worked(one.kind)));
     let open = guesser.remedies(REMEDY, |score| score.remedy, |_| Outcome::Unknown);
     let is_new = |one: &Remedy| remedies.iter().all(|known| known.line != one.line);
     let open: Vec<_> = open.into_iter().filter(is_new).collect();
@@ -192,6 +192,16 @@ impl Guesser<'_> {
             }
         }
         remedies
+    }
+
+    /// The best fix line as a remedy, if it says that it is the fix.
+    fn only_fix(&self) -> Option<Remedy> {
+        let (line, chance) = *ranked(self.scores.iter().map(|score| score.fix)).first()?;
+        let (index, _) = *ranked(self.kinds.get(line)?.iter().copied()).first()?;
+        let kind = *Kind::ALL.get(index)?;
+        let is_told = chance >= ONLY_FIX && stated::names_the_fix(self.lines.get(line)?);
+        let action = self.action(line, kind).filter(|_| is_told)?;
+        Some(Remedy { action, kind, outcome: Outcome::Success, is_stated: false, line })
     }
 
     /// The rules word a remedy so that it binds; failing that, it is the network's run of words.

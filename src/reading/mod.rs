@@ -9,6 +9,7 @@ mod learned;
 mod phrase;
 mod remedy;
 mod rules;
+mod stated;
 mod symptoms;
 
 pub use learned::{Scores, findings};

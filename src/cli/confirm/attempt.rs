@@ -11,8 +11,10 @@ use crate::cli::{output, prompt, render};
 
 const QUESTION: &str = "[a]ccept [c]orrect the outcome [l]ink to an action [r]eject [S]kip [q]uit
 [e]dit the incident: a missed fix or failure, its symptoms, its cause";
-const CHOICES: [(&str, char); 7] = [
+const CHOICES: [(&str, char); 8] = [
     ("accept", 'a'),
+    // As at `decide`'s question.
+    ("yes", 'a'),
     ("correct", 'c'),
     ("link", 'l'),
     ("reject", 'r'),

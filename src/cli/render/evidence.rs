@@ -227,15 +227,26 @@ fn one_match(
             attempt.words()
         } else {
             let is_a_passage = lines.iter().any(|line| line.text == attempt.quote);
-            format!("\"{}\"", words::excerpt(&attempt.quote, if is_a_passage { 400 } else { 130 }))
+            let quote = words::excerpt(&attempt.quote, if is_a_passage { 400 } else { 130 });
+            let of_the_line = attempts.iter().filter(|(other, _)| other.quote == attempt.quote);
+            match of_the_line.count() {
+                1 => format!("\"{quote}\""),
+                _ => format!("\"{quote}\" ({})", attempt.kind),
+            }
         };
-        let doubts = ruling.doubts.iter().filter(|doubt| **doubt != Doubt::Similar);
+        let mut doubts = ruling.doubts.clone();
+        doubts.retain(|doubt| *doubt != Doubt::Similar);
+        let is_guess = attempt.inferred && !attempt.confirmed && attempt.outcome.is_failure();
+        if is_guess && !doubts.contains(&Doubt::Inferred) {
+            doubts.push(Doubt::Inferred);
+        }
         let outcome = if ruling.is_of_another_cause {
             "failed on another cause".to_owned()
         } else {
             super::incident::outcome(attempt)
         };
-        let remarks: Vec<_> = std::iter::once(outcome).chain(doubts.map(wording::doubt)).collect();
+        let remarks: Vec<_> =
+            std::iter::once(outcome).chain(doubts.iter().map(wording::doubt)).collect();
         text += &labelled(
             &format!("{INDENT}{:<8}", ruling.verdict),
             &format!("{words}: {} [{}]", remarks.join(", "), attempt.id),

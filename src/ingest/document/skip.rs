@@ -12,7 +12,7 @@ use crate::{
 patterns! {
     TEMPLATE_NAME = r"(?:^|[/_ .-])templates?(?:$|[/_ .-])";
     PLACEHOLDER = r"\{\{[^}]*\}\}|yyyy|hh:mm|\[(?:insert|describe|enter|add|your) [^\]]*\]";
-    GUIDE_TITLE = r"\b(?:runbook|playbook|how to|guidelines?|checklist)\b";
+    GUIDE_TITLE = r"\b(?:runbook|playbook|how to|what to do|troubleshooting guide|guidelines?|checklist)\b";
     INSTRUCTION = r"^(?:check|run|look|verify|make sure|ensure|see|try|use|follow|open|find|inspect|review
         |restart|increase|add|attach|scale|delete|remove|contact|consider|investigate|identify|fix|set
         |update|do not|don.t|log ?in|ssh|roll back|escalate|if|when|once you)\b |\b(?:you|should|must|may)\b";
@@ -91,7 +91,8 @@ fn gives_instructions(incident: &Incident, passages: &[Passage]) -> bool {
     let is_declared = is_about_an_alert || GUIDE_TITLE.is_match(&incident.title);
     match (is_declared, incident.started_at) {
         (true, None) => narration <= instructions.max(1),
+        (true, Some(_)) => instructions >= 2 && instructions > narration,
         (false, Some(_)) => false,
-        _ => instructions >= 2 && instructions > 3 * narration,
+        (false, None) => instructions >= 2 && instructions > 3 * narration,
     }
 }

@@ -129,7 +129,8 @@ pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {
         use Role::*;
         let anywhere = sentences_in(&[Opening, Summary, Symptoms, Timeline, Resolution, Other]);
         let stated = anywhere.filter(|s| CAUSE.is_match(s) && !OPEN_QUESTION.is_match(s));
-        let implied = sentences_in(&[Opening, Summary]).filter(|s| REASON.is_match(s));
+        let implied = sentences_in(&[Opening, Summary])
+            .filter(|s| REASON.is_match(s) && !quotes.contains(reading::quote(s)));
         cause.fill(stated.chain(implied).take(1), cause.limit);
     }
 

@@ -45,11 +45,15 @@ patterns! {
         |(?:it|they) (?:came|comes?) back (?:\w+ ){{0,4}}later|re-?(?:oc)?curr?(?:ed|s)
         |(?:fail|crash|climb|leak|stall|hung|hang|slow|spik|fill|fir|ris|grow|degrad|down|broke
         |stuck|error|tim(?:ed|ing) out)\w* (?:up )?again)\b");
+    /// Good news in the words of bad: "the errors did not come back".
+    STAYED_AWAY = format!(r"\b(?:{PROBLEM} (?:\w+ )?(?:\w+n['’]t|not|never) (?:c[oa]me back|return(?:ed)?\b(?:[.,;]|$)
+        |re-?(?:appear|(?:oc)?cur)\w*|(?:fire|happen|occur)\w* (?:again|since))
+        |(?:it|this) (?:\w+ )?(?:\w+n['’]t|not|never) (?:re-?(?:oc)?cur\w*|(?:happen|occur|crash|fail)\w* (?:again|since)))");
     NO_HELP = format!(r"(?:(?:n['’]t|\b(?:did|does|was|has)nt|\bnot|\bnever|\bfail(?:ed|s)? to
         |\bneither(?: \w+){{0,8}}|\bnone of(?: \w+){{1,2}}|\bnothing|\bbarely|\bhardly)[ ](?:(?:seem|appear)\w* to[ ]
         |\w+ly |even )?(?:{CURE})(?:e?d|e?s|ing)?\b
         |\b(?:(?:no|little|without(?: any)?) (?:\w+ )?(?:effect|improvement|difference|luck
-        |success|help|relief|avail|recovery)|no (?:change|impact on the {PROBLEM})|did nothing
+        |success|help|relief|avail|recovery|joy|better)|no (?:change|impact on the {PROBLEM})|did nothing
         |had (?:no|little) (?:\w+ )?impact|red herring
         |only (?:slightly|marginally) (?:help|improv|reduc|decreas)\w*
         |changed nothing|nothing (?:changed|happened)|unsuccessful\w*|ineffective|in vain|no dice
@@ -97,7 +101,7 @@ patterns! {
         |(?:logins|requests|jobs|checks|writes|builds|queries) succeed(?:ed)?|all[- ]clear
         |(?:operating|working|functioning|running|processing) (?:normally|as expected|correctly)
         |(?:writes|reads|traffic|processing|jobs|delivery|ingestion|operations?|service) resume[ds]
-        |(?:can now|now able to|able to \w+ again)
+        |(?:works|working) now|(?:can now|now able to|able to \w+ again)
         |(?:start|beg[aiu]n)\w* (?:working|flowing|succeeding|draining)|caught up
         |(?:everything|things|all) (?:\w+ ){{1,2}}(?:fine|working|good|ok|well|normal)
         |(?:{PROBLEM}|error rates?) (?:\w+ )?(?:stop(?:ped|s)?|clear(?:ed|s)?|ceased?|ends|ended
@@ -128,7 +132,8 @@ patterns! {
 
 /// The cues of a sentence in order. Where two overlap, the worse news wins.
 pub fn find(sentence: &str) -> Vec<Cue> {
-    let kinds: [(&Regex, Outcome, bool); 11] = [
+    let kinds: [(&Regex, Outcome, bool); 12] = [
+        (&STAYED_AWAY, Outcome::Success, false),
         (&WORSE, Outcome::Harmful, true),
         (&NO_HELP, Outcome::Failure, true),
         (&BRIEF_RELIEF, Outcome::Temporary, true),
@@ -153,7 +158,8 @@ pub fn find(sentence: &str) -> Vec<Cue> {
             {
                 continue;
             }
-            let is_negated = NEGATION.is_match(lead) || INNER_NEGATION.is_match(found.as_str());
+            let is_negated = NEGATION.is_match(lead)
+                || INNER_NEGATION.is_match(found.as_str()) && !STAYED_AWAY.is_match(found.as_str());
             let outcome = match outcome {
                 Outcome::Success if PARTLY.is_match(sentence) => Outcome::Unknown,
                 Outcome::Failure if !is_verdict && is_beside_the_point(sentence, found.start()) => {

@@ -79,6 +79,10 @@ impl Site<'_> {
         trail.next().is_some_and(|next| !next.is(PREPOSITIONS) && !next.is_adverb())
     }
 
+    fn has_definite_object(&self) -> bool {
+        self.trail().iter().find(|t| !t.is("back up out over")).is_some_and(|t| t.is("the all"))
+    }
+
     pub fn certainty(&self) -> Certainty {
         let (lead, before) = (self.lead(), self.sentence.get(..self.verb).unwrap_or_default());
         let clause = self.sentence.get(self.clause.clone()).unwrap_or_default();
@@ -96,11 +100,16 @@ impl Site<'_> {
         let mut doers = lead.iter().rev().filter(|t| !t.is(AUXILIARIES) || t.is("had"));
         let doer = doers.find(|t| !t.is("to a an the"));
         let is_person = |token: &&Token| token.is(PEOPLE) || token.text.starts_with('@');
+        let is_name = |token: &Token| lead.len() == 1 && token.text.starts_with(char::is_uppercase);
         let opener = clause.first().filter(|first| is_conjunction(first));
         match doer {
             Some(doer) if doer.is(GOING_AHEAD) => Certainty::Done,
             _ if follows("to") => Certainty::NotDone,
             Some(doer) if is_person(doer) => Certainty::Done,
+            // A timeline in the present tense: "14:10 Networking restarts the pods".
+            Some(doer) if is_name(doer) && self.ends_with("s") && self.has_definite_object() => {
+                Certainty::Done
+            }
             // An adjective: "the restarted pods".
             _ if self.ends_with("ed") && (follows(ARTICLES) || follows(PREPOSITIONS)) => {
                 Certainty::NotDone

@@ -142,6 +142,24 @@ fn a_contrast_with_bad_news_is_a_failure() {
 }
 
 #[test]
+fn trouble_that_stays_away_is_good_news() {
+    check(&[
+        ("We restarted the pods, but the alert did not fire again.", "restart success"),
+        ("We flushed the cache. The errors didn't return.", "flush_cache success"),
+        ("We rolled back, and it has not happened again.", "rollback success"),
+        ("We rebooted the node, but it did not come back.", "restart failure"),
+        ("We restarted it, but latency did not return to normal.", "restart failure"),
+    ]);
+}
+
+#[test]
+fn a_timeline_may_be_terse_and_in_the_present() {
+    assert_eq!(timeline(&["14:10 Networking restarts the pods. No change."]), "restart failure");
+    assert_eq!(timeline(&["14:10 Rebooted the router - no joy."]), "restart failure");
+    assert_eq!(timeline(&["14:10 Pod restarts continue. No change."]), "");
+}
+
+#[test]
 fn a_step_can_be_what_failed() {
     check(&[
         ("Two attempts to restart the broker failed at once.", "restart failure"),

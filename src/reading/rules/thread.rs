@@ -27,6 +27,7 @@ patterns! {
     ONSET = r"\b(?:(?:alert|alarm|page)\w* (?:\w+ ){0,4}(?:fire|trigger)\w*|paged|(?:went|goes) down
         |(?:start|beg[aiu]n)\w* (?:\w+ ){0,2}(?:fail|error|tim\w+ out|crash|spik|return|ris|climb)\w*
         |(?:outage|incident|impact) (?:beg[ia]n|start)\w*|(?:errors?|rates?|latency) (?:spik|climb|ros|ris|jump)\w*)\b";
+    DENIAL = r"\b(?:not|never)\b";
     ALL_STEPS = r"\b(?:neither|none of)\b|^nothing\b";
     /// What stands before a verdict that has no subject of its own.
     BACK_REFERENCE = r"(?:^|[,;:–—>→-]|\b(?:this|that|it|which|but|and|with))
@@ -58,7 +59,9 @@ pub fn follow(lines: &[Line]) -> Vec<Remedy> {
         }
         // What was done before the trouble set in brought it on.
         let trouble = (start..).zip(section).find(|(_, line)| TROUBLE.is_match(line.text));
-        let onset = trouble.and_then(|(at, line)| Some((at, ONSET.find(line.text)?.start())));
+        let onset = trouble.and_then(|(at, line)| Some((at, ONSET.find(line.text)?)));
+        let onset = onset.filter(|(_, words)| !DENIAL.is_match(words.as_str()));
+        let onset = onset.map(|(at, words)| (at, words.start()));
         told.retain(|one| onset.is_none_or(|onset| onset < (one.line, one.step.span.start)));
         remedies.extend(told.into_iter().map(|Told { step, line, outcome, is_stated }| Remedy {
             action: step.action,

@@ -1,0 +1,56 @@
+//! Where the rules and the network disagree: the rules win on plain words, and lose on long sentences.
+
+use super::{Line, Section, learned::Scores, remedy::Remedy, rules::cues};
+use crate::{domain::Outcome, lexicon::text};
+
+/// Below this, a sentence tells of no such thing, whatever the rules found in it.
+const VETO: f32 = 0.1;
+/// The rules seldom misread a sentence of up to so many words.
+const PLAIN_WORDS: usize = 16;
+
+fn is_plain(line: &Line) -> bool {
+    line.section == Section::DidNotWork || text::word_count(line.text) <= PLAIN_WORDS
+}
+
+/// Those of the rules' remedies whose outcome is stated, and that stand.
+pub(super) fn believed(found: &[Remedy], lines: &[Line], scores: &[Scores]) -> Vec<Remedy> {
+    let stands = |remedy: &&Remedy| {
+        lines.get(remedy.line).zip(scores.get(remedy.line)).is_none_or(|(line, score)| match remedy
+            .outcome
+        {
+            Outcome::Success => score.fix >= VETO,
+            Outcome::Unknown => false,
+            _ => score.setback >= VETO || is_plain(line),
+        })
+    };
+    found.iter().filter(|remedy| remedy.is_stated).filter(stands).cloned().collect()
+}
+
+/// The scores, without a guess that a line's own remedies or its heading contradict.
+pub(super) fn heeded(stated: &[Remedy], lines: &[Line], scores: &[Scores]) -> Vec<Scores> {
+    let heed = |(at, (line, score)): (usize, (&Line, &Scores))| {
+        let own = || stated.iter().filter(|one| one.line == at).map(|one| one.outcome);
+        let is_listed = line.section == Section::DidNotWork;
+        let mut score = score.clone();
+        if own().next().is_none() && !is_listed {
+            return score;
+        }
+        let news: Vec<_> =
+            own().chain(cues::find(line.text).iter().map(|cue| cue.outcome)).collect();
+        if !news.contains(&Outcome::Success) && (is_plain(line) || score.setback > score.fix) {
+            score.fix = 0.0;
+        } else if news.iter().all(|one| *one == Outcome::Success)
+            && (is_plain(line) || score.fix > score.setback)
+        {
+            score.setback = 0.0;
+        }
+        score
+    };
+    lines.iter().zip(scores).enumerate().map(heed).collect()
+}
+
+/// Whether a line says that something was the fix, though perhaps in words that name no kind.
+pub(super) fn names_the_fix(line: &Line) -> bool {
+    line.section == Section::Resolution
+        || cues::find(line.text).iter().any(|cue| cue.outcome == Outcome::Success)
+}
