@@ -11,13 +11,11 @@ use super::{
 use crate::{
     domain::{Attempt, Basis, Entry, Event, Incident, Outcome, short_digest, words},
     error::{Error, Result},
-    history,
-    lexicon::text,
+    history, reading,
     store::{Text, nonce},
 };
 
 const LONGEST_SYMPTOMS: usize = 4 * LONGEST_CAUSE;
-const QUOTE_CHARS: usize = 300;
 
 impl App {
     /// The one line of an incident that `line` names: by its number among the picked ones, or by
@@ -32,7 +30,7 @@ impl App {
         };
         let (count, line) = (found.len(), words::excerpt(line, 40));
         match found.as_slice() {
-            [only] => Ok(text::clip(only, QUOTE_CHARS).to_owned()),
+            [only] => Ok(reading::quote(only).to_owned()),
             [] => Err(Error::usage(format!("{id} has no line {line:?}")).hint(format!(
                 "give a number from `faildna confirm --incident {id} --list`, or words from `faildna show {id} --story`"
             ))),

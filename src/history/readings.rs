@@ -1,5 +1,7 @@
 //! A document that is read again: what a person said of a sentence stays with that sentence.
 
+use std::collections::HashMap;
+
 use crate::domain::{Attempt, Basis, Incident, words};
 
 /// The note on a failure that an edit would have turned into a mere inference.
@@ -10,16 +12,30 @@ const FEWEST_WORDS: usize = 4;
 /// Whether `new` was read from the sentence that `old` quotes. Readers cut a sentence differently:
 /// one keeps the time in front of it, another ends it at a semicolon.
 pub(super) fn is_same_sentence(new: &Attempt, old: &Attempt) -> bool {
-    if new.basis != Basis::Prose || new.quote.is_empty() || old.quote.is_empty() {
-        return false;
+    Sentences::of([new, old]).are_same(new, old)
+}
+
+/// Each quote's letters and its number of words, for comparing many pairs.
+pub(super) struct Sentences(HashMap<String, (String, usize)>);
+
+impl Sentences {
+    pub fn of<'a>(attempts: impl IntoIterator<Item = &'a Attempt>) -> Self {
+        let split = |one: &Attempt| {
+            let words = words::split(&one.quote);
+            (one.quote.clone(), (words.concat(), words.len()))
+        };
+        Self(attempts.into_iter().filter(|one| !one.quote.is_empty()).map(split).collect())
     }
-    let count = |one: &Attempt| words::split(&one.quote).len();
-    let is_within = |part: &Attempt, whole: &Attempt| {
-        count(part) >= FEWEST_WORDS && words::holds(&whole.quote, &part.quote)
-    };
-    words::split(&new.quote) == words::split(&old.quote)
-        || is_within(new, old)
-        || is_within(old, new)
+
+    pub fn are_same(&self, new: &Attempt, old: &Attempt) -> bool {
+        let is_within = |(part, words): &(String, usize), (whole, _): &(String, usize)| {
+            *words >= FEWEST_WORDS && whole.contains(part)
+        };
+        let both = self.0.get(&new.quote).zip(self.0.get(&old.quote));
+        new.basis == Basis::Prose
+            && both
+                .is_some_and(|(new, old)| new == old || is_within(new, old) || is_within(old, new))
+    }
 }
 
 pub(super) fn fails_alike(one: &Attempt, other: &Attempt) -> bool {
@@ -40,13 +56,18 @@ pub(super) fn is_still_told(attempt: &Attempt, record: &Incident) -> bool {
 }
 
 /// `previous` has each stored attempt, with what it has become since. A reading that a person has
-/// judged stays as they saw it, and no second reading of its sentence says again what they denied.
+/// judged stays as they saw it, and no second reading of its sentence, nor a guess, says again what
+/// they denied.
 pub(super) fn keep_judged(record: &mut Incident, previous: &[(&Attempt, &Attempt)]) {
     for (old, now) in previous.iter().filter(|(_, now)| is_judged(now)) {
         let is_denied = now.retracted.is_some() || !fails_alike(old, now);
         record.attempts.retain(|new| {
             let is_known = previous.iter().any(|(known, _)| known.id == new.id);
-            is_known || !(is_denied && is_same_sentence(new, old) && fails_alike(new, old))
+            let is_guessed_again = new.inferred && new.kind == old.kind && old.outcome.is_failure();
+            is_known
+                || !(is_denied
+                    && fails_alike(new, old)
+                    && (is_guessed_again || is_same_sentence(new, old)))
         });
         let again = record.attempts.iter_mut().find(|new| new.id == old.id);
         if let Some(new) = again.filter(|new| !is_judged(new) && is_same_sentence(new, old)) {
@@ -65,5 +86,30 @@ pub(super) fn keep_stated(record: &mut Incident, previous: &Incident) {
         if old.is_some_and(|old| is_edit || old.note == STATED_BEFORE) {
             (new.inferred, new.note) = (false, STATED_BEFORE.to_owned());
         }
+    }
+}
+
+/// Release 0.1 stored no headings, and "What didn't work" was all that said that a listed step had
+/// failed. No reader of that flat story can know better.
+pub(super) fn keep_listed(record: &mut Incident, previous: &Incident) {
+    let is_flat =
+        record.extraction.is_some() && !record.details.lines().any(|line| line.starts_with('#'));
+    if !is_flat || record.origin != previous.origin {
+        return;
+    }
+    let was_listed = |old: &&Attempt| {
+        let first_word = |text: &str| words::split(text).into_iter().next();
+        let is_old = previous.extraction.is_none() || old.note == STATED_BEFORE;
+        is_old
+            && old.is_unchecked_reading()
+            && old.outcome.is_failure()
+            && !old.inferred
+            && first_word(&old.quote) == first_word(&old.action)
+    };
+    for (at, old) in previous.attempts.iter().enumerate().filter(|(_, old)| was_listed(old)) {
+        let place = record.attempts.iter().position(|new| new.id == old.id);
+        record.attempts.retain(|new| new.id != old.id);
+        let kept = Attempt { note: STATED_BEFORE.to_owned(), ..old.clone() };
+        record.attempts.insert(place.unwrap_or(at).min(record.attempts.len()), kept);
     }
 }

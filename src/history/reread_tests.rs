@@ -99,3 +99,12 @@ fn an_inferred_failure_does_not_absorb_a_merged_documents_stated_one() {
     memory.merge("b", "a");
     assert!(memory.attempts("a").iter().any(|one| !one.inferred));
 }
+
+#[test]
+fn a_rejected_failure_is_not_guessed_again_from_another_sentence() {
+    let mut memory = judged();
+    let kind = memory.attempts("a")[0].kind;
+    let guess = otherwise("Later we thought it over", kind, Outcome::Failure);
+    memory.revise("a", document("1", vec![Attempt { inferred: true, ..guess }]));
+    assert_eq!(memory.attempts("a"), judged().attempts("a"));
+}

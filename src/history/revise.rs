@@ -2,7 +2,7 @@
 
 use super::{
     Log,
-    readings::{self, fails_alike, is_judged, is_same_sentence},
+    readings::{self, Sentences, fails_alike, is_judged},
     statements::keep_statements,
     stream::{distinct_id, former, is_renamed, is_reworded},
 };
@@ -56,6 +56,7 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
         tells_the_same(&record, &Incident { merged: Vec::new(), ..current.clone() });
     let stored: Vec<_> =
         previous.attempts.iter().map(|old| (old, standing(old, &current))).collect();
+    readings::keep_listed(&mut record, &previous);
     readings::keep_judged(&mut record, &stored);
     readings::keep_stated(&mut record, &previous);
     let kept = [
@@ -146,6 +147,8 @@ fn tells_the_same(record: &Incident, stored: &Incident) -> bool {
 /// Attempts keep their ids through edits, so that corrections and retractions stay attached.
 fn give_ids(record: &mut Incident, previous: &[Attempt], likeness: Likeness) {
     type IsSame<'a> = &'a dyn Fn(&Attempt, &Attempt) -> bool;
+    let sentences = Sentences::of(record.attempts.iter().chain(previous));
+    let is_same_sentence = |new: &Attempt, old: &Attempt| sentences.are_same(new, old);
     let passes: [IsSame; 7] = [
         &|new, old| {
             (&new.action, &new.quote, new.outcome, new.at, &new.params)

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Description, Entry, Event, Key, Outcome, Status, digest, time, words},
+    domain::{
+        Description, Entry, Event, Incident, Key, Outcome, Reader, Status, digest, time, words,
+    },
     matching::{Keywords, literal, passages},
 };
 
@@ -16,6 +18,8 @@ pub enum Mark<'a> {
     Name(&'a str),
     Content(&'a str),
     Place(&'a str),
+    /// An undated row that release 0.1 knew by what its rules had read, by [`row_opening`].
+    Row(&'a str),
     /// It was opened live on this UTC date.
     Night(&'a str),
     /// An attempt in it did harm on this UTC date.
@@ -35,6 +39,7 @@ impl Mark<'_> {
             Self::Name(id) => format!("name {}", words::fold(id.trim())),
             Self::Content(digest) => format!("content {digest}"),
             Self::Place(digest) => format!("place {digest}"),
+            Self::Row(opening) => format!("row {opening}"),
             Self::Night(date) => format!("night {date}"),
             Self::Harm(date) => format!("harm {date}"),
             Self::Open => "open".to_owned(),
@@ -44,6 +49,14 @@ impl Mark<'_> {
         };
         hash(&text)
     }
+}
+
+/// The first words of a row that has neither id nor date.
+pub fn row_opening(record: &Incident) -> Option<String> {
+    const WORDS: usize = 5;
+    record.origin.as_ref().filter(|one| one.reader == Reader::Fields && one.place.is_empty())?;
+    let opening = [&record.title, &record.symptoms].into_iter().flat_map(|text| words::split(text));
+    Some(opening.take(WORDS).collect::<Vec<_>>().join(" "))
 }
 
 fn hash(text: &str) -> i64 {
@@ -143,6 +156,8 @@ impl Derived {
                         (!origin.place.is_empty()).then(|| Mark::Place(&origin.place).hash()),
                     );
                 }
+                let opening = row_opening(&record).filter(|_| record.extraction.is_none());
+                derived.marks.extend(opening.map(|opening| Mark::Row(&opening).hash()));
                 derived.indexed = Some(Indexed {
                     keywords: Keywords::of(&record.description()),
                     name,

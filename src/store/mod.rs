@@ -22,7 +22,7 @@ use std::{
 };
 
 use derived::Derived;
-pub use derived::{Embedded, Mark, Text};
+pub use derived::{Embedded, Mark, Text, row_opening};
 pub use local::Access;
 use local::Local;
 pub use lock::{Lock, ServiceGuard};

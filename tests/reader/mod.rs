@@ -112,6 +112,52 @@ fn good_news_causes_and_plans_are_no_attempts() {
     }
 }
 
+/// The attempts and fix lines of a short report that ends with `story`.
+fn read(story: &str) -> (Vec<String>, Vec<String>) {
+    let report = format!("# Outage\n\nDate: 2026-02-10\n\nUploads hung for an hour.\n\n{story}\n");
+    let record = imported(&Sandbox::new(""), &report, &["--no-embed"]);
+    (tried(&record), lines(&record, "fix"))
+}
+
+#[test]
+fn the_last_failure_in_a_row_is_not_taken_for_the_fix() {
+    for story in [
+        "## What didn't work\n\n- Restarting the pods\n- Failing over the database\n\n## What worked\n\n- Rolling back",
+        "We restarted the pods. Nothing changed. We failed over the database. No improvement. We rolled back and uploads recovered.",
+    ] {
+        let (tried, fixes) = read(story);
+        assert_eq!(tried[..2], ["restart failure", "failover failure"], "{story}");
+        assert!(fixes.iter().all(|line| line.contains(" back")) && !fixes.is_empty(), "{fixes:?}");
+    }
+}
+
+#[test]
+fn no_guess_holds_back_a_stated_fix_or_a_step_that_was_never_taken() {
+    for story in [
+        "We rolled back the deploy. There was no effect on existing servers. Uploads recovered.",
+        "We rolled back and the errors did not come back. The rollback had no effect on customers.",
+        "The fix was to roll back the deploy. We considered a restart but decided against it.",
+    ] {
+        let (tried, _) = read(story);
+        assert!(tried.len() == 1 && tried[0].starts_with("rollback success"), "{story}: {tried:?}");
+    }
+}
+
+#[test]
+fn a_fix_of_no_known_kind_is_still_an_attempt() {
+    let (tried, _) = read("The fix was to re-register the ingest hostname with the vendor.");
+    assert!(tried.len() == 1 && tried[0].contains("success"), "{tried:?}");
+}
+
+#[test]
+fn an_added_fix_replaces_the_guess_at_its_line() {
+    let sandbox = Sandbox::new("");
+    let id = imported(&sandbox, REPORT, &[])["id"].as_str().unwrap().to_owned();
+    assert_eq!(verdict(&sandbox, "restart"), "held");
+    sandbox.run(&["confirm", "--incident", &id, "--add-fix", "restart the resizer"]).exits(0);
+    assert!(["use", "review"].contains(&&*verdict(&sandbox, "restart")));
+}
+
 #[test]
 fn what_its_writer_gave_as_symptoms_or_attempts_is_not_guessed_at() {
     let table = "\n## Symptoms\n\nNo thumbnails.\n\n## Tried\n\n| Action | Outcome |\n|---|---|\n| purge_cdn | worked |\n";
@@ -146,7 +192,7 @@ fn lines_without_words_and_very_long_reports_are_read_to_the_end() {
 
 #[test]
 fn words_outside_the_story_are_kept_without_their_secrets() {
-    let hidden = "<!-- db password: hunter2-made-up -->\n[graph](https://p4ss@grafana.example/d/resizers?sig=s3cr3t)";
+    let hidden = "<!-- db password: hunter2-made-up -->\n[graph](https://p4ss@grafana.example/d/resizers?sig=s3cr3t) <https://vault.example/share#fr4gment>";
     let report =
         format!("---\nauthor: mediadesk\napi_key: made-up-0123456789\n---\n{REPORT}\n{hidden}\n");
     let record = imported(&Sandbox::new(""), &report, &["--no-embed"]).to_string();
@@ -158,6 +204,7 @@ fn words_outside_the_story_are_kept_without_their_secrets() {
         ("0123456789", false),
         ("p4ss", false),
         ("s3cr3t", false),
+        ("fr4gment", false),
     ] {
         assert_eq!(record.contains(word), is_kept, "{word}");
     }

@@ -72,3 +72,32 @@ fn it_reads_what_release_0_1_stored_and_loses_no_word_or_confirmed_attempt() {
     };
     assert_eq!(vouched(&after), vouched(&before));
 }
+
+/// A report and an undated row, stored without headings as release 0.1 did.
+fn with_flat_stories() -> Sandbox {
+    let sandbox = Sandbox::new("");
+    sandbox.run_with_input(&["ingest", "-"], include_str!("flat.jsonl")).exits(0);
+    sandbox
+}
+
+#[test]
+fn a_failure_that_only_a_lost_heading_stated_still_binds() {
+    let sandbox = with_flat_stories();
+    for _ in 0..2 {
+        sandbox.run(&["ingest", "--reread"]).exits(0);
+        let recall = sandbox.run(&["recall", "Invoice emails were not sent for a day", "--json"]);
+        assert_eq!(["restart", "rollback"].map(|action| recall.verdict(action)), ["avoid"; 2]);
+    }
+    sandbox.run(&["ingest", "--reread"]).exits(0).says("2 unchanged");
+}
+
+#[test]
+fn an_undated_row_that_release_0_1_stored_is_known_again_and_its_neighbour_is_new() {
+    let sandbox = with_flat_stories();
+    let row = "Search down,Search returns 500s. Nobody can find anything.,\
+        We restarted the pods but it did not help. Renewing the certificate fixed it.";
+    let other = row.replace("certificate", "token");
+    sandbox.write("t.csv", format!("Title,Description,Resolution\n{other}\n{row}\n"));
+    sandbox.run(&["ingest", "t.csv"]).exits(0).says("1 new, 1 updated");
+    sandbox.run(&["ingest", "t.csv"]).exits(0).says("2 unchanged");
+}

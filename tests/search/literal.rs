@@ -54,6 +54,13 @@ fn assert_finds_the_report(host: &Sandbox, words: &str) {
 }
 
 #[test]
+fn an_everyday_word_is_found_among_words_that_say_nothing() {
+    let host = Sandbox::new("");
+    host.ingest(&[report()]);
+    assert_finds_the_report(&host, "it is the dashboard");
+}
+
+#[test]
 fn any_part_of_a_report_is_found_with_and_without_the_model() {
     let mut host = Sandbox::new("");
     host.ingest(&[unrelated(50), vec![report()]].concat());

@@ -8,11 +8,11 @@ use std::{
 
 use super::prepare::{KnownBy, Prepared};
 use crate::{
-    domain::{Basis, Entry, Event, Incident, Key, Reader},
+    domain::{Basis, Entry, Event, Incident, Key, Reader, words},
     error::Result,
     history::Log,
     lexicon,
-    store::{Mark, Store},
+    store::{Mark, Store, row_opening},
 };
 
 /// What this import has met so far, as hashes, so that its memory stays small.
@@ -66,9 +66,11 @@ impl Known {
         let mut marked: HashMap<i64, Vec<Key>> = HashMap::new();
         let origins = || batch.iter().filter_map(|prepared| prepared.record.origin.as_ref());
         let names = batch.iter().map(|prepared| &prepared.record.id).filter(|id| !id.is_empty());
+        let openings: Vec<_> = batch.iter().filter_map(|one| prose_row(&one.record)).collect();
         let exact: Vec<_> = origins()
             .map(|origin| Mark::Content(&origin.content))
             .chain(names.map(|id| Mark::Name(id)))
+            .chain(openings.iter().map(|opening| Mark::Row(opening)))
             .collect();
         store
             .marked(&exact)
@@ -152,9 +154,14 @@ impl Known {
         let namesakes =
             self.marked_with(Mark::Name(&record.id)).filter(|_| prepared.retells.is_none());
         let nearby = self.marked_with(Mark::Place(&record.origin.as_ref()?.place)).chain(namesakes);
-        let stored =
-            nearby.filter(|key| is_free(key)).filter_map(|key| Some(self.log.record(key)?.0));
-        let likely = stored.filter_map(|old| Some((likeness(prepared, &old)?, old.key)));
+        let stored = |key: &Key| Some(self.log.record(key).filter(|_| is_free(key))?.0);
+        let opening = prose_row(record).unwrap_or_default();
+        let rows = self.marked_with(Mark::Row(&opening)).filter_map(stored);
+        let rows = rows.filter(|old| is_same_row(record, old));
+        let likely = nearby
+            .filter_map(stored)
+            .chain(rows)
+            .filter_map(|old| Some((likeness(prepared, &old)?, old.key)));
         likely.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, key)| key)
     }
 
@@ -189,6 +196,20 @@ fn first_key(prepared: &Prepared) -> Key {
             prepared.record.origin.as_ref().map_or("", |origin| &origin.content),
         ]),
     }
+}
+
+fn prose_row(record: &Incident) -> Option<String> {
+    row_opening(record).filter(|_| record.extraction.is_some())
+}
+
+/// Whether release 0.1 stored `old` from this very row. It kept every word but the headings'.
+fn is_same_row(new: &Incident, old: &Incident) -> bool {
+    let said = |record: &Incident| -> HashSet<String> {
+        let story = record.details.lines().filter(|line| !line.starts_with("## "));
+        let others = [&record.title, &record.symptoms, &record.cause].map(String::as_str);
+        story.chain(others).flat_map(words::split).collect()
+    };
+    (new.service.is_empty() || old.service == new.service) && said(new) == said(old)
 }
 
 pub(super) fn is_document(record: &Incident) -> bool {

@@ -109,9 +109,9 @@ fn write(passages: &[&Passage]) -> String {
 /// the file is found. Returns whether all of it fitted.
 pub fn keep_other_words(incident: &mut Incident, source: &str) -> bool {
     patterns! {
-        /// A link's user and query may hold a credential that has no telling name.
+        /// A link's user, query and fragment may hold a credential that has no telling name.
         USER = r"://[^/\s@]*@";
-        QUERY = r"(https?://[^\s?#]*)\?[^\s)\]>]*";
+        QUERY = r"(https?://[^\s?#]*)[?#][^\s)\]>]*";
     }
     let Incident { title, symptoms, cause, details, extras, .. } = &*incident;
     let stored = [title, symptoms, cause, details, extras];

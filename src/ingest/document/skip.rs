@@ -7,6 +7,7 @@ use super::{
 use crate::{
     domain::{Incident, Outcome},
     lexicon::text::{self, patterns},
+    reading::outcome_in,
 };
 
 patterns! {
@@ -21,6 +22,9 @@ patterns! {
         [ ](?:when|if|that)|this (?:runbook|playbook))\b";
     NARRATION = r"\b(?:was|were|did|didn.t|had|went|came|began|took|(?:we|i|it|that|this) \w+ed)\b
         |^\W*(?:\d\d?:\d\d|\w+ed (?:the|a|an|it|back|over|up)\b)";
+    /// "Restart the pods: no effect" tells what happened, unless it is on a condition.
+    REMARK = r"(?::| [-–—]|->|→)(?: [\w'’]+){1,5}[.!]?$";
+    CONDITION = r"\b(?:if|when|until|should|check|verify)\b";
     HOUSEKEEPING_NAME = r"(?:^|/)_?(?:index|readme|summary|toc)(?:\.[^/]*)?$";
     PROJECT_FILE = r"(?:^|/)(?:license|licence|copying|contributing|changelog|code_of_conduct
         |codeowners|makefile)(?:\.[a-z]+)?$
@@ -77,15 +81,21 @@ pub fn reason_to_skip(
 
 /// A runbook says what to do whenever something happens; a report tells what did happen.
 fn gives_instructions(incident: &Incident, passages: &[Passage]) -> bool {
+    let is_tabled = incident.extraction.as_ref().is_some_and(|read| !read.attempts);
+    if is_tabled && incident.attempts.iter().any(|one| one.outcome != Outcome::Unknown) {
+        return false;
+    }
     let prose = passages.iter().filter(|p| !p.role.is_fact() && p.block.shape != Shape::Code);
     let (mut instructions, mut narration, mut is_about_an_alert) = (0, 0, false);
     for passage in prose.filter(|passage| passage.role != Role::FollowUp) {
         let is_meaning = passage.text.eq_ignore_ascii_case("meaning");
         is_about_an_alert |= is_meaning || ABOUT_AN_ALERT.is_match(passage.text);
         for sentence in text::sentences(passage.text) {
-            let is_instruction = INSTRUCTION.is_match(sentence);
+            let remark = REMARK.find(sentence).filter(|_| !CONDITION.is_match(sentence));
+            let is_judged = remark.is_some_and(|one| outcome_in(one.as_str()) != Outcome::Unknown);
+            let is_instruction = !is_judged && INSTRUCTION.is_match(sentence);
             instructions += usize::from(is_instruction);
-            narration += usize::from(!is_instruction && NARRATION.is_match(sentence));
+            narration += usize::from(is_judged || !is_instruction && NARRATION.is_match(sentence));
         }
     }
     let is_declared = is_about_an_alert || GUIDE_TITLE.is_match(&incident.title);

@@ -199,12 +199,35 @@ fn what_is_no_report_is_skipped_with_a_reason() {
             "# Queue errors\nCheck the broker.\n## Resolution\nIf it is down, restart it.\n",
             "instructions, not an incident",
         ),
+        (
+            "502.md",
+            "# What to do when it returns 502\nUpdated 2026-04-02.\n\nYou should look at the pool. \
+            Restarting does not help. If it is full, raise it.\n",
+            "instructions, not an incident",
+        ),
         ("build.py", "raise SystemExit('build failed')\n", "not an incident report"),
     ] {
         assert_eq!(outline(&items(name, text)), [format!("- skipped: {reason}")], "{text}");
     }
     let real = "# Template rendering outage\n## Summary\nPages failed on 2 May 2025.\n";
     assert_eq!(start(&incident("README.md", real)), "2025-05-02T00:00:00Z");
+}
+
+#[test]
+fn steps_with_their_outcomes_are_no_instructions() {
+    for steps in [
+        "- Restart the pods: no effect\n- Roll back the deploy: no effect\n- Increase the pool size: fixed it",
+        "| Action | Outcome |\n|---|---|\n| Restart the pods | failure |\n| Scale the pods | failure |\n| Roll back it | success |",
+    ] {
+        let report = incident("a.md", &format!("# Errors\nCheckout returns 503s.\n\n{steps}\n"));
+        assert_eq!(report.attempts.len(), 3, "{steps}");
+    }
+}
+
+#[test]
+fn why_a_remedy_failed_is_not_the_cause() {
+    let text = "# Lookups, 2 May 2025\nLookups failed. The restart did not help because one pod was missed.\n";
+    assert_eq!(incident("a.md", text).cause, "");
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::{
 
 const INDEXED_BY: &str = "index";
 /// Raised when entries get further marks, or their searchable text changes.
-const MARKS_VERSION: u32 = 2;
+const MARKS_VERSION: u32 = 3;
 
 fn version() -> String {
     format!("{FORMAT}.{INDEX_VERSION}.{MARKS_VERSION}")
