@@ -18,15 +18,16 @@ use crate::{
 };
 
 /// How sure the network must be that a kind of remedy worked, or failed, somewhere in a report.
-const FIX: f32 = 0.48;
-const SETBACK: f32 = 0.62;
+const FIX: f32 = 0.5;
+const SETBACK: f32 = 0.5;
 /// And that a sentence tells of a remedy whose outcome it cannot make out.
 const REMEDY: f32 = 0.8;
 /// And that a line which speaks of the fix tells it, where no kind is likely enough.
 const ONLY_FIX: f32 = 0.6;
 /// Below this, a line is not worth showing.
 const FIX_LINE: f32 = 0.04;
-const FAILED_LINE: f32 = 0.15;
+const FAILED_LINE: f32 = 0.1;
+const SHARE_OF_THE_BEST: f32 = 0.15;
 /// A remedy that is told in several sentences is likelier than one that is told once.
 const TELLINGS: usize = 5;
 /// How much likelier a kind is for being named, and again for being a step that the rules found.
@@ -57,22 +58,29 @@ pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
     let mut stated = stated::believed(&found, lines, scores);
     let scores = &stated::heeded(&stated, lines, scores);
     for remedy in stated.iter_mut().filter(|remedy| remedy.kind == Kind::Other) {
-        let mut chances = Kind::ALL.into_iter().zip(kinds.get(remedy.line).into_iter().flatten());
         let is_alone = found.iter().filter(|one| one.line == remedy.line).count() == 1;
-        let likeliest = chances.find(|(_, chance)| is_alone && **chance > 0.5);
-        remedy.kind = likeliest.map_or(Kind::Other, |(kind, _)| kind);
+        let chances = kinds.get(remedy.line).filter(|_| is_alone);
+        remedy.kind = chances.map_or(Kind::Other, |chances| likely_kind(chances));
     }
     let guesser = Guesser { lines, scores, kinds, found: &found, stated: &stated };
-    let mut remedies = stated.clone();
-    remedies.extend(guesser.remedies(FIX, |score| score.fix, |_| Outcome::Success));
-    if remedies.iter().all(|one| one.outcome != Outcome::Success) {
-        remedies.extend(guesser.only_fix());
+    let mut fixes = guesser.remedies(FIX, |score| score.fix, |_| Outcome::Success);
+    let mut setbacks = guesser.remedies(SETBACK, |score| score.setback, setback);
+    let has_worked = |one: &Remedy| one.outcome == Outcome::Success;
+    let is_among = |one: &Remedy, others: &[Remedy]| {
+        others.iter().any(|other| (other.line, other.kind) == (one.line, one.kind))
+    };
+    // Only another go at it can hold back what the report says was the fix.
+    let is_the_fix =
+        |one: &Remedy| stated.iter().any(|own| has_worked(own) && own.kind == one.kind);
+    setbacks.retain(|one| !is_the_fix(one) || is_among(one, &found));
+    // One remedy in one sentence went one way.
+    let is_likelier_a_fix = |one: &Remedy| scores.get(one.line).is_some_and(|s| s.fix >= s.setback);
+    setbacks.retain(|one| !(is_among(one, &fixes) && is_likelier_a_fix(one)));
+    fixes.retain(|one| !is_among(one, &setbacks));
+    if !stated.iter().chain(&fixes).any(has_worked) {
+        fixes.extend(guesser.only_fix());
     }
-    // A guess must not hold back what the report says was the fix.
-    let has_worked =
-        |kind| stated.iter().any(|one| (one.kind, one.outcome) == (kind, Outcome::Success));
-    let setbacks = guesser.remedies(SETBACK, |score| score.setback, setback);
-    remedies.extend(setbacks.into_iter().filter(|one| !has_worked(one.kind)));
+    let mut remedies = [stated.clone(), fixes, setbacks].concat();
     let open = guesser.remedies(REMEDY, |score| score.remedy, |_| Outcome::Unknown);
     let is_new = |one: &Remedy| remedies.iter().all(|known| known.line != one.line);
     let open: Vec<_> = open.into_iter().filter(is_new).collect();
@@ -109,6 +117,11 @@ fn kinds(lines: &[Line], scores: &[Scores], found: &[Remedy]) -> Vec<Vec<f32>> {
     lines.iter().zip(scores).enumerate().map(of_line).collect()
 }
 
+fn likely_kind(chances: &[f32]) -> Kind {
+    let likely = Kind::ALL.into_iter().zip(chances).find(|(_, chance)| **chance > 0.5);
+    likely.map_or(Kind::Other, |(kind, _)| kind)
+}
+
 fn setback(score: &Scores) -> Outcome {
     match score.setback / 2.0 {
         half if score.harmful > half.max(score.temporary) => Outcome::Harmful,
@@ -132,6 +145,7 @@ fn best_lines(
     measure: fn(&Scores) -> f32,
 ) -> Vec<Passage> {
     // A line that is far likelier to tell the opposite would mislead.
+    let least = least.max(scores.iter().map(measure).fold(0.0, f32::max) * SHARE_OF_THE_BEST);
     let fits = |score: &Scores| measure(score) >= least.max(score.fix.max(score.setback) / 4.0);
     let mut passages = Vec::new();
     for (at, _) in ranked(scores.iter().map(measure)) {
@@ -197,8 +211,7 @@ impl Guesser<'_> {
     /// The best fix line as a remedy, if it says that it is the fix.
     fn only_fix(&self) -> Option<Remedy> {
         let (line, chance) = *ranked(self.scores.iter().map(|score| score.fix)).first()?;
-        let (index, _) = *ranked(self.kinds.get(line)?.iter().copied()).first()?;
-        let kind = *Kind::ALL.get(index)?;
+        let kind = likely_kind(self.kinds.get(line)?);
         let is_told = chance >= ONLY_FIX && stated::names_the_fix(self.lines.get(line)?);
         let action = self.action(line, kind).filter(|_| is_told)?;
         Some(Remedy { action, kind, outcome: Outcome::Success, is_stated: false, line })

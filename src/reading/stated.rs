@@ -26,18 +26,20 @@ pub(super) fn believed(found: &[Remedy], lines: &[Line], scores: &[Scores]) -> V
     found.iter().filter(|remedy| remedy.is_stated).filter(stands).cloned().collect()
 }
 
-/// The scores, without a guess that a line's own remedies or its heading contradict.
+/// The scores, without a guess that a line's own words, remedies or heading contradict.
 pub(super) fn heeded(stated: &[Remedy], lines: &[Line], scores: &[Scores]) -> Vec<Scores> {
     let heed = |(at, (line, score)): (usize, (&Line, &Scores))| {
-        let own = || stated.iter().filter(|one| one.line == at).map(|one| one.outcome);
-        let is_listed = line.section == Section::DidNotWork;
-        let mut score = score.clone();
-        if own().next().is_none() && !is_listed {
+        let own = stated.iter().filter(|one| one.line == at).map(|one| one.outcome);
+        let listed = (line.section == Section::DidNotWork).then_some(Outcome::Failure);
+        let (cues, mut score) = (cues::find(line.text), score.clone());
+        let mut news: Vec<_> = own.chain(listed).collect();
+        if news.is_empty() && !cues.iter().any(|cue| cue.is_verdict) {
             return score;
         }
-        let news: Vec<_> =
-            own().chain(cues::find(line.text).iter().map(|cue| cue.outcome)).collect();
-        if !news.contains(&Outcome::Success) && (is_plain(line) || score.setback > score.fix) {
+        news.extend(cues.iter().map(|cue| cue.outcome));
+        if news.iter().all(|one| *one > Outcome::Unknown)
+            && (is_plain(line) || score.setback > score.fix)
+        {
             score.fix = 0.0;
         } else if news.iter().all(|one| *one == Outcome::Success)
             && (is_plain(line) || score.fix > score.setback)

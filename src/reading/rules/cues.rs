@@ -85,7 +85,7 @@ patterns! {
         |functionality|traffic|operations?)|brought (?:\w+ ){{1,4}}back
         |(?:which|that|this|it) (?:\w+ly )?(?:fixed|resolved|solved|restored|mitigated))\b");
     CURED_TERSELY = r"(?:\b(?:did)|[-–—:>→,] ?(?:fixed|success|successful|succeeded|ok)
-        |[✅✔✓])[.!)]*$|\((?:fixed|success)\)";
+        |[✅✔✓])[.!)]*$|\((?:fixed|success)\)|^(?:fixed|solved)[.!]*$";
     RECOVERED = format!(r"\b(?:recover(?:ed|s|ing)|(?:full|see|seeing|saw|signs of) recovery
         |(?:began|begins?|start\w*) to recover
         |(?:back|return\w*) to (?:a )?(?:normal|baseline|healthy|ready|100%|zero)
