@@ -7,6 +7,7 @@
 pub mod app;
 pub mod choose;
 pub mod config;
+mod cores;
 pub mod domain;
 pub mod embed;
 pub mod error;

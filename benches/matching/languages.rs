@@ -16,11 +16,14 @@ pub fn run(embedder: &mut Embedder) -> Result<()> {
     report::heading("English records, asked in another language (model-written)");
     for (at, language) in [(1, "Turkish"), (2, "Chinese")] {
         let questions = memory::typed(short::column(CASES, at), embedder)?;
-        let (mut firsts, mut counted, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut firsts, mut nearest, mut counted] = [const { Vec::new() }; 3];
+        let mut others = Vec::new();
         for (question, start) in questions.iter().zip(short::column(CASES, 0)) {
             let own = records.iter().position(|one| one.incident.symptoms.starts_with(start));
             let shown = memory::recall(&records, question, Method::Ours);
             firsts.push(shown.first().map(|first| first.record) == own);
+            let by_vectors = memory::recall(&records, question, Method::Vectors);
+            nearest.push(by_vectors.first().map(|first| first.record) == own);
             let weighed = shown.iter().filter(|one| one.relation > Relation::Weak);
             let (right, wrong): (Vec<_>, Vec<_>) =
                 weighed.map(|one| one.record).partition(|record| Some(*record) == own);
@@ -28,6 +31,7 @@ pub fn run(embedder: &mut Embedder) -> Result<()> {
             others.push(wrong.len());
         }
         report::share(&format!("{language}: right incident first"), Method::Ours, firsts);
+        report::share(&format!("{language}: right incident first"), Method::Vectors, nearest);
         report::share(&format!("{language}: it bears on the verdicts"), Method::Ours, counted);
         report::mean(&format!("{language}: others that do, per query"), Method::Ours, others);
     }

@@ -1,6 +1,10 @@
 //! Finding the incidents that match a problem.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
@@ -11,6 +15,7 @@ use super::{
     shortlist,
 };
 use crate::{
+    cores,
     domain::{Action, HARM_COUNTS_FOR, Incident, Key, Status, same_service, time, words},
     embed::Space,
     error::{Error, Result},
@@ -178,12 +183,9 @@ impl App {
         incidents.retain(admits);
 
         let mut gaps = Vec::new();
-        let texts: Vec<Vec<Text>> = incidents
-            .iter()
-            .map(|incident| {
-                incident.records().map(|record| Text::of(&record.description())).collect()
-            })
-            .collect();
+        let texts = on_every_core(&incidents, |incident| -> Vec<Text> {
+            incident.records().map(|record| Text::of(&record.description())).collect()
+        });
         let meaning = self.meaning(inquiry).await.as_ref();
         let vectors = match meaning {
             Ok(meaning) => self.vectors_of(texts.iter().flatten(), &meaning.space).await?,
@@ -195,10 +197,10 @@ impl App {
         let thresholds =
             meaning.map_or_else(|_| Thresholds::keywords_only(), |meaning| meaning.thresholds);
         let today = Today::new(&inquiry.problem.symptoms, &inquiry.problem.alert);
-        let mut unembedded = 0;
-        let mut matches = Vec::new();
-        for (incident, texts) in incidents.into_iter().zip(&texts) {
-            let searchable = literal::searchable(literal::texts_of(&incident));
+        let unembedded = AtomicUsize::new(0);
+        let pairs: Vec<_> = incidents.iter().zip(&texts).collect();
+        let compared = on_every_core(&pairs, |(incident, texts)| -> Vec<Compared> {
+            let searchable = literal::searchable(literal::texts_of(incident));
             let compare = |(record, text): (&Incident, &Text)| {
                 let stored = vectors.get(&text.id);
                 let cosines: Vec<_> = match (meaning, stored) {
@@ -213,13 +215,18 @@ impl App {
                 // A text that the provider refuses is a gap only where its words make it matter.
                 let is_gap = cosines.is_empty()
                     && (stored.is_none() || comparison.relation == Relation::Similar);
-                unembedded += usize::from(meaning.is_ok() && is_gap && !text.passages.is_empty());
+                if meaning.is_ok() && is_gap && !text.passages.is_empty() {
+                    unembedded.fetch_add(1, Ordering::Relaxed);
+                }
                 Compared {
                     score: order_score(query, &comparison, &candidates.statistics),
                     comparison,
                 }
             };
-            let compared = incident.records().zip(texts).map(compare).collect();
+            incident.records().zip(*texts).map(compare).collect()
+        });
+        let mut matches = Vec::new();
+        for (incident, compared) in incidents.into_iter().zip(compared) {
             let Some(mut found) = compare::to_match(incident, compared, &inquiry.problem, &today)
             else {
                 continue;
@@ -232,7 +239,7 @@ impl App {
                 matches.push(found);
             }
         }
-        let unembedded = unembedded.max(candidates.unembedded);
+        let unembedded = unembedded.into_inner().max(candidates.unembedded);
         if unembedded > 0 {
             let count = words::count(unembedded, "incident");
             gaps.push((
@@ -270,4 +277,9 @@ fn is_joinable(incident: &Incident, service: &str, at: Timestamp) -> bool {
     incident.status == Status::Open
         && same_service(&incident.service, service)
         && !incident.is_stale(at)
+}
+
+/// Splitting long reports into words is most of a search's time.
+fn on_every_core<I: Sync, T: Send>(items: &[I], run: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    cores::map(items, || (), |item, ()| run(item))
 }

@@ -8,12 +8,19 @@ pub fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let mut folded = String::with_capacity(text.len());
-    for letter in text.nfkd().filter(|c| !is_accent(*c)).flat_map(char::to_lowercase).nfc() {
-        match letter {
-            'ı' => folded.push('i'),
-            'ß' => folded.push_str("ss"),
-            'ς' => folded.push('σ'),
-            other => folded.push(other),
+    // One curly quote must not send a whole report down the slow path.
+    for word in text.split_inclusive(' ') {
+        if word.is_ascii() {
+            folded.extend(word.chars().map(|letter| letter.to_ascii_lowercase()));
+            continue;
+        }
+        for letter in word.nfkd().filter(|c| !is_accent(*c)).flat_map(char::to_lowercase).nfc() {
+            match letter {
+                'ı' => folded.push('i'),
+                'ß' => folded.push_str("ss"),
+                'ς' => folded.push('σ'),
+                other => folded.push(other),
+            }
         }
     }
     folded

@@ -1,11 +1,9 @@
 //! A BERT sentence model, run on this machine's processor.
 
-use std::num::NonZero;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use rten::{Model, ModelOptions, NodeId, RunOptions, ShapeInferenceMode, ThreadPool, ValueOrView};
@@ -15,6 +13,7 @@ use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 
+use crate::cores;
 use crate::error::{Error, Result};
 
 /// The length that the model was trained on.
@@ -80,27 +79,14 @@ pub(super) fn on_every_core<I: Sync, T: Send>(
     run: impl Fn(&I, Pool) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let run =
-        |text, pool| guarded(|| run(text, pool)).map_err(|e| e.at("the local embedding model"));
+        |text: &I, pool| guarded(|| run(text, pool)).map_err(|e| e.at("the local embedding model"));
     if let [text] = texts {
         return Ok(vec![run(text, None)?]);
     }
-    let next = AtomicUsize::new(0);
-    let work = || -> Result<Vec<(usize, T)>> {
-        let pool = Arc::new(ThreadPool::with_num_threads(1));
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns
-            .map_while(|at| Some((at, texts.get(at)?)))
-            .map(|(at, text)| Ok((at, run(text, Some(pool.clone()))?)))
-            .collect()
-    };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let shares: Result<Vec<_>> = thread::scope(|scope| {
-        let workers: Vec<_> = (0..cores.min(texts.len())).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().map(|w| w.join().unwrap_or_else(|_| Err(crashed()))).collect()
-    });
-    let mut results: Vec<_> = shares?.into_iter().flatten().collect();
-    results.sort_unstable_by_key(|(at, _)| *at);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+    let own_pool = || Arc::new(ThreadPool::with_num_threads(1));
+    cores::map(texts, own_pool, |text, pool| run(text, Some(Arc::clone(pool))))
+        .into_iter()
+        .collect()
 }
 
 /// The runtime trusts a model file further than a damaged one deserves.
