@@ -19,6 +19,7 @@ mod gate;
 mod import;
 mod manual;
 mod mcp;
+mod misread;
 mod night;
 mod privacy;
 mod providers;

@@ -6,6 +6,7 @@ mod document;
 mod input;
 mod json;
 mod limits;
+mod markup;
 mod record;
 pub mod runbook;
 pub mod shell_history;

@@ -2,8 +2,11 @@
 
 mod alerts;
 mod any_input;
+mod containers;
 mod documents;
+mod exports;
 mod files;
+mod markups;
 mod records;
 mod tables;
 mod times;

@@ -1,0 +1,5 @@
+//! Every markup language, rewritten as Markdown.
+
+mod writer;
+
+pub use writer::{Writer, escape};

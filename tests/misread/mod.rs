@@ -1,0 +1,7 @@
+//! Files, alerts and secrets as they really come, through the binary.
+
+mod alerts;
+mod containers;
+mod documents;
+mod exports;
+mod secrets;
