@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{limits, parse_time, record::scalar};
 use crate::{
-    domain::digest,
+    domain::{Incident, digest},
     error::{Error, Result},
     lexicon::text,
 };
@@ -55,6 +55,16 @@ pub fn parse_alerts(json: &str) -> Result<Alerts> {
         }
     }
     Ok(reader.alerts)
+}
+
+/// A page titled `[FIRING:1] Name` was raised by the alert `Name`.
+pub fn tie_to_its_alert(incident: &mut Incident) {
+    let counted = incident.title.strip_prefix("[FIRING:").and_then(|rest| rest.split_once("] "));
+    if let Some(name) = counted.and_then(|(_, rest)| rest.split(' ').next())
+        && incident.alert.is_empty()
+    {
+        incident.alert = name.to_owned();
+    }
 }
 
 /// Whether an object is a monitoring system's alert, and so no record of an incident.

@@ -74,7 +74,10 @@ pub enum Item {
 impl Item {
     fn read_at(line: usize, result: Result<Found>) -> Self {
         match result {
-            Ok(found) => Self::Found { line, found: Box::new(found) },
+            Ok(mut found) => {
+                alerts::tie_to_its_alert(&mut found.incident);
+                Self::Found { line, found: Box::new(found) }
+            }
             Err(error) => Self::Failed { line: Some(line), error },
         }
     }
