@@ -150,9 +150,11 @@ fn preview(Preview { change, incident }: &Preview) -> String {
         Change::Unchanged => return String::new(),
     };
     let date = incident.started_at.map_or("no date".to_owned(), time::date);
+    let guess = incident.start_guessed_from.map(|guess| format!("\ndate: {}", guess.describe()));
+    let headline = words::excerpt(incident.headline(), 100);
     let head = render::labelled(
         &format!("{change:<8}"),
-        &format!("{date}  {}\n{}", words::excerpt(incident.headline(), 100), incident.source),
+        &format!("{date}  {headline}\n{}{}", incident.source, guess.unwrap_or_default()),
     );
     let attempt = |attempt: &faildna::domain::Attempt| {
         render::labelled(

@@ -37,6 +37,9 @@ pub struct Incident {
     /// The file or URL that it came from.
     pub source: String,
     pub started_at: Option<Timestamp>,
+    /// Set if its document does not state the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_guessed_from: Option<Guess>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ended_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -98,6 +101,26 @@ pub struct Incident {
     /// It is the wording or service that an edit replaced, kept so that the failures still bind.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
+}
+
+/// Where a start was found that no field or title states.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Guess {
+    Text,
+    Path,
+    /// The day on which the report was written.
+    Written,
+}
+
+impl Guess {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Text => "guessed from the text",
+            Self::Path => "guessed from the file's name",
+            Self::Written => "a guess: the day the report was written",
+        }
+    }
 }
 
 impl Incident {

@@ -44,7 +44,8 @@ pub enum Identity {
     /// By `incident.id`, among the ids of one system. The empty scope is faildna's own.
     Id { scope: String },
     /// By its text, and after an edit by its file. `part` tells the incidents of one file apart.
-    Document { text: String, part: String },
+    /// Its start is part of what it is known by, and earlier releases may have chosen another.
+    Document { text: String, part: String, former_starts: Vec<Option<jiff::Timestamp>> },
     /// By its fields: a row or record without an id.
     Fields,
 }

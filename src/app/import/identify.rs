@@ -69,6 +69,7 @@ impl Known {
         let openings: Vec<_> = batch.iter().filter_map(|one| prose_row(&one.record)).collect();
         let exact: Vec<_> = origins()
             .map(|origin| Mark::Content(&origin.content))
+            .chain(batch.iter().flat_map(|one| &one.former_contents).map(|old| Mark::Content(old)))
             .chain(names.map(|id| Mark::Name(id)))
             .chain(openings.iter().map(|opening| Mark::Row(opening)))
             .collect();
@@ -150,6 +151,10 @@ impl Known {
 
     fn edited(&self, prepared: &Prepared, is_free: impl Fn(&Key) -> bool) -> Option<Key> {
         let record = &prepared.record;
+        let former = prepared.former_contents.iter().map(|content| Mark::Content(content));
+        if let Some(key) = former.flat_map(|mark| self.marked_with(mark)).find(|key| is_free(key)) {
+            return Some(key.clone());
+        }
         // A draft has the id of the incident that it retells, and must not replace its document.
         let namesakes =
             self.marked_with(Mark::Name(&record.id)).filter(|_| prepared.retells.is_none());

@@ -13,6 +13,8 @@ pub(super) struct Prepared {
     /// Without `source`, if that is only the file that it lies in.
     pub record: Incident,
     pub known_by: KnownBy,
+    /// The digests under which an earlier release may have stored it.
+    pub former_contents: Vec<String>,
     pub retells: Option<String>,
     pub source: String,
     pub file: String,
@@ -46,19 +48,22 @@ impl Prepared {
                 .map(|name| digest(&[&[name.as_str()], parts].concat()))
                 .unwrap_or_default()
         };
+        let mut former_contents = Vec::new();
         let known_by = match identity {
             _ if !record.key.is_empty() => KnownBy::Key(checked_key(&record)?),
             Identity::Id { scope } => KnownBy::Id {
                 key: Key::of(&["id", &scope, &words::fold(record.id.trim())]),
                 is_foreign: !scope.is_empty(),
             },
-            Identity::Document { text, part } => {
+            Identity::Document { text, part, former_starts } => {
                 // Letters alone, so that saving it with other line ends or in another encoding is no edit.
                 let letters: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
-                let content = digest(&[
-                    &letters,
-                    &record.started_at.map(|at| at.to_string()).unwrap_or_default(),
-                ]);
+                let with = |start: Option<jiff::Timestamp>| {
+                    digest(&[&letters, &start.map(|at| at.to_string()).unwrap_or_default()])
+                };
+                let content = with(record.started_at);
+                let others = former_starts.into_iter().filter(|start| *start != record.started_at);
+                former_contents.extend(others.map(with));
                 record.origin = Some(Origin {
                     content,
                     place: place(&[if part.is_empty() { "" } else { "part" }]),
@@ -86,7 +91,7 @@ impl Prepared {
             .map_err(|error| Error::new(format!("cannot store this record: {error}")))?;
         // An export's source is the original's; the export file itself is none.
         let source = if matches!(known_by, KnownBy::Key(_)) { String::new() } else { source };
-        Ok(Self { record, known_by, retells, source, file: input.to_string(), line })
+        Ok(Self { record, known_by, former_contents, retells, source, file: input.to_string(), line })
     }
 
     pub fn size(&self) -> usize {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::SCHEMA;
 use crate::{
     app::{App, story},
-    domain::{Incident, Outcome, Passage, Signs, Status, words},
+    domain::{Guess, Incident, Outcome, Passage, Signs, Status, words},
     error::Result,
     store::StoreStatus,
 };
@@ -24,6 +24,10 @@ pub struct IncidentReport {
     pub stale: bool,
     #[schemars(with = "Option<String>")]
     pub started_at: Option<Timestamp>,
+    /// `text`, `path` or `written`. Left out unless the start is a guess.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub start_guessed_from: Option<Guess>,
     #[schemars(with = "Option<String>")]
     pub last_activity: Option<Timestamp>,
     pub cause: String,
@@ -88,6 +92,7 @@ impl IncidentReport {
             open: incident.status == Status::Open,
             stale: incident.is_stale(now),
             started_at: incident.started_at,
+            start_guessed_from: incident.start_guessed_from,
             last_activity: incident.last_activity(),
             cause: incident.known_cause().to_owned(),
             signs: incident.latest_signs().clone(),

@@ -12,6 +12,13 @@ pub fn minute(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
 
+fn started(incident: &Incident) -> String {
+    match (incident.started_at.map(minute), incident.start_guessed_from) {
+        (Some(at), Some(guess)) => format!("{at} ({})", guess.describe()),
+        (at, _) => at.unwrap_or_default(),
+    }
+}
+
 pub fn status(incident: &Incident) -> &'static str {
     if incident.status == Status::Open { "open" } else { "closed" }
 }
@@ -78,7 +85,7 @@ pub fn full(incident: &Incident, same_problems: &[Incident]) -> String {
         &[
             ("status", status(incident)),
             ("service", incident.known_service()),
-            ("started", &incident.started_at.map(minute).unwrap_or_default()),
+            ("started", &started(incident)),
             ("lasted", &incident.duration().map(time::span).unwrap_or_default()),
             ("alert", &incident.alert),
             ("labels", &pairs(&incident.labels)),

@@ -32,6 +32,8 @@ pub struct Block {
     pub is_link: bool,
     /// Has a checkbox.
     pub is_task: bool,
+    /// Opens one update of a status page.
+    pub is_update: bool,
 }
 
 patterns! {
@@ -42,6 +44,7 @@ patterns! {
 }
 
 const BULLETS: [char; 6] = ['•', '◦', '▪', '·', '●', '–'];
+const CHECKBOXES: [char; 3] = ['☐', '☑', '☒'];
 
 pub fn parse(markdown: &str, first_line: usize) -> Vec<Block> {
     let options =
@@ -214,7 +217,10 @@ impl Builder {
             line.text = line.text.trim_start_matches(BULLETS).trim_start().to_owned();
             line.depth += 1;
         }
-        let may_continue = self.is_wrapping && !has_bullet;
+        if let Some(task) = line.text.strip_prefix(CHECKBOXES).filter(|_| line.shape == Shape::Text) {
+            (line.text, line.is_task) = (task.trim_start().to_owned(), true);
+        }
+        let may_continue = self.is_wrapping && !has_bullet && !line.is_task;
         match self.blocks.last_mut() {
             Some(above) if may_continue && continues(above, &line) => {
                 above.text.push(' ');

@@ -1,4 +1,4 @@
-//! The single values of a report: title, id, service and dates.
+//! The single values of a report: title, id, service and end.
 
 use jiff::Timestamp;
 
@@ -16,11 +16,6 @@ use crate::{
 patterns! {
     END_ENTRY = r"^(?:incident )?(?:resolved|ended)\b";
 }
-
-const WRITING_DELAY_SECONDS: std::ops::RangeInclusive<i64> = 1..=30 * 86_400;
-/// A date further into the opening may be that of some earlier change.
-const OPENING_CHARS: usize = 50;
-const STALE_TITLE_SECONDS: i64 = 45 * 86_400;
 
 /// The block that holds the title, and the blocks after it.
 pub fn split_title(blocks: &[Block]) -> (Option<&Block>, &[Block]) {
@@ -59,7 +54,7 @@ pub struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    fn texts(&self, roles: &[Role]) -> impl Iterator<Item = &str> {
+    pub fn texts(&self, roles: &[Role]) -> impl Iterator<Item = &str> {
         let is_wanted = |p: &&Passage| roles.contains(&p.role) && p.block.shape != Shape::Code;
         self.passages.iter().filter(is_wanted).map(|passage| passage.text)
     }
@@ -101,47 +96,6 @@ impl Facts<'_> {
         name.trim_end_matches('.').to_owned()
     }
 
-    /// The most deliberate statement wins. An ambiguous one is an error only if no other is clear.
-    pub fn start(&self, title: &str, path: &str) -> Result<Option<Timestamp>> {
-        let front = |keys| self.front.get(keys).and_then(|value| self.read(&value));
-        let first_in = |roles| self.texts(roles).find_map(|text| time::find(text, self.order));
-        let filed = time::in_path(path);
-        // A report copied from an older one often keeps that one's title.
-        let is_left_over = |date: &Result<Timestamp>| {
-            filed.zip(date.as_ref().ok()).is_some_and(|(filed, date)| {
-                filed.as_second() - date.as_second() > STALE_TITLE_SECONDS
-            })
-        };
-        // A report is often dated by the day on which it was written.
-        let backdated = |date: Timestamp| {
-            let opening = self.texts(&[Role::Opening, Role::Summary]).next();
-            let in_full = |text| {
-                let stated = time::find(text::clip(text, OPENING_CHARS), self.order)?.ok()?;
-                WRITING_DELAY_SECONDS
-                    .contains(&(date.as_second() - stated.as_second()))
-                    .then_some(stated)
-            };
-            opening
-                .and_then(|text| time::opening_day(text, date).or_else(|| in_full(text)))
-                .unwrap_or(date)
-        };
-        let stated = [
-            front(&["startedat", "started", "start", "starttime", "startdate", "incidentdate"]),
-            first_in(&[Role::Start]),
-            front(&["date"]).map(|date| date.map(backdated)),
-            first_in(&[Role::Date]),
-            time::find(title, self.order).filter(|date| !is_left_over(date)),
-            filed.map(backdated).map(Ok),
-        ];
-        let mut stated: Vec<_> = stated.into_iter().flatten().collect();
-        if stated.is_empty() {
-            stated.extend(first_in(&[Role::Opening, Role::Summary, Role::Symptoms]));
-            stated.extend(first_in(&[Role::Timeline]));
-            stated.extend(front(&["created", "published"]).or_else(|| first_in(&[Role::Other])));
-        }
-        stated.iter().find(|date| date.is_ok()).or(stated.first()).cloned().transpose()
-    }
-
     pub fn end(&self) -> Option<Timestamp> {
         let keys = ["endedat", "ended", "end", "endtime", "resolvedat", "resolvedwhen", "resolved"];
         let entries = self.texts(&[Role::Timeline]).filter(|text| END_ENTRY.is_match(text));
@@ -150,7 +104,7 @@ impl Facts<'_> {
         stated.or_else(|| written.find_map(|text| time::find(text, self.order)))?.ok()
     }
 
-    fn read(&self, value: &str) -> Option<Result<Timestamp>> {
+    pub fn read(&self, value: &str) -> Option<Result<Timestamp>> {
         time::parse_time(value, self.order).ok().map(Ok).or_else(|| time::find(value, self.order))
     }
 }

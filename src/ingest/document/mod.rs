@@ -1,15 +1,19 @@
-//! Postmortems and notes in Markdown, plain text or HTML.
+//! Postmortems and notes. Every format becomes Markdown, and that becomes blocks, which are read.
 
 mod attempts;
 mod blocks;
 mod facts;
 mod front_matter;
 mod html;
+mod markdown;
+mod names;
 pub mod outline;
 mod parts;
 mod sections;
 mod skip;
+mod start;
 mod story;
+mod updates;
 
 use std::{
     borrow::Cow,
@@ -20,6 +24,7 @@ use std::{
 use blocks::Block;
 use facts::Facts;
 use front_matter::FrontMatter;
+use markdown::Markdown;
 use sections::Role;
 pub use story::read_fields;
 
@@ -32,12 +37,12 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
         let error = limits::too_large("the document's text", limits::DOCUMENT_BYTES);
         return sink(Item::failed_file(error.hint("split it, or take out pasted logs")));
     }
-    let converted = match html::is_html(&original).then(|| html::to_markdown(&original)).transpose()
-    {
-        Ok(converted) => converted,
+    let source = context.input.source();
+    let markdown = match Markdown::of(&original, source) {
+        Ok(markdown) => markdown,
         Err(error) => return sink(Item::failed_file(error)),
     };
-    let whole = converted.as_deref().unwrap_or(&original);
+    let whole = &*markdown.text;
     let (front, body_start) = FrontMatter::split(whole);
     if front.is_malformed {
         let message = "the front matter does not parse, so only its `key: value` lines were read";
@@ -46,10 +51,10 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
     let body = text::after(whole, body_start);
     let blocks = blocks::parse(body, text::Lines::new(whole, 1).at(body_start));
     let order = context.date_order.or_else(|| OrderClues::of(whole).order());
-    let source = context.input.source();
-    let spans = parts::split(&blocks);
+    let spans = parts::split(&blocks, front.get(&["title"]).as_deref());
     if spans.len() == 1 {
-        let report = Report { blocks: &blocks, front: &front, text: whole, part: "", line: 1 };
+        let (text, known_by) = (markdown.words(), markdown.known_by());
+        let report = Report { blocks: &blocks, front: &front, text, known_by, part: "", line: 1 };
         return report.read(source, order, sink);
     }
     let mut headings = HashMap::new();
@@ -61,9 +66,8 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
         let part =
             if *count == 1 { first.text.clone() } else { format!("{} ({count})", first.text) };
         let text = body.get(first.offset..end).unwrap_or(&first.text).trim();
-        // Lines of converted HTML are not lines of the file.
-        let line = if converted.is_some() { 1 } else { first.line };
-        Report { blocks, front: &shared, text, part: &part, line }.read(source, order, sink)?;
+        let line = if markdown.is_converted() { 1 } else { first.line };
+        Report { blocks, front: &shared, text, known_by: text, part: &part, line }.read(source, order, sink)?;
     }
     Continue(())
 }
@@ -81,6 +85,8 @@ struct Report<'a> {
     blocks: &'a [Block],
     front: &'a FrontMatter,
     text: &'a str,
+    /// The text by which the next import knows it again.
+    known_by: &'a str,
     /// Empty when it is the whole document.
     part: &'a str,
     line: usize,
@@ -89,7 +95,8 @@ struct Report<'a> {
 impl Report<'_> {
     fn read(&self, source: &str, order: Option<DateOrder>, sink: Sink) -> ControlFlow<()> {
         let (heading, body) = facts::split_title(self.blocks);
-        let passages = sections::assign(body);
+        let body = updates::in_order(body, order);
+        let passages = sections::assign(&body);
         let facts = Facts { front: self.front, passages: &passages, order };
         let id = facts.id();
         let heading = heading.map_or("", |block| block.text.as_str());
@@ -99,8 +106,10 @@ impl Report<'_> {
         };
         // A log's name and date say nothing about each of its entries.
         let path = if self.part.is_empty() { source } else { "" };
-        let start = facts.start(&format!("{title}\n{heading}"), path);
-        let started_at = start.clone().ok().flatten();
+        let titles = format!("{title}\n{heading}");
+        let start = facts.start(&titles, path);
+        let chosen = start.clone().ok().flatten();
+        let started_at = chosen.map(|start| start.at);
         let story = story::tell(&passages, attempts::Calendar { start: started_at, order });
         let stated_symptoms = self.front.get(&["symptoms"]);
         let mut extraction = story.extraction;
@@ -121,6 +130,7 @@ impl Report<'_> {
             alert: facts.stated(&["alert", "alertname"], Role::Alert),
             source: own_url.unwrap_or_else(|| source.to_owned()),
             started_at,
+            start_guessed_from: chosen.and_then(|start| start.guess),
             ended_at: facts.end().filter(|end| started_at.is_none_or(|start| start <= *end)),
             environment: self.front.environment(),
             details: story.details,
@@ -150,7 +160,7 @@ impl Report<'_> {
             sink(Item::Warning { line, message: format!("imported without a date: {error}") })?;
         }
         let found = Found {
-            identity: Identity::Document { text: self.text.to_owned(), part: self.part.to_owned() },
+            identity: Identity::Document { text: self.known_by.to_owned(), part: self.part.to_owned(), former_starts: facts.former_starts(&titles, path) },
             incident,
             retells: self.front.get(&["faildna"]),
         };

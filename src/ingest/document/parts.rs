@@ -5,16 +5,40 @@ use std::ops::Range;
 use super::{
     blocks::{Block, Shape},
     sections::{self, Role},
+    updates::STATUS_HEADING,
 };
-use crate::{ingest::time, lexicon::text};
+use crate::{ingest::time, lexicon::text::{self, patterns}};
+
+patterns! {
+    LOG_TITLE = r"\b(?:incidents|outages|post-?mortems|reports|issues|log|history|journal|notes|diary|handover
+        |on-?call|week|vorfälle|störungen|incidentes)\b";
+}
 
 /// The blocks of each incident; a single range if the document is one report.
-pub fn split(blocks: &[Block]) -> Vec<Range<usize>> {
+pub fn split(blocks: &[Block], front_title: Option<&str>) -> Vec<Range<usize>> {
     let by_heading = (1..=4).map(|level| under_headings(blocks, level));
     let mut candidates = by_heading.chain([under_labels(blocks)]);
     candidates
         .find(|parts| parts.len() > 1)
+        .filter(|parts| !are_updates(blocks, parts, front_title))
         .unwrap_or_else(|| std::iter::once(0..blocks.len()).collect())
+}
+
+/// Dated headings may be the updates of one incident, as on a status page.
+fn are_updates(blocks: &[Block], parts: &[Range<usize>], front_title: Option<&str>) -> bool {
+    let parts: Vec<_> = parts.iter().filter_map(|part| blocks.get(part.clone())).collect();
+    let headings = || parts.iter().filter_map(|part| part.first());
+    let dates: Vec<_> = headings().filter_map(|heading| time::find(&heading.text, None)?.ok()).collect();
+    let Some((first, last)) = dates.iter().min().zip(dates.iter().max()) else { return false };
+    let days = (last.as_second() - first.as_second()) / 86_400;
+    let is_status = |heading: &&Block| STATUS_HEADING.is_match(&heading.text);
+    let statuses = headings().filter(is_status).count();
+    let above = blocks.first().filter(|block| headings().all(|heading| heading.offset != block.offset));
+    let title = front_title.or(above.map(|block| block.text.as_str()));
+    let has_one_subject = title.is_some_and(|title| !LOG_TITLE.is_match(title));
+    let are_reports = parts.iter().filter(|part| has_sections(part)).count() > 1;
+    !are_reports
+        && (statuses * 2 > parts.len() || statuses > 0 && days <= 14 || has_one_subject && days <= 3)
 }
 
 fn section(block: &Block) -> Option<Role> {
@@ -50,10 +74,13 @@ fn under_headings(blocks: &[Block], level: usize) -> Vec<Range<usize>> {
 
 /// Has a dated title, or sections of its own.
 fn stands_alone(blocks: &[Block]) -> bool {
-    let mut roles = blocks.iter().filter_map(section);
-    let has_sections = roles.next().is_some_and(|first| roles.any(|role| role != first));
     let is_dated = |title: &Block| has_date(title) && text::word_count(&title.text) >= 2;
-    has_sections || blocks.len() > 1 && blocks.first().is_some_and(is_dated)
+    has_sections(blocks) || blocks.len() > 1 && blocks.first().is_some_and(is_dated)
+}
+
+fn has_sections(blocks: &[Block]) -> bool {
+    let mut roles = blocks.iter().filter_map(section);
+    roles.next().is_some_and(|first| roles.any(|role| role != first))
 }
 
 fn has_date(block: &Block) -> bool {

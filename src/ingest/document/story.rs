@@ -1,12 +1,14 @@
 //! Sorts a narrative into symptoms, cause, attempts and the rest.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use super::{
     attempts::{self, Calendar},
     blocks::{self, Shape},
+    markdown,
     outline::{self, Outline},
     sections::{self, Passage, Role},
+    updates,
 };
 use crate::{
     domain::{Attempt, Extraction},
@@ -46,18 +48,21 @@ const THIN_SYMPTOMS: usize = 80;
 
 /// The free text of a ticket or a status page.
 pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) -> Story {
+    let written = markdown::of_field(description);
+    let flat = matches!(written, Cow::Owned(_)).then(|| as_plain_text(&written));
+    let (markdown, description) = (&*written, flat.as_deref().unwrap_or(description));
     let is_one_statement = description.len() < 200 && text::sentences(description).len() < 2;
     if is_one_statement && updates.is_empty() && resolutions.is_empty() {
         return Story { symptoms: description.to_owned(), ..Story::default() };
     }
     // One statement is the symptoms, and no part of the story.
-    let fields = [(Role::Opening, description)]
+    let fields = [(Role::Opening, Cow::Borrowed(markdown))]
         .into_iter()
         .filter(|_| !is_one_statement)
-        .chain(updates.iter().map(|text| (Role::Timeline, *text)))
-        .chain(resolutions.iter().map(|text| (Role::Resolution, *text)));
+        .chain(updates.iter().map(|text| (Role::Timeline, markdown::of_field(text))))
+        .chain(resolutions.iter().map(|text| (Role::Resolution, markdown::of_field(text))));
     let parsed: Vec<_> = fields
-        .map(|(role, text)| (role, blocks::parse(text::clip(text, limits::FIELD_CHARS), 1)))
+        .map(|(role, text)| (role, updates::in_order(&blocks::parse(text::clip(&text, limits::FIELD_CHARS), 1), None)))
         .collect();
     let mut passages = Vec::new();
     for (role, blocks) in &parsed {
@@ -74,6 +79,11 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
     // A description is the symptoms in its writer's words, error messages and all.
     story.extraction.iter_mut().for_each(|read| read.symptoms &= description.is_empty());
     story
+}
+
+fn as_plain_text(markdown: &str) -> String {
+    let blocks = blocks::parse(markdown, 1);
+    blocks.iter().map(|block| block.text.trim()).collect::<Vec<_>>().join("\n")
 }
 
 pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {

@@ -1,13 +1,18 @@
 //! Dates and times as people and spreadsheets write them.
 
+mod clock;
+pub mod mentions;
+mod months;
+
 use std::{ops::Range, str::FromStr};
 
+use clock::clock;
 use jiff::{
     Timestamp,
     civil::{Date, Time},
     tz::{Offset, TimeZone},
 };
-use regex::Captures;
+use regex::{Captures, Regex};
 
 use crate::{
     error::{Error, Result},
@@ -32,39 +37,29 @@ impl FromStr for DateOrder {
     }
 }
 
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const MONTH: &str = "(?<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?\
-    |aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
+/// Any word: [`months::number`] says whether it is a month.
+const MONTH: &str = "(?<name>[a-zà-žа-яіїє]{3,12})";
 const YEAR: &str = r"(?:19|20)\d\d";
-const DAY: &str = r"(?<day>\d{1,2})(?:st|nd|rd|th)?(?: ?[-–] ?\d{1,2}(?:st|nd|rd|th)?)?";
-
-/// Hours from UTC. CST and IST each name several zones, and are left out.
-#[rustfmt::skip]
-const ZONES: [(&str, i32); 25] = [
-    ("z", 0), ("utc", 0), ("gmt", 0), ("wet", 0), ("bst", 1), ("west", 1), ("cet", 1), ("cest", 2),
-    ("eet", 2), ("eest", 3), ("msk", 3), ("sgt", 8), ("hkt", 8), ("jst", 9), ("kst", 9),
-    ("aest", 10), ("aedt", 11), ("nzst", 12), ("edt", -4), ("est", -5), ("cdt", -5), ("mdt", -6),
-    ("mst", -7), ("pdt", -7), ("pst", -8),
-];
+/// One day, or the first of two.
+const DAY: &str = r"(?<day>\d{1,2})(?:st|nd|rd|th|er|º)?
+    (?:(?:\.? ?[-–&] ?| and | to )(?:the )?\d{1,2}(?:st|nd|rd|th)?)?";
 
 patterns! {
-    YEAR_FIRST = format!(r"(?:\b|_)(?<year>{YEAR})(?:[-/._]|年|\. )(?:(?<month>\d{{1,2}})|{MONTH})
-        (?:[-/._]|月|\. )(?<day>\d{{1,2}})日?");
-    DAY_FIRST = format!(r"\b{DAY}(?: of|\.)? {MONTH}\.?,? (?<year>{YEAR})\b");
-    DAY_FIRST_JOINED = format!(r"\b(?<day>\d{{1,2}})[-/.]?{MONTH}[-/.]?(?<year>{YEAR}|\d\d)\b");
+    YEAR_FIRST = format!(r"(?:\b|_)(?<year>{YEAR})(?:[-/._]| ?[年년] ?|\. )(?:(?<month>\d{{1,2}})|{MONTH})
+        (?:[-/._]| ?[月월] ?|\. )(?<day>\d{{1,2}})(?: ?[日号일]|\b|[_a-z])");
+    DAY_FIRST = format!(r"\b{DAY}(?: of| de|\.)? {MONTH}\.?,?(?: del?| of)? (?<year>{YEAR})\b
+        (?: ?(?:года|г\.|r\.))?");
+    DAY_FIRST_JOINED = format!(r"\b(?<day>\d{{1,2}})[-/.]?{MONTH}\.?[-/.]?(?<year>{YEAR}|\d\d)\b");
     MONTH_FIRST = format!(r"\b{MONTH}\.?[ /-]{DAY}(?:, ?|[ /-])
-        (?:(?<clock>\d\d:\d\d:\d\d(?: [a-z]{{3,4}})?) )?(?<year>{YEAR})\b");
+        (?:(?<clock>\d\d:\d\d:\d\d(?: [a-z]{{3,4}})?) )?(?:(?<year>{YEAR})|['’](?<short_year>\d\d))\b");
     NUMERIC = format!(r"\b(?<first>\d{{1,2}})(?<mark>[-/.])(?<second>\d{{1,2}})[-/.]
         (?<year>{YEAR}|\d\d)\b");
     COMPACT = format!(r"(?:^|[/_ -])(?<year>{YEAR})(?<month>[01]\d)(?<day>[0-3]\d)(?:\b|_)");
-    CLOCK = r"^(?:[ ,t_@(–—-]|at |from |around )*(?<hour>\d{1,2})
-        (?:[:.h](?<minute>\d\d)(?:[:.](?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?)?
-        (?: ?(?<half>[ap])\.?m\b\.?)?";
-    ZONE = r"^ ?\(?(?<name>[a-z]{1,4}\b)?
-        (?: ?(?<sign>[-+])(?<hours>\d\d?)(?::?(?<minutes>\d\d))?\b)?\)?";
-    OPENING_DAY = format!(r"^(?:on|between|from|starting)\b[a-z, ]{{0,25}}? (?<date>{MONTH}\.? \d\d?)\b");
-    FILLER = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|on|at|the|utc|gmt|z|\([a-z ]+\)|[ ,.'])*$";
+    NUMERIC_IN_PATH = format!(r"(?:^|[/_ -])(?<first>\d\d)(?<mark>[-.])(?<second>\d\d)[-.](?<year>{YEAR})(?:\b|_)");
+    FILLER = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|on|at|the|utc|gmt|z|\([a-z ]+\)|[ ,.'@])*$";
+    /// A weekday in any language.
+    WORD_BEFORE = r"^[a-zà-žа-я-]{2,14}\.?,? (?:den |le )?$";
+    CLOSING_ZONE = r"\([^()]+\)$";
 }
 
 /// Reads a value that is a date or a moment and nothing else. No zone means UTC.
@@ -76,36 +71,66 @@ pub fn parse_time(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
     {
         return Ok(moment);
     }
-    let value = text::squeeze(text::clip(text, 100));
+    let value = start_of_range(&plain(text::clip(text, 100)));
     if let Some(moment) = from_number(&value) {
         return Ok(moment);
     }
     let (span, moment) = locate(&value, order, true).ok_or_else(|| not_a_date(&value))?;
-    let is_whole = [before(&value, span.start), after(&value, span.end)]
-        .iter()
-        .all(|rest| rest.is_empty() || FILLER.is_match(rest));
+    let (lead, rest) = (before(&value, span.start), after(&value, span.end));
+    let is_whole = (FILLER.is_match(lead) || WORD_BEFORE.is_match(lead) && months::is_weekday(lead))
+        && FILLER.is_match(rest);
     if is_whole { moment } else { Err(not_a_date(&value)) }
 }
 
 /// The first date in running text, or an error if that date is ambiguous.
 pub fn find(text: &str, order: Option<DateOrder>) -> Option<Result<Timestamp>> {
-    locate(text::clip(text, 2_000), order, false).map(|(_, moment)| moment)
+    locate(&plain(text::clip(text, 2_000)), order, false).map(|(_, moment)| moment)
 }
 
 /// The date in a file's path, which has no time of day.
 pub fn in_path(path: &str) -> Option<Timestamp> {
-    let date = [&YEAR_FIRST, &COMPACT, &DAY_FIRST_JOINED, &MONTH_FIRST]
-        .iter()
-        .find_map(|form| date_of(&form.captures_iter(path).last()?, None)?.ok())?;
+    let forms = [&YEAR_FIRST, &COMPACT, &DAY_FIRST_JOINED, &MONTH_FIRST, &DAY_FIRST, &NUMERIC_IN_PATH];
+    let last_in = |path: &str| {
+        let dates = |form: &Regex| form.captures_iter(path).filter_map(|parts| date_of(&parts, None)?.ok()).last();
+        forms.iter().find_map(|form| dates(form))
+    };
+    // The file's own name is nearer to it than its folder's.
+    midnight(path.rsplit('/').next().and_then(last_in).or_else(|| last_in(path))?)
+}
+
+/// As release 0.1 read a path, for which `2025-05/2025-05-26` was the 20th.
+pub fn formerly_in_path(path: &str) -> Option<Timestamp> {
+    patterns! {
+        UNBOUNDED = format!(r"(?:\b|_)(?<year>{YEAR})[-/._](?<month>\d\d?)[-/._](?<day>\d\d?)");
+    }
+    midnight(date_of(&UNBOUNDED.captures_iter(path).last()?, None)?.ok()?)
+}
+
+pub fn midnight(date: Date) -> Option<Timestamp> {
     combine(date, Time::midnight(), 0)
 }
 
-/// The day that opens a text such as "On the evening of Feb 23", if it is shortly before `reported`.
-pub fn opening_day(text: &str, reported: Timestamp) -> Option<Timestamp> {
-    const FORTNIGHT: i64 = 14 * 86_400;
-    let day = OPENING_DAY.captures(text)?.name("date")?.as_str();
-    let day = parse_time(&format!("{day} {}", reported.strftime("%Y")), None).ok()?;
-    (86_400..=FORTNIGHT).contains(&(reported.as_second() - day.as_second())).then_some(day)
+pub fn day_of(moment: Timestamp) -> Date {
+    TimeZone::UTC.to_datetime(moment).date()
+}
+
+/// With the hyphens, digits and brackets that the patterns know.
+fn plain(text: &str) -> String {
+    let narrow = |letter: char| match letter {
+        '\u{2010}' | '\u{2011}' | '\u{2212}' => '-',
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(letter) - 0xfee0).unwrap_or(letter),
+        _ => letter,
+    };
+    text::squeeze(text).chars().map(narrow).collect()
+}
+
+/// Notion writes `start → end`, with the zone after either.
+fn start_of_range(value: &str) -> String {
+    let Some((start, end)) = value.split_once(" → ") else { return value.to_owned() };
+    match CLOSING_ZONE.find(end).filter(|_| !CLOSING_ZONE.is_match(start)) {
+        Some(zone) => format!("{start} {}", zone.as_str()),
+        None => start.to_owned(),
+    }
 }
 
 /// Gathers what the dates of one file say about their order.
@@ -199,6 +224,12 @@ fn locate(
     Some((span, Ok(combine(date, time, offset)?)))
 }
 
+/// The day of a date as it is written, whatever its zone.
+fn written_day(text: &str) -> Option<Date> {
+    let forms = [&YEAR_FIRST, &DAY_FIRST, &DAY_FIRST_JOINED, &MONTH_FIRST];
+    forms.iter().find_map(|form| date_of(&form.captures(text)?, None)?.ok())
+}
+
 fn combine(date: Date, time: Time, offset: i32) -> Option<Timestamp> {
     TimeZone::fixed(Offset::from_seconds(offset).ok()?).to_timestamp(date.to_datetime(time)).ok()
 }
@@ -207,20 +238,20 @@ fn number<T: FromStr>(parts: &Captures, name: &str) -> Option<T> {
     parts.name(name)?.as_str().parse().ok()
 }
 
+fn month_of(parts: &Captures) -> Option<i8> {
+    number(parts, "month").or_else(|| months::number(parts.name("name")?.as_str()))
+}
+
 /// `None` when no such day exists.
 fn date_of(parts: &Captures, order: Option<DateOrder>) -> Option<Result<Date>> {
-    let year = match number(parts, "year")? {
+    let year = match number(parts, "year").or_else(|| number(parts, "short_year"))? {
         year @ 0..70 => year + 2000,
         year @ 70..100 => year + 1900,
         year => year,
     };
     let date = |month, day| Date::new(year, month, day).ok();
     let Some((first, second)) = number(parts, "first").zip(number(parts, "second")) else {
-        let month = number(parts, "month").or_else(|| {
-            let name = parts.name("name")?.as_str().to_ascii_lowercase();
-            (1..).zip(MONTHS).find(|(_, month)| name.starts_with(month)).map(|(number, _)| number)
-        })?;
-        return date(month, number(parts, "day")?).map(Ok);
+        return date(month_of(parts)?, number(parts, "day")?).map(Ok);
     };
     // Nobody who puts the month first writes dots.
     let order = order.or((parts.name("mark")?.as_str() == ".").then_some(DateOrder::Dmy));
@@ -232,48 +263,4 @@ fn date_of(parts: &Captures, order: Option<DateOrder>) -> Option<Result<Date>> {
         (dmy, mdy, Some(DateOrder::Mdy)) => mdy.or(dmy).map(Ok),
         (dmy, mdy, _) => dmy.or(mdy).map(Ok),
     }
-}
-
-struct Clock {
-    time: Time,
-    /// Seconds ahead of UTC.
-    offset: i32,
-    length: usize,
-}
-
-/// The time of day with which `text` starts.
-fn clock(text: &str) -> Option<Clock> {
-    let parts = CLOCK.captures(text)?;
-    let hour: i8 = number(&parts, "hour")?;
-    let hour = match parts.name("half") {
-        Some(half) if hour <= 12 => {
-            hour % 12 + if half.as_str().eq_ignore_ascii_case("p") { 12 } else { 0 }
-        }
-        _ => parts.name("minute").and(Some(hour))?,
-    };
-    let part = |name| number(&parts, name).unwrap_or(0);
-    let nanoseconds =
-        parts.name("fraction").and_then(|f| format!("{:0<9}", f.as_str()).parse().ok());
-    let time = Time::new(hour, part("minute"), part("second"), nanoseconds.unwrap_or(0)).ok()?;
-    let end = parts.get(0)?.end();
-    let (offset, length) = zone(after(text, end), parts.name("second").is_some()).unwrap_or((0, 0));
-    Some(Clock { time, offset, length: end + length })
-}
-
-fn zone(text: &str, follows_seconds: bool) -> Option<(i32, usize)> {
-    let parts = ZONE.captures(text)?;
-    let named = match parts.name("name") {
-        Some(name) => Some(ZONES.iter().find(|z| z.0.eq_ignore_ascii_case(name.as_str()))?.1),
-        None => None,
-    };
-    let is_west = parts.name("sign").is_some_and(|sign| sign.as_str() == "-");
-    let hours = number::<i32>(&parts, "hours").filter(|hours| *hours <= 14);
-    let length = parts.get(0)?.end();
-    // In running text, `10:00-11:30` is a span of time.
-    if is_west && named.is_none() && !follows_seconds && length < text.len() {
-        return None;
-    }
-    let Some(hours) = hours else { return Some((named? * 3600, length)) };
-    let seconds = hours * 3600 + number(&parts, "minutes").unwrap_or(0) * 60;
-    Some((if is_west { -seconds } else { seconds }, length))
 }
