@@ -118,7 +118,7 @@ impl Guess {
         match self {
             Self::Text => "guessed from the text",
             Self::Path => "guessed from the file's name",
-            Self::Written => "a guess: the day the report was written",
+            Self::Written => "a guess: it may be the day of writing",
         }
     }
 }

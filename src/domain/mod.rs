@@ -26,9 +26,9 @@ pub use command::{CommandTemplate, Values, command_line};
 pub use entry::{Entry, Event, FORMAT, Stamp};
 pub use environment::{Drift, Precision, Precisions, drift};
 pub use id::{Key, digest, short_digest};
-pub use incident::{ Guess,
-    CauseBy, Description, Environment, HARM_COUNTS_FOR, Incident, Labels, MOST_ATTEMPTS, Note,
-    Origin, Params, Reader, Status, StatusChange,
+pub use incident::{
+    CauseBy, Description, Environment, Guess, HARM_COUNTS_FOR, Incident, Labels, MOST_ATTEMPTS,
+    Note, Origin, Params, Reader, Status, StatusChange,
 };
 pub use kind::Kind;
 pub use link::{Difference, Link, LinkStrength, LinkedAttempt, Variation};

@@ -91,7 +91,15 @@ impl Prepared {
             .map_err(|error| Error::new(format!("cannot store this record: {error}")))?;
         // An export's source is the original's; the export file itself is none.
         let source = if matches!(known_by, KnownBy::Key(_)) { String::new() } else { source };
-        Ok(Self { record, known_by, former_contents, retells, source, file: input.to_string(), line })
+        Ok(Self {
+            record,
+            known_by,
+            former_contents,
+            retells,
+            source,
+            file: input.to_string(),
+            line,
+        })
     }
 
     pub fn size(&self) -> usize {

@@ -217,7 +217,8 @@ impl Builder {
             line.text = line.text.trim_start_matches(BULLETS).trim_start().to_owned();
             line.depth += 1;
         }
-        if let Some(task) = line.text.strip_prefix(CHECKBOXES).filter(|_| line.shape == Shape::Text) {
+        if let Some(task) = line.text.strip_prefix(CHECKBOXES).filter(|_| line.shape == Shape::Text)
+        {
             (line.text, line.is_task) = (task.trim_start().to_owned(), true);
         }
         let may_continue = self.is_wrapping && !has_bullet && !line.is_task;

@@ -67,7 +67,8 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
             if *count == 1 { first.text.clone() } else { format!("{} ({count})", first.text) };
         let text = body.get(first.offset..end).unwrap_or(&first.text).trim();
         let line = if markdown.is_converted() { 1 } else { first.line };
-        Report { blocks, front: &shared, text, known_by: text, part: &part, line }.read(source, order, sink)?;
+        Report { blocks, front: &shared, text, known_by: text, part: &part, line }
+            .read(source, order, sink)?;
     }
     Continue(())
 }
@@ -160,7 +161,11 @@ impl Report<'_> {
             sink(Item::Warning { line, message: format!("imported without a date: {error}") })?;
         }
         let found = Found {
-            identity: Identity::Document { text: self.known_by.to_owned(), part: self.part.to_owned(), former_starts: facts.former_starts(&titles, path) },
+            identity: Identity::Document {
+                text: self.known_by.to_owned(),
+                part: self.part.to_owned(),
+                former_starts: facts.former_starts(&titles, path),
+            },
             incident,
             retells: self.front.get(&["faildna"]),
         };

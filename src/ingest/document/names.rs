@@ -34,7 +34,7 @@ const NAMES: [(Role, &str); 20] = [
         Role::Paperwork,
         "authors?|owners?|(report |incident |postmortem )?(status|severity|lead|commander)|priority\
          |(created|written|prepared|reviewed) by|by|last (modified|updated|edited)( by| time| on)?|(published|created|updated)( at| on| time)?\
-         |date (published|written|of (the )?(report|review|postmortem))|assignees?|tags|teams?\
+         |date (published|written|of (the )?(report|review|postmortem))|assignees?|coordinators?|ticket|task|tags|teams?\
          |(post ?mortem|report|review|retro|publication|meeting) (date|held)|(postmortem )?attendees|participants|responders\
          |reviewers?|(mean )?time to [a-z]+|(table of )?contents|slack( thread| channel)?|from|to|cc",
     ),
@@ -85,17 +85,19 @@ const NAMES: [(Role, &str); 20] = [
     ),
     (
         Role::Summary,
-        "(.* )?(summary|overview|description)|tl ?dr|what happened|abstract|introduction",
+        "(.* )?(summary|overview|description)|tl ?dr|(so )?what happened|abstract|introduction",
     ),
     (Role::Background, "background|lead ?up|architecture|glossary"),
     (Role::Appendix, "appendix.*|references|links|supporting .*|(.* )?chat logs?|conclusions?"),
 ];
 
-
 /// Whole names in German, French, Spanish, Portuguese, Italian, Dutch, Polish, Turkish, Russian,
 /// Chinese, Japanese and Korean.
 const TRANSLATED: [(Role, &str); 14] = [
-    (Role::Title, "titel|titre|título|titolo|tytuł|başlık|название|заголовок|标题|故障标题|故障名称|タイトル|件名|제목"),
+    (
+        Role::Title,
+        "titel|titre|título|titolo|tytuł|başlık|название|заголовок|标题|故障标题|故障名称|タイトル|件名|제목",
+    ),
     (
         Role::Start,
         "beginn|startzeit|störungsbeginn|beginn der störung|datum des vorfalls|vorfalldatum|début|date de début\
@@ -168,7 +170,10 @@ const TRANSLATED: [(Role, &str); 14] = [
         "erkenntnisse|leçons apprises|enseignements|lecciones aprendidas|lições aprendidas|lezioni apprese|geleerde lessen\
          |wnioski|çıkarılan dersler|выводы|уроки|经验教训|反思|教訓|振り返り|교훈",
     ),
-    (Role::Background, "hintergrund|contexte|contexto|antecedentes|contesto|achtergrond|arka plan|контекст|背景|배경"),
+    (
+        Role::Background,
+        "hintergrund|contexte|contexto|antecedentes|contesto|achtergrond|arka plan|контекст|背景|배경",
+    ),
 ];
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and tests use them")]
@@ -176,9 +181,10 @@ static NAME_SET: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new(NAMES.map(|(_, names)| format!("^(?:{names})$"))).expect("valid patterns")
 });
 
-
 static TRANSLATIONS: LazyLock<HashMap<String, Role>> = LazyLock::new(|| {
-    let names = TRANSLATED.iter().flat_map(|(role, names)| names.split('|').map(|name| (letters(name), *role)));
+    let names = TRANSLATED
+        .iter()
+        .flat_map(|(role, names)| names.split('|').map(|name| (letters(name), *role)));
     names.collect()
 });
 
@@ -201,7 +207,9 @@ pub fn role_named(name: &str) -> Option<Role> {
 
 /// "Data", "Fine" and "Begin" are English words too, so they label only a value that is a date.
 pub fn needs_a_date(name: &str) -> bool {
-    ["data", "fine", "fin", "begin", "created", "updated"].iter().any(|word| word.eq_ignore_ascii_case(name.trim_matches([' ', ':'])))
+    ["data", "fine", "fin", "begin", "created", "updated"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(name.trim_matches([' ', ':'])))
 }
 
 fn letters(name: &str) -> String {

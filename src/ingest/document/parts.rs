@@ -7,7 +7,10 @@ use super::{
     sections::{self, Role},
     updates::STATUS_HEADING,
 };
-use crate::{ingest::time, lexicon::text::{self, patterns}};
+use crate::{
+    ingest::time,
+    lexicon::text::{self, patterns},
+};
 
 patterns! {
     LOG_TITLE = r"\b(?:incidents|outages|post-?mortems|reports|issues|log|history|journal|notes|diary|handover
@@ -28,17 +31,21 @@ pub fn split(blocks: &[Block], front_title: Option<&str>) -> Vec<Range<usize>> {
 fn are_updates(blocks: &[Block], parts: &[Range<usize>], front_title: Option<&str>) -> bool {
     let parts: Vec<_> = parts.iter().filter_map(|part| blocks.get(part.clone())).collect();
     let headings = || parts.iter().filter_map(|part| part.first());
-    let dates: Vec<_> = headings().filter_map(|heading| time::find(&heading.text, None)?.ok()).collect();
+    let dates: Vec<_> =
+        headings().filter_map(|heading| time::find(&heading.text, None)?.ok()).collect();
     let Some((first, last)) = dates.iter().min().zip(dates.iter().max()) else { return false };
     let days = (last.as_second() - first.as_second()) / 86_400;
     let is_status = |heading: &&Block| STATUS_HEADING.is_match(&heading.text);
     let statuses = headings().filter(is_status).count();
-    let above = blocks.first().filter(|block| headings().all(|heading| heading.offset != block.offset));
+    let above =
+        blocks.first().filter(|block| headings().all(|heading| heading.offset != block.offset));
     let title = front_title.or(above.map(|block| block.text.as_str()));
     let has_one_subject = title.is_some_and(|title| !LOG_TITLE.is_match(title));
     let are_reports = parts.iter().filter(|part| has_sections(part)).count() > 1;
     !are_reports
-        && (statuses * 2 > parts.len() || statuses > 0 && days <= 14 || has_one_subject && days <= 3)
+        && (statuses * 2 > parts.len()
+            || statuses > 0 && days <= 14
+            || has_one_subject && days <= 3)
 }
 
 fn section(block: &Block) -> Option<Role> {

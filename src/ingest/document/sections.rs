@@ -1,8 +1,14 @@
 //! What each block is about, going by the headings and labels above it.
 
 pub use super::names::role_named;
-use super::{blocks::{Block, Shape, TIMED}, names};
-use crate::{ingest::time, lexicon::text::{self, patterns}};
+use super::{
+    blocks::{Block, Shape, TIMED},
+    names,
+};
+use crate::{
+    ingest::time,
+    lexicon::text::{self, patterns},
+};
 
 const COLONS: [char; 2] = [':', '：'];
 /// What may stand between a label and its value.
@@ -159,7 +165,10 @@ pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
         let is_under_heading = scopes.iter().any(|s| s.rank < LABEL_RANK && s.role != Role::Other);
         let reaches_on =
             text.is_empty() || !role.is_fact() && (block.depth > 0 || !is_under_heading);
-        if is_heading && (text.is_empty() || !role.is_fact()) || named.is_some() && reaches_on || block.is_update {
+        if is_heading && (text.is_empty() || !role.is_fact())
+            || named.is_some() && reaches_on
+            || block.is_update
+        {
             scopes.push(Scope { role, rank });
         } else if named.is_none() && outer.is_fact() && block.depth == 0 {
             // "Date" above a paragraph covers that paragraph alone.

@@ -20,12 +20,22 @@ use crate::{
     lexicon::text::{self, patterns},
 };
 
-const START_KEYS: [&str; 8] =
-    ["startedat", "started", "start", "starttime", "startdate", "incidentdate", "incidentstart", "occurredat"];
+const START_KEYS: [&str; 8] = [
+    "startedat",
+    "started",
+    "start",
+    "starttime",
+    "startdate",
+    "incidentdate",
+    "incidentstart",
+    "occurredat",
+];
 const WRITTEN_KEYS: [&str; 7] =
     ["created", "published", "publishedat", "publishdate", "pubdate", "createdat", "datepublished"];
 /// A report copied from an older one often keeps that one's title.
 const STALE_TITLE_DAYS: i32 = 45;
+/// A stated date that wins by no more than this over an earlier one may be the day of writing.
+const CLOSE_CALL: i32 = 2;
 /// Enough for any report, and a pasted log costs no more.
 const MOST_MENTIONS: usize = 300;
 
@@ -36,13 +46,14 @@ patterns! {
     UPDATE_STAMP = r"^posted\b";
     TROUBLE = r"\b(?:outage|incident|down(?:time)?\b|fail|experienced|suffered|unavailab|unreachab|degrad
         |disrupt|interrupt|error|impact|affect|alert|alarm|paged?\b|noticed|detected|issues?\b|problem|unable
-        |crash|lost|loss|stall|halt|stopp|offline|broke|attack|exploit|began|occurred|happened|latency|slow
+        |stuck|reported|crash|lost|loss|stall|halt|stopp|offline|broke|attack|exploit|began|occurred|happened|latency|slow
         |ausfall|störung|panne|caída|falla|falha|indisp|kesinti|awari|storing)|сбо|инцидент|故障|异常|障害|장애";
     ONSET = r"\b(?:began|started|starting|beginning|since|between|from)\b";
     /// Said before a date, these make it the day of something else.
     OTHER_EVENT = r"\b(?:deploy|releas|introduc|merged|issued|renewed|upgraded|launched|shipped|created|added
         |previous|similar|prior|earlier (?:incident|outage)|until|through|resolved|restored|fixed|recovered
         |ended|will|scheduled|due|deadline|published|updated|see)";
+    RANGE_END = r"(?:\b(?:and|to|till|until|through)|[-–—])(?: on| the| about| around| \w+day,?| [0-9:]+ ?(?:[ap]m)?(?: [a-z]{3,4})?)* ?$";
     ROUTINE = r"^[^,]*, (?:we|an? \w+|\w+) (?:\w+ ){0,2}(?:deployed|released|merged|upgraded|launched|shipped|introduced|rolling out|rolled out)\b";
     YEAR_IN_NAME = r"(?:^|[^0-9])(20[0-4]\d)(?:[^0-9]|$)";
 }
@@ -75,13 +86,17 @@ impl Facts<'_> {
         let written = self.written(title, path, &told);
         let front = self.front.get(&START_KEYS);
         let labelled = front.as_deref().into_iter().chain(self.texts(&[Role::Start]));
-        let declared = told.iter().filter(|told| told.is_declared).map(|told| told.day.seen_from(written));
+        let declared =
+            told.iter().filter(|told| told.is_declared).map(|told| told.day.seen_from(written));
         let mut stated = labelled.map(|value| self.date_in(value, written)).chain(declared);
         if let Some(at) = stated.find_map(|at| at) {
             return Ok(Some(Start { at, guess: None }));
         }
         let datelines = self.datelines(title, path, written);
-        if let Some(error) = self.ambiguity(title).filter(|_| datelines.iter().all(|line| line.guess == Some(Guess::Written))) {
+        if let Some(error) = self
+            .ambiguity(title)
+            .filter(|_| datelines.iter().all(|line| line.guess == Some(Guess::Written)))
+        {
             return Err(error);
         }
         Ok(likeliest(&datelines, &told, written))
@@ -90,17 +105,23 @@ impl Facts<'_> {
     /// Every start that an earlier release may have given the report, which then named it.
     pub fn former_starts(&self, title: &str, path: &str) -> Vec<Option<Timestamp>> {
         use Role::*;
-        let first_in = |roles| self.texts(roles).find_map(|text| time::find(text, self.order)?.ok());
+        let first_in =
+            |roles| self.texts(roles).find_map(|text| time::find(text, self.order)?.ok());
         let groups: [&[Role]; 6] =
             [&[Start], &[Date], &[Opening, Summary, Symptoms], &[Timeline], &[Other], &[Paperwork]];
         let anywhere = self.passages.iter().filter_map(|p| time::find(p.text, self.order)?.ok());
-        let front = [&START_KEYS[..], &["date"], &WRITTEN_KEYS].map(|keys| self.read(&self.front.get(keys)?)?.ok());
+        let front = [&START_KEYS[..], &["date"], &WRITTEN_KEYS]
+            .map(|keys| self.read(&self.front.get(keys)?)?.ok());
         let filed = [time::in_path(path), time::formerly_in_path(path)];
         let told = self.told();
         let written = self.written(title, path, &told);
-        let opening = told.iter().take(2).filter_map(|told| time::midnight(day_of(told.day.seen_from(written)?)));
+        let opening = told
+            .iter()
+            .take(2)
+            .filter_map(|told| time::midnight(day_of(told.day.seen_from(written)?)));
         let titled = time::find(title, self.order).and_then(Result::ok);
-        let dates = groups.map(first_in).into_iter().chain(front).chain(filed).chain([titled]).flatten();
+        let dates =
+            groups.map(first_in).into_iter().chain(front).chain(filed).chain([titled]).flatten();
         let mut starts: Vec<_> = dates.chain(anywhere.take(4)).chain(opening).map(Some).collect();
         starts.extend(filed.iter().all(Option::is_none).then_some(None));
         starts.sort();
@@ -121,7 +142,10 @@ impl Facts<'_> {
         let front = [&START_KEYS[..], &["date"]].map(|keys| self.front.get(keys));
         let labelled = self.texts(&[Role::Start, Role::Date]).chain([title]);
         let mut stated = front.iter().flatten().map(String::as_str).chain(labelled);
-        let first_told = || self.texts(&[Role::Opening, Role::Summary, Role::Timeline]).find_map(|text| time::find(text, self.order));
+        let first_told = || {
+            self.texts(&[Role::Opening, Role::Summary, Role::Timeline])
+                .find_map(|text| time::find(text, self.order))
+        };
         stated.find_map(|value| self.read(value)?.err()).or_else(|| first_told()?.err())
     }
 
@@ -142,8 +166,9 @@ impl Facts<'_> {
         let front = |keys| self.date_in(&self.front.get(keys)?, written);
         let (dated, filed) = (front(&["date"]), time::in_path(path));
         let labelled = self.texts(&[Role::Date]).find_map(|value| self.date_in(value, written));
-        let is_fresh = |at: &Timestamp| filed.is_none_or(|filed| days_between(*at, filed) <= STALE_TITLE_DAYS);
-        let titled = self.date_in(title, written).filter(is_fresh);
+        let is_fresh =
+            |at: &Timestamp| filed.is_none_or(|filed| days_between(*at, filed) <= STALE_TITLE_DAYS);
+        let titled = self.date_in(title, written);
         let bylines: Vec<_> = self.passages.iter().filter(|passage| is_byline(passage)).collect();
         let date_of = |passage: &&Passage| time::find(passage.text, self.order)?.ok();
         let published = front(&WRITTEN_KEYS).or_else(|| bylines.iter().find_map(date_of));
@@ -153,28 +178,44 @@ impl Facts<'_> {
         let lines = [
             (labelled, 9, None),
             (dated, 7, None),
-            (titled, 9, None),
+            (titled.filter(is_fresh), 9, None),
             (filed, 7, Some(Guess::Path)),
+            (titled, 3, None),
             (published, 3, Some(Guess::Written)),
             (first_update, 7, Some(Guess::Text)),
         ];
-        lines.into_iter().filter_map(|(at, weight, guess)| Some(Dateline { at: at?, weight, guess })).collect()
+        lines
+            .into_iter()
+            .filter_map(|(at, weight, guess)| Some(Dateline { at: at?, weight, guess }))
+            .collect()
     }
 
     fn told(&self) -> Vec<Told> {
-        let is_prose = |p: &&Passage| !p.role.is_fact() && p.block.shape != Shape::Code && !is_byline(p);
+        let is_prose =
+            |p: &&Passage| !p.role.is_fact() && p.block.shape != Shape::Code && !is_byline(p);
         let mut told = Vec::new();
         for passage in self.passages.iter().filter(is_prose) {
             let text = text::tidy(passage.text);
             for sentence in passage.heading.into_iter().chain(text::sentences(&text)) {
-                for (place, mention) in mentions::in_sentence(sentence, self.order).iter().enumerate() {
+                for (place, mention) in
+                    mentions::in_sentence(sentence, self.order).iter().enumerate()
+                {
                     let is_relative = matches!(mention.day, Day::Weekday { .. } | Day::Yesterday);
                     if is_relative && !told.is_empty() {
                         continue;
                     }
-                    let weight = weigh(mention, sentence, passage.role) + if told.is_empty() { 2 } else { 0 }
-                        - if place > 0 || is_relative { 2 } else { 0 };
-                    let is_declared = DECLARED.is_match(&mention.lead) && text.starts_with(sentence) && told.is_empty();
+                    let standing = match (place, told.is_empty()) {
+                        (1.., _) if RANGE_END.is_match(&mention.lead) => -10,
+                        (1.., _) => -2,
+                        _ if is_relative => 0,
+                        (_, true) if text::word_count(&mention.lead) <= 3 => 3,
+                        (_, true) => 2,
+                        (_, false) => 0,
+                    };
+                    let weight = weigh(mention, sentence, passage.role) + standing;
+                    let is_declared = DECLARED.is_match(&mention.lead)
+                        && text.starts_with(sentence)
+                        && told.is_empty();
                     told.push(Told { day: mention.day, weight, is_declared });
                 }
             }
@@ -194,7 +235,9 @@ fn is_byline(passage: &Passage) -> bool {
         && text.is_ascii() | (text.len() < 60)
         && !text.ends_with(['.', '。', '!', ':'])
         && !TROUBLE.is_match(text);
-    passage.role == Role::Paperwork || is_bare_line || words <= 14 && BYLINE.is_match(text) && !TROUBLE.is_match(text)
+    passage.role == Role::Paperwork
+        || is_bare_line
+        || words <= 14 && BYLINE.is_match(text) && !TROUBLE.is_match(text)
 }
 
 fn weigh(mention: &Mention, sentence: &str, role: Role) -> i32 {
@@ -204,7 +247,10 @@ fn weigh(mention: &Mention, sentence: &str, role: Role) -> i32 {
         Role::Cause | Role::Tried | Role::DidNotWork | Role::Resolution => 0,
         _ => -6,
     };
-    let near = text::after(&mention.lead, mention.lead.floor_char_boundary(mention.lead.len().saturating_sub(50)));
+    let near = text::after(
+        &mention.lead,
+        mention.lead.floor_char_boundary(mention.lead.len().saturating_sub(50)),
+    );
     let signs = [
         (TROUBLE.is_match(sentence), 4),
         (ONSET.is_match(near), 1),
@@ -217,7 +263,8 @@ fn weigh(mention: &Mention, sentence: &str, role: Role) -> i32 {
 
 /// Each day has the weight of its best dateline and of its best sentence together.
 fn likeliest(datelines: &[Dateline], told: &[Told], written: Option<Date>) -> Option<Start> {
-    let told: Vec<_> = told.iter().filter_map(|told| Some((told.day.seen_from(written)?, told.weight))).collect();
+    let told: Vec<_> =
+        told.iter().filter_map(|told| Some((told.day.seen_from(written)?, told.weight))).collect();
     let mut in_text: HashMap<Date, (i32, i32)> = HashMap::new();
     for (at, weight) in &told {
         let (best, count) = in_text.entry(day_of(*at)).or_insert((*weight, 0));
@@ -234,8 +281,16 @@ fn likeliest(datelines: &[Dateline], told: &[Told], written: Option<Date>) -> Op
         let distance = datelines.first().map_or(0, |line| distance_penalty(*at, line));
         (Start { at: *at, guess: Some(Guess::Text) }, support(*at).unwrap_or(0) - distance)
     });
+    let days: Vec<_> = carried.chain(mentioned).collect();
     // Of equals, the first.
-    carried.chain(mentioned).min_by_key(|(_, weight)| -weight).map(|(start, _)| start)
+    let (mut start, weight) = *days.iter().min_by_key(|(_, weight)| -weight)?;
+    let is_close = |(other, close): &(Start, i32)| {
+        day_of(other.at) < day_of(start.at) && weight - close <= CLOSE_CALL
+    };
+    if start.guess.is_none() && days.iter().any(is_close) {
+        start.guess = Some(Guess::Written);
+    }
+    Some(start)
 }
 
 /// A report is written after its incident, and mostly within weeks.

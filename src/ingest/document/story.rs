@@ -62,7 +62,12 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
         .chain(updates.iter().map(|text| (Role::Timeline, markdown::of_field(text))))
         .chain(resolutions.iter().map(|text| (Role::Resolution, markdown::of_field(text))));
     let parsed: Vec<_> = fields
-        .map(|(role, text)| (role, updates::in_order(&blocks::parse(text::clip(&text, limits::FIELD_CHARS), 1), None)))
+        .map(|(role, text)| {
+            (
+                role,
+                updates::in_order(&blocks::parse(text::clip(&text, limits::FIELD_CHARS), 1), None),
+            )
+        })
         .collect();
     let mut passages = Vec::new();
     for (role, blocks) in &parsed {

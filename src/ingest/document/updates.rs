@@ -33,7 +33,9 @@ pub fn in_order(blocks: &[Block], order: Option<DateOrder>) -> Vec<Block> {
         let entries = run(rest);
         let length: usize = entries.iter().map(|entry| entry.len()).sum();
         if entries.len() < 2 {
-            ordered.extend_from_slice(rest.get(..length.max(1)).unwrap_or(std::slice::from_ref(first)));
+            ordered.extend_from_slice(
+                rest.get(..length.max(1)).unwrap_or(std::slice::from_ref(first)),
+            );
             rest = rest.get(length.max(1)..).unwrap_or(later);
             continue;
         }
@@ -43,7 +45,10 @@ pub fn in_order(blocks: &[Block], order: Option<DateOrder>) -> Vec<Block> {
             entries.reverse();
         }
         for entry in entries {
-            let marked = |(at, block): (usize, &Block)| Block { is_update: is_status_page && at == 0, ..block.clone() };
+            let marked = |(at, block): (usize, &Block)| Block {
+                is_update: is_status_page && at == 0,
+                ..block.clone()
+            };
             ordered.extend(entry.iter().enumerate().map(marked));
         }
         rest = rest.get(length..).unwrap_or_default();
@@ -54,11 +59,17 @@ pub fn in_order(blocks: &[Block], order: Option<DateOrder>) -> Vec<Block> {
 fn opens_entry(block: &Block) -> bool {
     let opens_with_date = || {
         let dates = mentions::in_sentence(text::clip(&block.text, 40), None);
-        dates.first().is_some_and(|date| date.lead.len() <= 2 && !matches!(date.day, Day::Weekday { .. } | Day::Yesterday))
+        dates.first().is_some_and(|date| {
+            date.lead.len() <= 2 && !matches!(date.day, Day::Weekday { .. } | Day::Yesterday)
+        })
     };
-    let may_be_dated = matches!(block.shape, Shape::Heading(_) | Shape::Row { .. }) || block.depth > 0 || !block.bold.is_empty();
+    let may_be_dated = matches!(block.shape, Shape::Heading(_) | Shape::Row { .. })
+        || block.depth > 0
+        || !block.bold.is_empty();
     block.shape != Shape::Code
-        && (TIMED.is_match(&block.text) || status(block).is_some() || may_be_dated && opens_with_date())
+        && (TIMED.is_match(&block.text)
+            || status(block).is_some()
+            || may_be_dated && opens_with_date())
 }
 
 fn status(block: &Block) -> Option<String> {
@@ -77,7 +88,10 @@ fn run(blocks: &[Block]) -> Vec<&[Block]> {
             (one, other) => one == other,
         };
         let is_heading = matches!(first.shape, Shape::Heading(_));
-        is_alike && block.depth == first.depth && opens_entry(block) && (is_heading || status(block).is_some() == has_status)
+        is_alike
+            && block.depth == first.depth
+            && opens_entry(block)
+            && (is_heading || status(block).is_some() == has_status)
     };
     let belongs = |block: &Block| match (&first.shape, &block.shape) {
         (Shape::Heading(level), Shape::Heading(other)) => other > level,
@@ -93,16 +107,22 @@ fn run(blocks: &[Block]) -> Vec<&[Block]> {
 /// "Identified" and "Resolved" are also the labels of a report's facts; "Investigating" is not.
 fn is_status_page(entries: &[&[Block]]) -> bool {
     let statuses: Vec<_> = entries.iter().filter_map(|entry| status(entry.first()?)).collect();
-    let only_there = ["investigating", "monitoring", "update", "watching", "in progress", "verifying"];
-    let has_prose = |entry: &&[Block]| entry.iter().map(|block| text::word_count(&block.text)).sum::<usize>() > 4;
+    let only_there =
+        ["investigating", "monitoring", "update", "watching", "in progress", "verifying"];
+    let has_prose = |entry: &&[Block]| {
+        entry.iter().map(|block| text::word_count(&block.text)).sum::<usize>() > 4
+    };
     statuses.len() * 2 > entries.len()
         && entries.iter().all(has_prose)
         && statuses.iter().any(|status| only_there.contains(&status.as_str()))
 }
 
 fn is_newest_first(entries: &[&[Block]], is_status_page: bool, order: Option<DateOrder>) -> bool {
-    let times: Option<Vec<_>> = entries.iter().map(|entry| time_of(entry, is_status_page, order)).collect();
-    let falls = |times: &[Timestamp]| times.is_sorted_by(|one, next| one >= next) && times.first() > times.last();
+    let times: Option<Vec<_>> =
+        entries.iter().map(|entry| time_of(entry, is_status_page, order)).collect();
+    let falls = |times: &[Timestamp]| {
+        times.is_sorted_by(|one, next| one >= next) && times.first() > times.last()
+    };
     if let Some(times) = times.filter(|times| times.first() != times.last()) {
         return falls(&times);
     }
@@ -130,7 +150,9 @@ fn time_of(entry: &[Block], is_status_page: bool, order: Option<DateOrder>) -> O
     let dated = |block: &Block| {
         let first = mentions::in_sentence(text::clip(&block.text, 60), order).into_iter().next()?;
         // Any year will do to compare days that have none.
-        first.day.seen_from(matches!(first.day, Day::Yearless { .. }).then_some(Date::constant(2024, 11, 16)))
+        first.day.seen_from(
+            matches!(first.day, Day::Yearless { .. }).then_some(Date::constant(2024, 11, 16)),
+        )
     };
     dated(entry.first()?).or_else(|| dated(entry.last().filter(|_| is_status_page)?))
 }

@@ -60,8 +60,14 @@ pub fn to_markdown(text: &str) -> String {
             until(&mut lines, |line| line == bare);
         } else if bare.starts_with("|===") {
             let rows = until(&mut lines, |line| line.starts_with("|==="));
-            write_table(&mut page, &rows.iter().map(|row| expand(row, &attributes)).collect::<Vec<_>>(), options);
-        } else if let Some((_, [name, value])) = ATTRIBUTE.captures(bare).map(|parts| parts.extract()) {
+            write_table(
+                &mut page,
+                &rows.iter().map(|row| expand(row, &attributes)).collect::<Vec<_>>(),
+                options,
+            );
+        } else if let Some((_, [name, value])) =
+            ATTRIBUTE.captures(bare).map(|parts| parts.extract())
+        {
             attributes.insert(name, value);
             write_attribute(&mut page, name, value);
         } else if BLOCK_OPTIONS.is_match(bare) {
@@ -72,9 +78,16 @@ pub fn to_markdown(text: &str) -> String {
             if !bare.starts_with("//") {
                 page.end_block();
             }
-        } else if in_header && !HEADING.is_match(bare) && text::word_count(bare) <= 6 && !bare.ends_with('.') {
+        } else if in_header
+            && !HEADING.is_match(bare)
+            && text::word_count(bare) <= 6
+            && !bare.ends_with('.')
+        {
             // The author's line, and the revision's.
-            page.field(if bare.contains(|c: char| c.is_ascii_digit()) { "Published" } else { "Author" }, bare);
+            page.field(
+                if bare.contains(|c: char| c.is_ascii_digit()) { "Published" } else { "Author" },
+                bare,
+            );
         } else {
             in_header = bare.starts_with("= ");
             write_line(&mut page, &expand(bare, &attributes));
@@ -103,7 +116,9 @@ fn write_line(page: &mut Page, line: &str) {
 
 fn write_attribute(page: &mut Page, name: &str, value: &str) {
     let name = name.trim_start_matches("page-").replace(['-', '_'], " ");
-    let is_fact = ["date", "service", "incident", "start", "end", "author"].iter().any(|f| name.starts_with(f));
+    let is_fact = ["date", "service", "incident", "start", "end", "author"]
+        .iter()
+        .any(|f| name.starts_with(f));
     match name.as_str() {
         "revdate" => page.field("Published", value),
         "doctitle" | "title" => page.heading(1, value),
@@ -127,7 +142,8 @@ fn expand(line: &str, attributes: &HashMap<&str, &str>) -> String {
 fn write_table(page: &mut Page, lines: &[String], options: &str) {
     let stated = COLUMNS.captures(options).and_then(|parts| {
         let columns = parts.get(1)?.as_str();
-        let repeats = |column: &str| column.split_once('*').and_then(|(n, _)| n.trim().parse().ok());
+        let repeats =
+            |column: &str| column.split_once('*').and_then(|(n, _)| n.trim().parse().ok());
         let count = columns.split([',', ';']).map(|column| repeats(column).unwrap_or(1));
         Some(columns.parse().unwrap_or_else(|_| count.fold(0, usize::saturating_add)))
     });

@@ -43,7 +43,8 @@ pub fn to_markdown(text: &str) -> String {
         let Some((tag, name)) = opening.get(0).zip(opening.get(1)) else { break };
         write_prose(&mut page, before(rest, tag.start()));
         let inside = after(rest, tag.end());
-        let (code, later) = inside.split_once(&format!("{{{}}}", name.as_str())).unwrap_or((inside, ""));
+        let (code, later) =
+            inside.split_once(&format!("{{{}}}", name.as_str())).unwrap_or((inside, ""));
         page.code(code);
         rest = later;
     }

@@ -39,7 +39,8 @@ pub fn to_markdown(text: &str) -> String {
         let Some((tag, name)) = opening.get(0).zip(opening.get(1)) else { break };
         write_prose(&mut page, before(rest, tag.start()));
         let inside = after(rest, tag.end());
-        let (code, later) = inside.split_once(&format!("</{}>", name.as_str())).unwrap_or((inside, ""));
+        let (code, later) =
+            inside.split_once(&format!("</{}>", name.as_str())).unwrap_or((inside, ""));
         page.code(&decoded(code));
         rest = later;
     }
@@ -99,13 +100,28 @@ fn without_templates(prose: &str) -> String {
 /// An infobox becomes terms, and a template within a sentence its unnamed arguments.
 fn template(inside: &str) -> String {
     let arguments = split_at_bars(inside).into_iter().skip(1);
-    let flat = |value: &str| text::squeeze(&value.replace("{{", "").replace("}}", "").replace("[[", "").replace("]]", "").replace('|', " "));
+    let flat = |value: &str| {
+        text::squeeze(
+            &value
+                .replace("{{", "")
+                .replace("}}", "")
+                .replace("[[", "")
+                .replace("]]", "")
+                .replace('|', " "),
+        )
+    };
     if !inside.trim().contains('\n') {
-        return arguments.filter(|argument| !argument.contains('=')).map(flat).collect::<Vec<_>>().join(" ");
+        return arguments
+            .filter(|argument| !argument.contains('='))
+            .map(flat)
+            .collect::<Vec<_>>()
+            .join(" ");
     }
     let term = |argument: &str| match argument.split_once('=') {
         Some((_, value)) if value.trim().is_empty() => String::new(),
-        Some((name, value)) => format!("\n;{}: {}\n", name.trim().replace(['_', '-'], " "), flat(value)),
+        Some((name, value)) => {
+            format!("\n;{}: {}\n", name.trim().replace(['_', '-'], " "), flat(value))
+        }
         None => format!("\n{}\n", flat(argument)),
     };
     arguments.map(term).collect()

@@ -36,7 +36,8 @@ impl Markup {
     /// `None` for Markdown and plain text. The file's name only settles what the text leaves open.
     pub fn of(text: &str, file_name: &str) -> Option<Self> {
         let extension = file_name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase());
-        let is_named = |markup: &Self| markup.extensions().iter().any(|e| extension.as_deref() == Some(e));
+        let is_named =
+            |markup: &Self| markup.extensions().iter().any(|e| extension.as_deref() == Some(e));
         // A Markdown report may quote any other markup.
         let unquoted = FENCED.replace_all(text, "");
         let markdown = MARKDOWN.find_iter(&unquoted).count()

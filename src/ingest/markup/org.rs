@@ -50,7 +50,8 @@ pub fn to_markdown(text: &str) -> String {
                 "comment" | "export" => drop(until(&mut lines, closes)),
                 _ => page.end_block(),
             }
-        } else if let Some((_, [name, value])) = SETTING.captures(bare).map(|parts| parts.extract()) {
+        } else if let Some((_, [name, value])) = SETTING.captures(bare).map(|parts| parts.extract())
+        {
             match name.to_ascii_lowercase().as_str() {
                 "title" => {
                     page.heading(1, value);
@@ -60,7 +61,9 @@ pub fn to_markdown(text: &str) -> String {
                 _ => {}
             }
             page.end_block();
-        } else if let Some((_, [name, value])) = PROPERTY.captures(bare).map(|parts| parts.extract()) {
+        } else if let Some((_, [name, value])) =
+            PROPERTY.captures(bare).map(|parts| parts.extract())
+        {
             // Org gives every entry an id, which is not the incident's.
             if !["id", "custom_id"].iter().any(|own| own.eq_ignore_ascii_case(name)) {
                 page.field(&name.replace('_', " "), value);
@@ -75,7 +78,8 @@ pub fn to_markdown(text: &str) -> String {
             if !cells.starts_with('-') {
                 page.row(split_at_bars(cells.strip_suffix('|').unwrap_or(cells)));
             }
-        } else if let Some((_, [indent, text])) = ITEM.captures(&line).map(|parts| parts.extract()) {
+        } else if let Some((_, [indent, text])) = ITEM.captures(&line).map(|parts| parts.extract())
+        {
             page.item(indents.depth(indent.len()), &text.replacen(" :: ", ": ", 1));
         } else {
             if !line.starts_with(' ') {

@@ -52,10 +52,14 @@ pub fn to_markdown(text: &str) -> String {
 impl<'a> Reader<'a> {
     fn read_block(&mut self) {
         match *self.lines {
-            [over, title, under, ..] if over == under && is_rule(over) && is_title(title, under) => {
+            [over, title, under, ..]
+                if over == under && is_rule(over) && is_title(title, under) =>
+            {
                 self.heading(title, under, true);
             }
-            [title, under, ..] if is_rule(under) && is_title(title, under) && indent(title) == 0 => {
+            [title, under, ..]
+                if is_rule(under) && is_title(title, under) && indent(title) == 0 =>
+            {
                 self.heading(title, under, false);
             }
             [line, ..] if GRID_RULE.is_match(line.trim()) => self.grid_table(),
@@ -77,17 +81,21 @@ impl<'a> Reader<'a> {
             self.indented(indent(line));
             return self.page.end_block();
         }
-        let opens_code = bare.ends_with("::") && self.lines.first().is_some_and(|next| next.is_empty());
+        let opens_code =
+            bare.ends_with("::") && self.lines.first().is_some_and(|next| next.is_empty());
         let text = if opens_code { line.strip_suffix(':').unwrap_or(line) } else { line };
         let text = without_roles(text.strip_suffix(" :").filter(|_| opens_code).unwrap_or(text));
         if bare == "::" || is_rule(bare) {
             self.page.end_block();
-        } else if let Some((_, [name, value])) = FIELD.captures(text.trim()).map(|parts| parts.extract()) {
+        } else if let Some((_, [name, value])) =
+            FIELD.captures(text.trim()).map(|parts| parts.extract())
+        {
             match name {
                 "orphan" | "tocdepth" | "nosearch" | "slug" | "category" => self.page.end_block(),
                 _ => self.page.field(name, value),
             }
-        } else if let Some((_, [indent, text])) = ITEM.captures(&text).map(|parts| parts.extract()) {
+        } else if let Some((_, [indent, text])) = ITEM.captures(&text).map(|parts| parts.extract())
+        {
             self.page.item(self.indents.depth(indent.len()), text);
         } else {
             if indent(line) == 0 {
@@ -124,16 +132,22 @@ impl<'a> Reader<'a> {
             "list-table" => self.list_table(margin),
             "csv-table" => {
                 let rows = self.indented(margin).iter().filter(|row| !row.is_empty());
-                rows.for_each(|row| self.page.row(row.split(", ").map(|c| c.trim().trim_matches('"'))));
+                rows.for_each(|row| {
+                    self.page.row(row.split(", ").map(|c| c.trim().trim_matches('"')))
+                });
             }
-            "image" | "figure" | "contents" | "raw" | "meta" | "index" | "include" | "highlight"
-            | "literalinclude" | "graphviz" | "mermaid" | "sectnum" | "role" => drop(self.indented(margin)),
+            "image" | "figure" | "contents" | "raw" | "meta" | "index" | "include"
+            | "highlight" | "literalinclude" | "graphviz" | "mermaid" | "sectnum" | "role" => {
+                drop(self.indented(margin))
+            }
             "toctree" => {
                 let pages = self.indented(margin).iter().filter(|page| !page.is_empty());
                 pages.for_each(|page| self.page.item(1, &format!("`{0} <{0}>`", page.trim())));
             }
             "post" => self.page.field("Published", argument),
-            "rubric" | "topic" | "admonition" | "sidebar" | "dropdown" => self.page.caption(argument),
+            "rubric" | "topic" | "admonition" | "sidebar" | "dropdown" => {
+                self.page.caption(argument)
+            }
             "table" | "container" | "only" | "class" | "rst-class" => {}
             // A note or a warning: what it holds is read as any other text.
             _ => self.page.line(&without_roles(argument)),
@@ -158,7 +172,8 @@ impl<'a> Reader<'a> {
     }
 
     fn grid_table(&mut self) {
-        let length = self.lines.iter().take_while(|line| line.trim().starts_with(['+', '|'])).count();
+        let length =
+            self.lines.iter().take_while(|line| line.trim().starts_with(['+', '|'])).count();
         for row in self.take(length).split(|line| GRID_RULE.is_match(line.trim())) {
             let lines = row.iter().map(|line| line.trim().trim_matches('|').split('|').collect());
             self.write_row(lines);
@@ -168,12 +183,17 @@ impl<'a> Reader<'a> {
 
     /// Its rule shows where each column starts, and a row goes on while its first cell is empty.
     fn simple_table(&mut self, rule: &'a str) {
-        let starts: Vec<_> = rule.match_indices(" =").map(|(at, _)| at + 1).filter(|at| *at > indent(rule)).collect();
+        let starts: Vec<_> = rule
+            .match_indices(" =")
+            .map(|(at, _)| at + 1)
+            .filter(|at| *at > indent(rule))
+            .collect();
         let closes = |pair: &[&str]| matches!(pair, [line, ""] if *line == rule);
         let length = self.lines.windows(2).position(closes).map_or(self.lines.len(), |at| at + 1);
         let lines = self.take(length).iter().filter(|line| **line != rule && !line.is_empty());
         let lines: Vec<_> = lines.map(|line| cut_at(line, &starts)).collect();
-        let goes_on = |cells: &Vec<&str>| cells.first().is_some_and(|first| first.trim().is_empty());
+        let goes_on =
+            |cells: &Vec<&str>| cells.first().is_some_and(|first| first.trim().is_empty());
         for row in lines.chunk_by(|_, next| goes_on(next)) {
             self.write_row(row.iter().cloned());
         }
@@ -194,7 +214,9 @@ impl<'a> Reader<'a> {
 
     /// The lines that belong to the one before, by being further in than `margin`.
     fn indented(&mut self, margin: usize) -> &'a [&'a str] {
-        self.take(self.lines.iter().take_while(|line| line.is_empty() || indent(line) > margin).count())
+        self.take(
+            self.lines.iter().take_while(|line| line.is_empty() || indent(line) > margin).count(),
+        )
     }
 
     fn take(&mut self, count: usize) -> &'a [&'a str] {
@@ -218,14 +240,20 @@ fn is_title(line: &str, rule: &str) -> bool {
 fn cut_at<'a>(line: &'a str, starts: &[usize]) -> Vec<&'a str> {
     let mut edges = vec![0];
     let letters = line.char_indices().enumerate();
-    edges.extend(letters.filter(|(column, _)| starts.binary_search(column).is_ok()).map(|(_, (at, _))| at));
+    edges.extend(
+        letters.filter(|(column, _)| starts.binary_search(column).is_ok()).map(|(_, (at, _))| at),
+    );
     let ends = edges.iter().skip(1).copied().chain([line.len()]);
     edges.iter().zip(ends).filter_map(|(start, end)| line.get(*start..end)).collect()
 }
 
 /// Leaves the backticks of a role or a link without the marks on either side.
 fn without_roles(line: &str) -> String {
-    ROLE.replace_all(line, "`").replace("`__", "`").replace(">`_", ">`").replace("`_ ", "` ").replace("`_.", "`.")
+    ROLE.replace_all(line, "`")
+        .replace("`__", "`")
+        .replace(">`_", ">`")
+        .replace("`_ ", "` ")
+        .replace("`_.", "`.")
 }
 
 fn interpreted(inside: &str) -> Option<String> {

@@ -4,12 +4,17 @@ use crate::{
     ingest::{DateOrder, Identity},
 };
 
+fn known_by(found: &Found) -> (&str, &str) {
+    let Identity::Document { text, part, .. } = &found.identity else { panic!("{found:?}") };
+    (text, part)
+}
+
 #[test]
 fn a_postmortem_is_sorted_into_symptoms_cause_attempts_and_details() {
     let text = fixture("postmortem.md");
     let [found] = found("outage.md", &text).try_into().unwrap();
     let incident = found.incident;
-    assert_eq!(found.identity, Identity::Document { text, part: String::new() });
+    assert_eq!(known_by(&found), (text.as_str(), ""));
     assert_eq!(incident.title, "Checkout outage");
     assert_eq!(incident.service, "checkout");
     assert_eq!(incident.source, "reports/outage.md");
@@ -157,9 +162,8 @@ fn a_log_gives_one_incident_for_each_entry() {
         outline(&items("log.md", log)),
         ["2 2024-01-05 Search down", "4 2024-02-09 Mail late"]
     );
-    let (text, part) =
-        ("## 2024-02-09 Mail late\nMail was late.".into(), "2024-02-09 Mail late".into());
-    assert_eq!(found("log.md", log)[1].identity, Identity::Document { text, part });
+    let entry = ("## 2024-02-09 Mail late\nMail was late.", "2024-02-09 Mail late");
+    assert_eq!(known_by(&found("log.md", log)[1]), entry);
 
     let labelled = "Incident: Stampede\nSymptoms: pages time out\nFix: flushed the cache\n\n\
         Incident: Expired\nSymptoms: x509 errors\nFix: renewed the certificate\n";

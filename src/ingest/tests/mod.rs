@@ -8,8 +8,10 @@ mod exports;
 mod files;
 mod markups;
 mod records;
+mod starts;
 mod tables;
 mod times;
+mod updates;
 
 use std::{fs, ops::ControlFlow, path::Path};
 

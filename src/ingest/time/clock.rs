@@ -7,12 +7,12 @@ use crate::lexicon::text::{after, patterns};
 
 /// Hours from UTC. CST and IST each name several zones, and are left out.
 #[rustfmt::skip]
-const ZONES: [(&str, i32); 34] = [
+const ZONES: [(&str, i32); 32] = [
     ("z", 0), ("utc", 0), ("gmt", 0), ("wet", 0), ("bst", 1), ("west", 1), ("cet", 1), ("cest", 2),
     ("eet", 2), ("eest", 3), ("msk", 3), ("sgt", 8), ("hkt", 8), ("jst", 9), ("kst", 9),
     ("aest", 10), ("aedt", 11), ("nzst", 12), ("nzdt", 13), ("edt", -4), ("est", -5), ("cdt", -5),
     ("mdt", -6), ("mst", -7), ("pdt", -7), ("pst", -8), ("mez", 1), ("mesz", 2), ("brt", -3),
-    ("trt", 3), ("wib", 7), ("мск", 3), ("北京时间", 8), ("日本時間", 9),
+    ("trt", 3), ("wib", 7), ("мск", 3),
 ];
 
 patterns! {
@@ -22,7 +22,7 @@ patterns! {
         (?:[:.](?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?)?
         (?: ?(?<half>[ap])(?:\. ?)?m\b\.?| uhr\b| uur\b)?";
     AFTERNOON = "p|下|後|후";
-    ZONE = r"^ ?\(?(?<name>[a-z]{1,4}\b|мск|北京时间|日本時間)?
+    ZONE = r"^ ?\(?(?<name>[a-z]{1,4}\b|мск)?
         (?: ?(?<sign>[-+])(?<hours>\d\d?)(?::?(?<minutes>\d\d))?\b)?\)?";
 }
 
@@ -38,7 +38,9 @@ pub fn clock(text: &str) -> Option<Clock> {
     let parts = CLOCK.captures(text)?;
     let hour: i8 = number(&parts, "hour")?;
     let hour = match parts.name("half").or(parts.name("early_half")) {
-        Some(half) if hour <= 12 => hour % 12 + if AFTERNOON.is_match(half.as_str()) { 12 } else { 0 },
+        Some(half) if hour <= 12 => {
+            hour % 12 + if AFTERNOON.is_match(half.as_str()) { 12 } else { 0 }
+        }
         _ => parts.name("minute").and(Some(hour))?,
     };
     let part = |name| number(&parts, name).unwrap_or(0);

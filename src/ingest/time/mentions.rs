@@ -26,9 +26,15 @@ patterns! {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Day {
     Full(Timestamp),
-    Yearless { month: i8, day: i8 },
+    Yearless {
+        month: i8,
+        day: i8,
+    },
     /// "On Tuesday" may be the day of writing, and "last Tuesday" may not.
-    Weekday { weekday: Weekday, may_be_today: bool },
+    Weekday {
+        weekday: Weekday,
+        may_be_today: bool,
+    },
     Yesterday,
 }
 
@@ -56,7 +62,8 @@ impl Day {
             Self::Yearless { month, day } => {
                 // A report also names days soon to come.
                 let latest = written?.checked_add(45.days()).ok()?;
-                let in_year = |year| Date::new(year, month, day).ok().filter(|date| *date <= latest);
+                let in_year =
+                    |year| Date::new(year, month, day).ok().filter(|date| *date <= latest);
                 midnight(in_year(latest.year()).or_else(|| in_year(latest.year() - 1))?)
             }
         }
@@ -66,7 +73,10 @@ impl Day {
 /// In the order in which they stand. Ambiguous dates are left out.
 pub fn in_sentence(sentence: &str, order: Option<DateOrder>) -> Vec<Mention> {
     let sentence = plain(text::clip(sentence, 1_000));
-    let mention = |(span, day): (Range<usize>, Day)| Mention { day, lead: before(&sentence, span.start).to_owned() };
+    let mention = |(span, day): (Range<usize>, Day)| Mention {
+        day,
+        lead: before(&sentence, span.start).to_owned(),
+    };
     let (mut found, mut at) = (Vec::new(), 0);
     while found.len() < MOST_IN_A_SENTENCE {
         let Some((span, day)) = first_day(after(&sentence, at), order) else { break };
@@ -103,14 +113,19 @@ fn yearless(text: &str) -> Option<(Range<usize>, Day)> {
     let first = |form: &regex::Regex| {
         form.captures_iter(text).find_map(|parts| {
             let span = parts.get(0)?.range();
-            let is_month = parts.name("name").is_none_or(|name| months::is_unmistakable(name.as_str()));
+            let is_month =
+                parts.name("name").is_none_or(|name| months::is_unmistakable(name.as_str()));
             let (month, day) = (month_of(&parts)?, number(&parts, "day")?);
-            let is_clock = NO_DAY.is_match(after(text, span.end)) || before(text, span.start).ends_with(':');
+            let is_clock =
+                NO_DAY.is_match(after(text, span.end)) || before(text, span.start).ends_with(':');
             let exists = Date::new(2024, month, day).is_ok();
             (is_month && !is_clock && exists).then_some((span, Day::Yearless { month, day }))
         })
     };
-    [&DAY_AND_MONTH, &MONTH_AND_DAY, &IN_CHARACTERS].iter().filter_map(|form| first(form)).min_by_key(|(span, _)| span.start)
+    [&DAY_AND_MONTH, &MONTH_AND_DAY, &IN_CHARACTERS]
+        .iter()
+        .filter_map(|form| first(form))
+        .min_by_key(|(span, _)| span.start)
 }
 
 fn relative(sentence: &str) -> Option<(Range<usize>, Day)> {

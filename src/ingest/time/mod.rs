@@ -77,7 +77,8 @@ pub fn parse_time(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
     }
     let (span, moment) = locate(&value, order, true).ok_or_else(|| not_a_date(&value))?;
     let (lead, rest) = (before(&value, span.start), after(&value, span.end));
-    let is_whole = (FILLER.is_match(lead) || WORD_BEFORE.is_match(lead) && months::is_weekday(lead))
+    let is_whole = (FILLER.is_match(lead)
+        || WORD_BEFORE.is_match(lead) && months::is_weekday(lead))
         && FILLER.is_match(rest);
     if is_whole { moment } else { Err(not_a_date(&value)) }
 }
@@ -89,9 +90,12 @@ pub fn find(text: &str, order: Option<DateOrder>) -> Option<Result<Timestamp>> {
 
 /// The date in a file's path, which has no time of day.
 pub fn in_path(path: &str) -> Option<Timestamp> {
-    let forms = [&YEAR_FIRST, &COMPACT, &DAY_FIRST_JOINED, &MONTH_FIRST, &DAY_FIRST, &NUMERIC_IN_PATH];
+    let forms =
+        [&YEAR_FIRST, &COMPACT, &DAY_FIRST_JOINED, &MONTH_FIRST, &DAY_FIRST, &NUMERIC_IN_PATH];
     let last_in = |path: &str| {
-        let dates = |form: &Regex| form.captures_iter(path).filter_map(|parts| date_of(&parts, None)?.ok()).last();
+        let dates = |form: &Regex| {
+            form.captures_iter(path).filter_map(|parts| date_of(&parts, None)?.ok()).last()
+        };
         forms.iter().find_map(|form| dates(form))
     };
     // The file's own name is nearer to it than its folder's.

@@ -39,7 +39,9 @@ const WEEKDAYS: &str = "mo di mi do fr sa so lun mar mer jeu ven mie jue vie seg
 
 static NUMBERS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
     let months = MONTHS.iter().flat_map(|language| language.split(' ').zip(1..));
-    months.flat_map(|(names, number)| names.split('/').map(move |name| (words::fold(name), number))).collect()
+    months
+        .flat_map(|(names, number)| names.split('/').map(move |name| (words::fold(name), number)))
+        .collect()
 });
 
 pub fn number(name: &str) -> Option<i8> {
@@ -49,7 +51,9 @@ pub fn number(name: &str) -> Option<i8> {
 /// Without a year beside them, `out`, `set`, `ago` and `may` are ordinary words.
 pub fn is_unmistakable(name: &str) -> bool {
     let is_english = || MONTHS[0].split([' ', '/']).any(|known| known.eq_ignore_ascii_case(name));
-    name.chars().count() > 3 || is_english() && name != "may" || ["mai", "mei", "maj", "мая"].contains(&name.to_lowercase().as_str())
+    name.chars().count() > 3
+        || is_english() && name != "may"
+        || ["mai", "mei", "maj", "мая"].contains(&name.to_lowercase().as_str())
 }
 
 pub fn is_weekday(word: &str) -> bool {
