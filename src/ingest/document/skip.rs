@@ -1,11 +1,11 @@
 //! Tells incident reports from the templates, indexes and code that lie beside them.
 
 use super::{
-    blocks::Shape,
+    blocks::{Shape, TIMED},
     sections::{Passage, Role},
 };
 use crate::{
-    domain::{Incident, Outcome},
+    domain::{Guess, Incident, Outcome},
     lexicon::text::{self, patterns},
     reading::outcome_in,
 };
@@ -20,6 +20,12 @@ patterns! {
     /// Only a runbook says these.
     ABOUT_AN_ALERT = r"\b(?:alerts? (?:is |will |gets? )?(?:fire[sd]?|trigger(?:s|ed)?|raised|means|indicates)
         [ ](?:when|if|that)|this (?:runbook|playbook))\b";
+    GUIDE_HEADING = r"^(?:\d\W* )?(?:meaning|prerequisites|preconditions|escalation(?: paths?)?|procedure|steps|step \d.*
+        |(?:diagnos\w+|triage|investigation|troubleshooting|resolution) (?:steps|checklist)|when to .*|how to .*
+        |what to (?:do|check)|(?:possible|likely|common|potential) (?:\w+ )?(?:causes|solutions|resolutions|fixes)
+        |related alerts|alert (?:description|definition|rule)|verification|quick (?:fix|checks?))\W*$";
+    GUIDE_FOLDER = r"(?:^|/)(?:[a-z]+[-_])?(?:runbooks?|playbooks?|how-?tos?|sops?|alerts|troubleshooting)/";
+    ALERT_NAME = r"^(?-i:(?:[A-Z]+[a-z0-9]+){3,}[A-Z]*)$";
     NARRATION = r"\b(?:was|were|did|didn.t|had|went|came|began|took|(?:we|i|it|that|this) \w+ed)\b
         |^\W*(?:\d\d?:\d\d|\w+ed (?:the|a|an|it|back|over|up)\b)";
     /// "Restart the pods: no effect" tells what happened, unless it is on a condition.
@@ -59,7 +65,7 @@ pub fn reason_to_skip(
     if PROJECT_FILE.is_match(path) && !(has_sections && is_dated) {
         Some("not an incident report")
     } else if !is_dated && GUIDE_TITLE.is_match(&incident.title) && !has_verdict
-        || !is_called_template && gives_instructions(incident, passages)
+        || !is_called_template && gives_instructions(incident, passages, path)
     {
         Some("instructions, not an incident")
     } else if has_verdict && !is_called_template && placeholders == 0 {
@@ -80,7 +86,7 @@ pub fn reason_to_skip(
 }
 
 /// A runbook says what to do whenever something happens; a report tells what did happen.
-fn gives_instructions(incident: &Incident, passages: &[Passage]) -> bool {
+fn gives_instructions(incident: &Incident, passages: &[Passage], path: &str) -> bool {
     let is_tabled = incident.extraction.as_ref().is_some_and(|read| !read.attempts);
     if is_tabled && incident.attempts.iter().any(|one| one.outcome != Outcome::Unknown) {
         return false;
@@ -88,8 +94,7 @@ fn gives_instructions(incident: &Incident, passages: &[Passage]) -> bool {
     let prose = passages.iter().filter(|p| !p.role.is_fact() && p.block.shape != Shape::Code);
     let (mut instructions, mut narration, mut is_about_an_alert) = (0, 0, false);
     for passage in prose.filter(|passage| passage.role != Role::FollowUp) {
-        let is_meaning = passage.text.eq_ignore_ascii_case("meaning");
-        is_about_an_alert |= is_meaning || ABOUT_AN_ALERT.is_match(passage.text);
+        is_about_an_alert |= ABOUT_AN_ALERT.is_match(passage.text);
         for sentence in text::sentences(passage.text) {
             let remark = REMARK.find(sentence).filter(|_| !CONDITION.is_match(sentence));
             let is_judged = remark.is_some_and(|one| outcome_in(one.as_str()) != Outcome::Unknown);
@@ -98,9 +103,30 @@ fn gives_instructions(incident: &Incident, passages: &[Passage]) -> bool {
             narration += usize::from(is_judged || !is_instruction && NARRATION.is_match(sentence));
         }
     }
-    let is_declared = is_about_an_alert || GUIDE_TITLE.is_match(&incident.title);
-    match (is_declared, incident.started_at) {
+    let headings = passages.iter().filter_map(|passage| {
+        passage.heading.or(matches!(passage.block.shape, Shape::Heading(_)).then_some(passage.text))
+    });
+    let headings: Vec<_> = headings.filter(|heading| GUIDE_HEADING.is_match(heading)).collect();
+    let is_declared = is_about_an_alert
+        || GUIDE_TITLE.is_match(&incident.title)
+        || headings.iter().any(|heading| heading.eq_ignore_ascii_case("meaning"));
+    let hints = headings.len()
+        + usize::from(GUIDE_FOLDER.is_match(path))
+        + usize::from(ALERT_NAME.is_match(&incident.title));
+    let has_timeline =
+        passages.iter().any(|p| p.block.shape != Shape::Code && TIMED.is_match(p.text));
+    // A runbook has a day of writing too, and may name the day of an example.
+    let start = incident.started_at.filter(|_| match incident.start_guessed_from {
+        Some(Guess::Written) => has_timeline,
+        Some(Guess::Text) => has_timeline || hints < 2,
+        _ => true,
+    });
+    match (is_declared, start) {
+        (true, None) if hints >= 2 && !has_timeline => narration <= 2 * instructions.max(2),
         (true, None) => narration <= instructions.max(1),
+        (false, None) if hints > 0 && !has_timeline => {
+            narration == 0 && (hints > 1 || instructions > 0) || instructions > narration.max(1)
+        }
         (true, Some(_)) => instructions >= 2 && instructions > narration,
         (false, Some(_)) => false,
         (false, None) => instructions >= 2 && instructions > 3 * narration,

@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
             }
             "image" | "figure" | "contents" | "raw" | "meta" | "index" | "include"
             | "highlight" | "literalinclude" | "graphviz" | "mermaid" | "sectnum" | "role" => {
-                drop(self.indented(margin))
+                self.indented(margin);
             }
             "toctree" => {
                 let pages = self.indented(margin).iter().filter(|page| !page.is_empty());

@@ -13,8 +13,8 @@ fn known_by(found: &Found) -> (&str, &str) {
 fn a_postmortem_is_sorted_into_symptoms_cause_attempts_and_details() {
     let text = fixture("postmortem.md");
     let [found] = found("outage.md", &text).try_into().unwrap();
-    let incident = found.incident;
     assert_eq!(known_by(&found), (text.as_str(), ""));
+    let incident = found.incident;
     assert_eq!(incident.title, "Checkout outage");
     assert_eq!(incident.service, "checkout");
     assert_eq!(incident.source, "reports/outage.md");
@@ -209,12 +209,31 @@ fn what_is_no_report_is_skipped_with_a_reason() {
             Restarting does not help. If it is full, raise it.\n",
             "instructions, not an incident",
         ),
+        (
+            "lag.md",
+            "# Replica lag\nLast updated: 2026-04-02\n## Symptoms\nReads are stale.\n\
+            ## Possible causes\nA long transaction.\n## Escalation\nThe database team.\n",
+            "instructions, not an incident",
+        ),
+        (
+            "a.md",
+            "# DiskAlmostFull\n## Meaning\nA disk was filled, or a quota was lowered.\n\
+            ## Impact\nWrites that were queued fail.\n## Mitigation\nDeleting old logs helps.\n",
+            "instructions, not an incident",
+        ),
         ("build.py", "raise SystemExit('build failed')\n", "not an incident report"),
     ] {
         assert_eq!(outline(&items(name, text)), [format!("- skipped: {reason}")], "{text}");
     }
     let real = "# Template rendering outage\n## Summary\nPages failed on 2 May 2025.\n";
     assert_eq!(start(&incident("README.md", real)), "2025-05-02T00:00:00Z");
+}
+
+#[test]
+fn a_report_that_is_named_after_its_alert_is_no_runbook() {
+    let report =
+        "# DiskAlmostFull\nWrites failed. Restarting did not help, so we deleted old logs.\n";
+    assert_eq!(incident("a.md", report).attempts.len(), 2);
 }
 
 #[test]
