@@ -13,6 +13,7 @@ mod sections;
 mod skip;
 mod start;
 mod story;
+mod told;
 mod updates;
 
 use std::{
@@ -28,7 +29,10 @@ use markdown::Markdown;
 use sections::Role;
 pub use story::read_fields;
 
-use super::{Context, DateOrder, Found, Identity, Item, Sink, limits, time::OrderClues};
+use super::{
+    Context, DateOrder, Found, Identity, Item, Sink, limits,
+    time::{OrderClues, mentions},
+};
 use crate::{domain::Incident, lexicon::text};
 
 pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
@@ -51,6 +55,7 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
     let body = text::after(whole, body_start);
     let blocks = blocks::parse(body, text::Lines::new(whole, 1).at(body_start));
     let order = context.date_order.or_else(|| OrderClues::of(whole).order());
+    let order = order.or_else(|| mentions::order_by_nearness(whole, source));
     let spans = parts::split(&blocks, front.get(&["title"]).as_deref());
     if spans.len() == 1 {
         let (text, known_by) = (markdown.words(), markdown.known_by());

@@ -6,18 +6,18 @@ use std::collections::HashMap;
 use jiff::{Timestamp, civil::Date};
 
 use super::{
-    blocks::Shape,
     facts::Facts,
     sections::{Passage, Role},
+    told::{self, Told, is_byline},
 };
 use crate::{
     domain::Guess,
     error::Result,
     ingest::time::{
         self, day_of,
-        mentions::{self, Day, Mention},
+        mentions::{self, Day},
     },
-    lexicon::text::{self, patterns},
+    lexicon::text::patterns,
 };
 
 const START_KEYS: [&str; 8] = [
@@ -36,25 +36,10 @@ const WRITTEN_KEYS: [&str; 7] =
 const STALE_TITLE_DAYS: i32 = 45;
 /// A stated date that wins by no more than this over an earlier one may be the day of writing.
 const CLOSE_CALL: i32 = 2;
-/// Enough for any report, and a pasted log costs no more.
-const MOST_MENTIONS: usize = 300;
 
 patterns! {
-    /// A line that does a label's work.
-    DECLARED = r"^(?:(?:the |this )?(?:incident|outage|impact) (?:began|started|start)|(?:first )?detected)(?: at| on)?:? $";
-    BYLINE = r"^(?:posted|published|written|(?:last )?(?:updated|modified|edited)|date published|by )|\bmin(?:ute)? read\b";
     UPDATE_STAMP = r"^posted\b";
-    TROUBLE = r"\b(?:outage|incident|down(?:time)?\b|fail|experienced|suffered|unavailab|unreachab|degrad
-        |disrupt|interrupt|error|impact|affect|alert|alarm|paged?\b|noticed|detected|issues?\b|problem|unable
-        |stuck|reported|crash|lost|loss|stall|halt|stopp|offline|broke|attack|exploit|began|occurred|happened|latency|slow
-        |ausfall|störung|panne|caída|falla|falha|indisp|kesinti|awari|storing)|сбо|инцидент|故障|异常|障害|장애";
-    ONSET = r"\b(?:began|started|starting|beginning|since|between|from)\b";
-    /// Said before a date, these make it the day of something else.
-    OTHER_EVENT = r"\b(?:deploy|releas|introduc|merged|issued|renewed|upgraded|launched|shipped|created|added
-        |previous|similar|prior|earlier (?:incident|outage)|until|through|resolved|restored|fixed|recovered
-        |ended|will|scheduled|due|deadline|published|updated|see)";
-    RANGE_END = r"(?:\b(?:and|to|till|until|through)|[-–—])(?: on| the| about| around| \w+day,?| [0-9:]+ ?(?:[ap]m)?(?: [a-z]{3,4})?)* ?$";
-    ROUTINE = r"^[^,]*, (?:we|an? \w+|\w+) (?:\w+ ){0,2}(?:deployed|released|merged|upgraded|launched|shipped|introduced|rolling out|rolled out)\b";
+    DETECTED = r"^(?:first )?detected";
     YEAR_IN_NAME = r"(?:^|[^0-9])(20[0-4]\d)(?:[^0-9]|$)";
 }
 
@@ -72,20 +57,13 @@ struct Dateline {
     guess: Option<Guess>,
 }
 
-/// A day in the text, and how much its sentence sounds like the start of the incident.
-struct Told {
-    day: Day,
-    weight: i32,
-    is_declared: bool,
-}
-
 impl Facts<'_> {
     /// A stated start wins. An ambiguous date is an error only if no other is clear.
     pub fn start(&self, title: &str, path: &str) -> Result<Option<Start>> {
-        let told = self.told();
+        let told = told::in_passages(self.passages, self.order);
         let written = self.written(title, path, &told);
         let front = self.front.get(&START_KEYS);
-        let labelled = front.as_deref().into_iter().chain(self.texts(&[Role::Start]));
+        let labelled = front.as_deref().into_iter().chain(self.start_labels(false));
         let declared =
             told.iter().filter(|told| told.is_declared).map(|told| told.day.seen_from(written));
         let mut stated = labelled.map(|value| self.date_in(value, written)).chain(declared);
@@ -113,7 +91,7 @@ impl Facts<'_> {
         let front = [&START_KEYS[..], &["date"], &WRITTEN_KEYS]
             .map(|keys| self.read(&self.front.get(keys)?)?.ok());
         let filed = [time::in_path(path), time::formerly_in_path(path)];
-        let told = self.told();
+        let told = told::in_passages(self.passages, self.order);
         let written = self.written(title, path, &told);
         let opening = told
             .iter()
@@ -127,6 +105,14 @@ impl Facts<'_> {
         starts.sort();
         starts.dedup();
         starts
+    }
+
+    /// An incident may have begun long before it was detected.
+    fn start_labels(&self, of_detection: bool) -> impl Iterator<Item = &str> {
+        let is_wanted = move |p: &&Passage| {
+            p.role == Role::Start && DETECTED.is_match(&p.block.text) == of_detection
+        };
+        self.passages.iter().filter(is_wanted).map(|passage| passage.text)
     }
 
     /// The first day in a field's value.
@@ -165,7 +151,8 @@ impl Facts<'_> {
     fn datelines(&self, title: &str, path: &str, written: Option<Date>) -> Vec<Dateline> {
         let front = |keys| self.date_in(&self.front.get(keys)?, written);
         let (dated, filed) = (front(&["date"]), time::in_path(path));
-        let labelled = self.texts(&[Role::Date]).find_map(|value| self.date_in(value, written));
+        let mut labels = self.start_labels(true).chain(self.texts(&[Role::Date]));
+        let labelled = labels.find_map(|value| self.date_in(value, written));
         let is_fresh =
             |at: &Timestamp| filed.is_none_or(|filed| days_between(*at, filed) <= STALE_TITLE_DAYS);
         let titled = self.date_in(title, written);
@@ -189,101 +176,42 @@ impl Facts<'_> {
             .filter_map(|(at, weight, guess)| Some(Dateline { at: at?, weight, guess }))
             .collect()
     }
-
-    fn told(&self) -> Vec<Told> {
-        let is_prose =
-            |p: &&Passage| !p.role.is_fact() && p.block.shape != Shape::Code && !is_byline(p);
-        let mut told = Vec::new();
-        for passage in self.passages.iter().filter(is_prose) {
-            let text = text::tidy(passage.text);
-            for sentence in passage.heading.into_iter().chain(text::sentences(&text)) {
-                for (place, mention) in
-                    mentions::in_sentence(sentence, self.order).iter().enumerate()
-                {
-                    let is_relative = matches!(mention.day, Day::Weekday { .. } | Day::Yesterday);
-                    if is_relative && !told.is_empty() {
-                        continue;
-                    }
-                    let standing = match (place, told.is_empty()) {
-                        (1.., _) if RANGE_END.is_match(&mention.lead) => -10,
-                        (1.., _) => -2,
-                        _ if is_relative => 0,
-                        (_, true) if text::word_count(&mention.lead) <= 3 => 3,
-                        (_, true) => 2,
-                        (_, false) => 0,
-                    };
-                    let weight = weigh(mention, sentence, passage.role) + standing;
-                    let is_declared = DECLARED.is_match(&mention.lead)
-                        && text.starts_with(sentence)
-                        && told.is_empty();
-                    told.push(Told { day: mention.day, weight, is_declared });
-                }
-            }
-            if told.len() > MOST_MENTIONS {
-                break;
-            }
-        }
-        told
-    }
-}
-
-fn is_byline(passage: &Passage) -> bool {
-    let (text, words) = (passage.text, text::word_count(passage.text));
-    let is_bare_line = passage.role == Role::Opening
-        && passage.block.shape == Shape::Text
-        && words <= 10
-        && text.is_ascii() | (text.len() < 60)
-        && !text.ends_with(['.', '。', '!', ':'])
-        && !TROUBLE.is_match(text);
-    passage.role == Role::Paperwork
-        || is_bare_line
-        || words <= 14 && BYLINE.is_match(text) && !TROUBLE.is_match(text)
-}
-
-fn weigh(mention: &Mention, sentence: &str, role: Role) -> i32 {
-    let section = match role {
-        Role::Opening | Role::Summary | Role::Symptoms => 4,
-        Role::Timeline | Role::Other => 2,
-        Role::Cause | Role::Tried | Role::DidNotWork | Role::Resolution => 0,
-        _ => -6,
-    };
-    let near = text::after(
-        &mention.lead,
-        mention.lead.floor_char_boundary(mention.lead.len().saturating_sub(50)),
-    );
-    let signs = [
-        (TROUBLE.is_match(sentence), 4),
-        (ONSET.is_match(near), 1),
-        (text::word_count(&mention.lead) <= 6, 1),
-        (OTHER_EVENT.is_match(near), -5),
-        (ROUTINE.is_match(sentence), -2),
-    ];
-    section + signs.iter().filter(|(is_there, _)| *is_there).map(|(_, weight)| weight).sum::<i32>()
 }
 
 /// Each day has the weight of its best dateline and of its best sentence together.
 fn likeliest(datelines: &[Dateline], told: &[Told], written: Option<Date>) -> Option<Start> {
     let told: Vec<_> =
-        told.iter().filter_map(|told| Some((told.day.seen_from(written)?, told.weight))).collect();
+        told.iter().filter_map(|told| Some((told.day.seen_from(written)?, told))).collect();
     let mut in_text: HashMap<Date, (i32, i32)> = HashMap::new();
-    for (at, weight) in &told {
-        let (best, count) = in_text.entry(day_of(*at)).or_insert((*weight, 0));
-        (*best, *count) = ((*best).max(*weight), *count + 1);
+    for (at, told) in &told {
+        let (best, count) = in_text.entry(day_of(*at)).or_insert((told.weight, 0));
+        (*best, *count) = ((*best).max(told.weight), *count + 1);
     }
     let support = |at| in_text.get(&day_of(at)).map(|(best, count)| best + (count - 1).min(2));
+    let has_timeline = told.iter().any(|(_, told)| told.is_in_timeline);
     let carried = datelines.iter().map(|line| {
         let guess = line.guess.filter(|guess| *guess != Guess::Path || support(line.at).is_none());
         let same_day = datelines.iter().filter(|other| day_of(other.at) == day_of(line.at));
         let weight = same_day.map(|other| other.weight).max().unwrap_or(line.weight);
-        (Start { at: line.at, guess }, weight + support(line.at).unwrap_or(0).max(0))
+        // A dated timeline names the days of the incident.
+        let unsupported = if has_timeline { -2 } else { 0 };
+        (Start { at: line.at, guess }, weight + support(line.at).map_or(unsupported, |s| s.max(0)))
     });
+    let from_text = |at| Start { at, guess: Some(Guess::Text) };
     let mentioned = told.iter().map(|(at, _)| {
         let distance = datelines.first().map_or(0, |line| distance_penalty(*at, line));
-        (Start { at: *at, guess: Some(Guess::Text) }, support(*at).unwrap_or(0) - distance)
+        (from_text(*at), support(*at).unwrap_or(0) - distance)
     });
     let days: Vec<_> = carried.chain(mentioned).collect();
     // Of equals, the first.
     let (mut start, weight) = *days.iter().min_by_key(|(_, weight)| -weight)?;
+    // An incident of several days is often named after its worst or its last.
+    let is_onset = |(at, told): &&(Timestamp, &Told)| {
+        (1..=told.leads_by_days).contains(&days_between(*at, start.at))
+    };
+    if let Some(onset) = told.iter().filter(is_onset).map(|(at, _)| *at).min() {
+        return Some(from_text(onset));
+    }
     let is_close = |(other, close): &(Start, i32)| {
         day_of(other.at) < day_of(start.at) && weight - close <= CLOSE_CALL
     };
@@ -295,12 +223,11 @@ fn likeliest(datelines: &[Dateline], told: &[Told], written: Option<Date>) -> Op
 
 /// A report is written after its incident, and mostly within weeks.
 fn distance_penalty(at: Timestamp, dateline: &Dateline) -> i32 {
-    let is_loose = dateline.guess == Some(Guess::Written);
     match days_between(at, dateline.at) {
         ..0 => 6,
         0..=31 => 0,
         32..=120 => 2,
-        _ if is_loose => 2,
+        _ if dateline.guess.is_some() => 3,
         _ => 7,
     }
 }

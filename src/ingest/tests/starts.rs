@@ -74,6 +74,28 @@ fn a_file_name_or_a_byline_alone_is_a_guess() {
 }
 
 #[test]
+fn an_incident_begins_before_it_is_detected_and_before_its_worst_day() {
+    for report in [
+        "# Mail\n\nDetected: 2026-04-15\n\nThe relay failed on 2026-04-08. On 2026-04-15 we noticed errors.",
+        "# Outage of 9 April 2026\n\n## Timeline\n\n- 2026-04-08 21:00 Mail fails.\n- 2026-04-09 08:00 Alert.",
+    ] {
+        assert_eq!(started("a.md", report), ("2026-04-08".into(), Some(Text)), "{report}");
+    }
+}
+
+#[test]
+fn dates_that_lie_close_together_settle_the_order_of_day_and_month() {
+    for (one, next) in [
+        ("08/04/2026", "09/04/2026"),
+        ("04/08/2026", "04/09/2026"),
+        ("08/04/2026", "10 April 2026"),
+    ] {
+        let report = format!("# Mail\n\nDate: {one}\n\nMail was late. It was fixed on {next}.");
+        assert_eq!(started("a.md", &report).0, "2026-04-08", "{report}");
+    }
+}
+
+#[test]
 fn an_english_word_is_not_taken_for_a_foreign_label() {
     let incident = incident("a.md", "# Loss\n\nData: two hours of orders failed to save.\n");
     assert_eq!(incident.symptoms, "Data: two hours of orders failed to save.");

@@ -7,7 +7,10 @@ use jiff::{
     civil::{Date, Weekday},
 };
 
-use super::{DAY, DateOrder, MONTH, day_of, locate, midnight, month_of, months, number, plain};
+use super::{
+    DAY, DAY_FIRST, DateOrder, MONTH, MONTH_FIRST, NUMERIC, YEAR_FIRST, could_be_version, date_of,
+    day_of, in_path, locate, midnight, month_of, months, number, plain,
+};
 use crate::lexicon::text::{self, after, before, patterns};
 
 const MOST_IN_A_SENTENCE: usize = 4;
@@ -87,6 +90,37 @@ pub fn in_sentence(sentence: &str, order: Option<DateOrder>) -> Vec<Mention> {
         found.extend(relative(&sentence).map(mention));
     }
     found
+}
+
+/// The dates of one report lie close together, and mostly in only one reading of `08/01/2026`.
+pub fn order_by_nearness(report: &str, path: &str) -> Option<DateOrder> {
+    const NEAR_DAYS: i32 = 7;
+    const MOST_DATES: usize = 50;
+    let numeric = NUMERIC.captures_iter(report).filter(|parts| !could_be_version(parts));
+    let numeric: Vec<_> = numeric
+        .take(MOST_DATES)
+        .filter(|parts| matches!(date_of(parts, None), Some(Err(_))))
+        .collect();
+    if numeric.is_empty() {
+        return None;
+    }
+    let clear = [&YEAR_FIRST, &DAY_FIRST, &MONTH_FIRST]
+        .map(|form| form.captures_iter(report).take(MOST_DATES));
+    let clear = clear.into_iter().flatten().filter_map(|parts| date_of(&parts, None)?.ok());
+    let clear: Vec<_> = clear.chain(in_path(path).map(day_of)).collect();
+    let fits = |order| {
+        let dates: Vec<_> =
+            numeric.iter().filter_map(|parts| date_of(parts, Some(order))?.ok()).collect();
+        dates.iter().any(|date| {
+            let mut others = dates.iter().filter(|other| *other != date).chain(&clear);
+            others.any(|other| (*other - *date).get_days().abs() <= NEAR_DAYS)
+        })
+    };
+    match (fits(DateOrder::Dmy), fits(DateOrder::Mdy)) {
+        (true, false) => Some(DateOrder::Dmy),
+        (false, true) => Some(DateOrder::Mdy),
+        _ => None,
+    }
 }
 
 fn first_day(text: &str, order: Option<DateOrder>) -> Option<(Range<usize>, Day)> {
