@@ -45,9 +45,9 @@ pub struct Told {
 pub fn in_passages(passages: &[Passage], order: Option<DateOrder>) -> Vec<Told> {
     let is_prose =
         |p: &&Passage| !p.role.is_fact() && p.block.shape != Shape::Code && !is_byline(p);
-    let mut told = Vec::new();
+    let mut told: Vec<Told> = Vec::new();
     for passage in passages.iter().filter(is_prose) {
-        let text = text::tidy(passage.text);
+        let text = mentions::without_full_stops(&text::tidy(passage.text));
         for sentence in passage.heading.into_iter().chain(text::sentences(&text)) {
             if told.len() > MOST_MENTIONS {
                 return told;
@@ -60,6 +60,7 @@ pub fn in_passages(passages: &[Passage], order: Option<DateOrder>) -> Vec<Told> 
                     place,
                     is_first: told.is_empty(),
                     opens_passage,
+                    opens_timeline: !told.iter().any(|one| one.is_in_timeline),
                 };
                 told.extend(weigh(mention, &setting));
             }
@@ -89,10 +90,12 @@ struct Setting<'a> {
     /// Of the whole report.
     is_first: bool,
     opens_passage: bool,
+    /// No other day stands before it in a timeline.
+    opens_timeline: bool,
 }
 
 fn weigh(mention: &Mention, setting: &Setting) -> Option<Told> {
-    let Setting { sentence, role, place, is_first, opens_passage } = *setting;
+    let Setting { sentence, role, place, is_first, opens_passage, opens_timeline } = *setting;
     let is_relative = matches!(mention.day, Day::Weekday { .. } | Day::Yesterday);
     // Further in, "on Tuesday" counts from some other day than that of writing.
     if is_relative && !is_first {
@@ -128,7 +131,7 @@ fn weigh(mention: &Mention, setting: &Setting) -> Option<Told> {
         is_in_timeline: role == Role::Timeline,
         leads_by_days: match section {
             4 if is_onset && (is_first || ONSET.is_match(near)) => 10,
-            2.. if is_onset => 1,
+            2.. if is_onset && opens_timeline => 1,
             _ => 0,
         },
     })

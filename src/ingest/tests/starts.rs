@@ -29,6 +29,8 @@ fn the_text_corrects_the_day_of_writing_and_is_a_guess() {
     for opening in [
         "On Wednesday, April 8th we had a rough day.",
         "We owe you an account. The outage began at 05:35 UTC on April 8, and was resolved on April 20.",
+        "In the morning of Apr. 8th, 2026, uploads failed.",
+        "Am 8. April 2026 kam es zu einem Ausfall.",
         "On 8th and 9th April, uploads failed.",
         "Between April 8 and April 20, 2026 uploads were slow.",
         "On April 8<sup>th</sup> ’26 uploads failed.",

@@ -73,6 +73,21 @@ impl Day {
     }
 }
 
+/// So that neither `Sept. 18` nor `18. März` ends a sentence.
+pub fn without_full_stops(text: &str) -> String {
+    patterns! {
+        STOPPED = format!(r"\b{MONTH}\. \d|\d\. (?<next>[a-zà-ž]{{3,12}})\.? (?:19|20)\d\d");
+    }
+    let unstopped = STOPPED.replace_all(text, |parts: &regex::Captures| {
+        let name = parts.name("name").or(parts.name("next")).map_or("", |name| name.as_str());
+        let whole = parts.get(0).map_or("", |whole| whole.as_str());
+        let is_date = months::number(name).is_some()
+            && (months::is_unmistakable(name) || parts.name("next").is_some());
+        if is_date { whole.replace('.', "") } else { whole.to_owned() }
+    });
+    unstopped.into_owned()
+}
+
 /// In the order in which they stand. Ambiguous dates are left out.
 pub fn in_sentence(sentence: &str, order: Option<DateOrder>) -> Vec<Mention> {
     let sentence = plain(text::clip(sentence, 1_000));
