@@ -78,10 +78,10 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
     Continue(())
 }
 
-/// Drops embedded images, and the colour codes of pasted terminal output.
+/// Drops embedded images, padding, and the colour codes of pasted terminal output.
 fn without_clutter(document: &str) -> Cow<'_, str> {
     text::patterns! {
-        CLUTTER = r"data:[a-z]+/[a-z0-9.+-]+;base64,[a-z0-9+/=]+|\x1b\[[0-9;]*[a-z]";
+        CLUTTER = r"data:[a-z]+/[a-z0-9.+-]+;base64,[a-z0-9+/=]+|\x1b\[[0-9;]*[a-z]|\x00";
     }
     CLUTTER.replace_all(document, "")
 }

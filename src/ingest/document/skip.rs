@@ -113,8 +113,9 @@ fn gives_instructions(incident: &Incident, passages: &[Passage], path: &str) -> 
     let hints = headings.len()
         + usize::from(GUIDE_FOLDER.is_match(path))
         + usize::from(ALERT_NAME.is_match(&incident.title));
-    let has_timeline =
-        passages.iter().any(|p| p.block.shape != Shape::Code && TIMED.is_match(p.text));
+    let has_timeline = passages
+        .iter()
+        .any(|p| !p.role.is_fact() && p.block.shape != Shape::Code && TIMED.is_match(p.text));
     // A runbook has a day of writing too, and may name the day of an example.
     let start = incident.started_at.filter(|_| match incident.start_guessed_from {
         Some(Guess::Written) => has_timeline,
