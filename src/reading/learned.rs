@@ -83,7 +83,8 @@ pub fn findings(lines: &[Line], scores: &[Scores]) -> Findings {
     let mut remedies = [stated.clone(), fixes, setbacks].concat();
     let open = guesser.remedies(REMEDY, |score| score.remedy, |_| Outcome::Unknown);
     let is_new = |one: &Remedy| remedies.iter().all(|known| known.line != one.line);
-    let open: Vec<_> = open.into_iter().filter(is_new).collect();
+    let is_cause = |one: &Remedy| lines.get(one.line).is_some_and(stated::tells_the_onset);
+    let open: Vec<_> = open.into_iter().filter(|one| is_new(one) && !is_cause(one)).collect();
     remedies.extend(open);
 
     let mut passages = best_lines(lines, scores, PassageRole::Fix, FIX_LINE, |score| score.fix);

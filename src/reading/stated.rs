@@ -56,3 +56,11 @@ pub(super) fn names_the_fix(line: &Line) -> bool {
     line.section == Section::Resolution
         || cues::find(line.text).iter().any(|cue| cue.outcome == Outcome::Success)
 }
+
+/// The change that set the incident off is worded like a remedy.
+pub(super) fn tells_the_onset(line: &Line) -> bool {
+    crate::lexicon::text::patterns! {
+        ONSET = r"\b(?:and|then|when) (?:\w+ ){1,4}(?:began|started) (?:to )?(?:fail|crash|tim(?:e|ing) out|return)";
+    }
+    ONSET.is_match(line.text)
+}
