@@ -219,7 +219,7 @@ fn steps_with_their_outcomes_are_no_instructions() {
         "- Restart the pods: no effect\n- Roll back the deploy: no effect\n- Increase the pool size: fixed it",
         "| Action | Outcome |\n|---|---|\n| Restart the pods | failure |\n| Scale the pods | failure |\n| Roll back it | success |",
     ] {
-        let report = incident("a.md", &format!("# Errors\nCheckout returns 503s.\n\n{steps}\n"));
+        let report = incident("a.md", format!("# Errors\nCheckout returns 503s.\n\n{steps}\n"));
         assert_eq!(report.attempts.len(), 3, "{steps}");
     }
 }
