@@ -5,5 +5,5 @@ mod mcp;
 mod serve;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    faildna::ingest::run_as_converter().unwrap_or_else(cli::main)
 }

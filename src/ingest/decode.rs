@@ -10,8 +10,10 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Input, limits};
+use super::{Input, Kind, limits, spool::Spool};
 use crate::error::{Error, Result};
+
+pub const BINARY: &str = "a binary file";
 
 pub enum Content {
     Text(Stream),
@@ -57,30 +59,97 @@ pub fn read_text(input: &Input) -> Result<String> {
     }
 }
 
+/// Opens an input that should be plain text.
 pub fn open(input: &Input) -> Result<Content> {
-    let mut raw: Box<dyn Read> = match input {
-        Input::File { path, .. } => Box::new(File::open(path).map_err(|e| cannot_read(&e))?),
-        Input::Stdin => Box::new(io::stdin()),
-    };
-    let start = take(&mut raw, limits::HEAD_BYTES)?;
-    let is_short = start.len() < limits::HEAD_BYTES;
-    let (encoding, mark) = Encoding::for_bom(&start).unwrap_or_else(|| (encoding_of(&start), 0));
-    let head = encoding.decode_with_bom_removal(&start).0;
-    if let Some(reason) = binary_reason(&start, &head) {
-        return Ok(Content::Binary(reason));
+    let raw = Raw::open(input)?;
+    Ok(match Kind::of(&raw.start, "")? {
+        Kind::Pdf => Content::Binary("a PDF; save it as text"),
+        Kind::Zip => Content::Binary("an Office file or archive; save it as text"),
+        Kind::Unread(reason) => Content::Binary(reason),
+        Kind::Mime | Kind::Other => raw.decode(),
+    })
+}
+
+/// An input whose first bytes have been read.
+pub struct Raw {
+    pub start: Vec<u8>,
+    rest: Box<dyn Read>,
+}
+
+impl Raw {
+    pub fn open(input: &Input) -> Result<Self> {
+        let mut rest: Box<dyn Read> = match input {
+            Input::File { path, .. } => Box::new(File::open(path).map_err(|e| cannot_read(&e))?),
+            Input::Member(member) => Box::new(member.content.clone()),
+            Input::Stdin => Box::new(io::stdin()),
+            Input::Slack(_) => return Err(Error::new("a folder").hint("name a file")),
+        };
+        let start = take(&mut rest, limits::HEAD_BYTES)?;
+        // A terminal would wait for a second end of input.
+        let rest = if start.len() < limits::HEAD_BYTES { Box::new(io::empty()) } else { rest };
+        Ok(Self { start, rest })
     }
-    let head = unix_lines(&head);
-    let mut start = Cursor::new(start);
-    start.set_position(mark as u64);
-    // A terminal would wait for a second end of input.
-    let whole = start.chain(if is_short { Box::new(io::empty()) } else { raw });
-    let bytes: Box<dyn BufRead> = if encoding == UTF_8 {
-        Box::new(BufReader::new(whole))
-    } else {
-        let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(whole);
-        Box::new(BufReader::new(decoder))
-    };
-    Ok(Content::Text(Stream { head, is_short, bytes }))
+
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let bytes = take(Cursor::new(self.start).chain(self.rest), limits::FILE_BYTES + 1)?;
+        if bytes.len() > limits::FILE_BYTES {
+            return Err(limits::too_large("the file", limits::FILE_BYTES)
+                .hint("save it without its images, or split it"));
+        }
+        Ok(bytes)
+    }
+
+    /// An archive is read from its end, so one from a pipe is put aside first.
+    pub fn into_seekable(self, input: &Input) -> Result<Spool> {
+        match input {
+            Input::Member(member) => Ok(member.content.clone()),
+            Input::File { path, .. } if input.can_be_read_twice() => {
+                File::open(path).and_then(Spool::of_file).map_err(|error| cannot_read(&error))
+            }
+            _ => {
+                let whole = Cursor::new(self.start).chain(self.rest);
+                let spool = Spool::fill(whole.take(limits::PIPED_ARCHIVE_BYTES as u64 + 1), |e| {
+                    cannot_read(&e)
+                })?;
+                if spool.size() > limits::PIPED_ARCHIVE_BYTES as u64 {
+                    return Err(limits::too_large(
+                        "the piped archive",
+                        limits::PIPED_ARCHIVE_BYTES,
+                    )
+                    .hint("import it from a file"));
+                }
+                Ok(spool)
+            }
+        }
+    }
+
+    pub fn decode(self) -> Content {
+        let Self { start, rest } = self;
+        let is_short = start.len() < limits::HEAD_BYTES;
+        let (encoding, mark) =
+            Encoding::for_bom(&start).unwrap_or_else(|| (encoding_of(&start), 0));
+        let head = encoding.decode_with_bom_removal(&start).0;
+        if is_binary(&head) {
+            return Content::Binary(BINARY);
+        }
+        let head = unix_lines(&head);
+        let mut start = Cursor::new(start);
+        start.set_position(mark as u64);
+        let whole = start.chain(rest);
+        let bytes: Box<dyn BufRead> = if encoding == UTF_8 {
+            Box::new(BufReader::new(whole))
+        } else {
+            let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(whole);
+            Box::new(BufReader::new(decoder))
+        };
+        Content::Text(Stream { head, is_short, bytes })
+    }
+}
+
+/// Whether a file that starts with these bytes is no text in any encoding.
+pub fn starts_binary(start: &[u8]) -> bool {
+    let start = start.get(..16 * 1024).unwrap_or(start);
+    is_binary(&encoding_of(start).decode(start).0)
 }
 
 /// A long file can look like UTF-8 until its first accent, far past the head.
@@ -108,7 +177,7 @@ fn take(reader: impl Read, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn unix_lines(text: &str) -> String {
+pub fn unix_lines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
@@ -146,17 +215,8 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     good > bad
 }
 
-fn binary_reason(bytes: &[u8], text: &str) -> Option<&'static str> {
-    if bytes.starts_with(b"%PDF-") {
-        return Some("a PDF; convert it first, for example with pdftotext");
-    }
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Some("an Office file or archive; unpack it, or save it as HTML, text or CSV");
-    }
-    if bytes.starts_with(b"{\\rtf") {
-        return Some("rich text; save it as HTML or plain text");
-    }
+fn is_binary(text: &str) -> bool {
     let sample = || text.chars().take(8192);
     let odd = sample().filter(|c| c.is_control() && !c.is_whitespace() && *c != '\x1b').count();
-    (odd > 2 && odd * 50 > sample().count()).then_some("a binary file")
+    odd > 2 && odd * 50 > sample().count()
 }

@@ -7,6 +7,7 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::{slack, spool::Spool};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,26 +18,50 @@ pub enum Input {
         source: String,
     },
     Stdin,
+    Member(Box<Member>),
+    Slack(Box<slack::Folder>),
+}
+
+/// A file of an archive, a sheet of a workbook, or a channel of a chat.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Member {
+    /// As messages name it.
+    pub(super) shown: String,
+    pub(super) source: String,
+    pub(super) file_name: String,
+    pub(super) content: Spool,
+}
+
+impl From<Member> for Input {
+    fn from(member: Member) -> Self {
+        Self::Member(Box::new(member))
+    }
 }
 
 impl Input {
     pub fn file_name(&self) -> Option<String> {
         match self {
             Self::File { path, .. } => Some(path.file_name()?.to_string_lossy().into_owned()),
-            Self::Stdin => None,
+            Self::Member(member) => Some(member.file_name.clone()),
+            Self::Stdin | Self::Slack(_) => None,
         }
     }
 
-    pub(super) fn source(&self) -> &str {
+    pub fn source(&self) -> &str {
         match self {
             Self::File { source, .. } => source,
-            Self::Stdin => "",
+            Self::Member(member) => &member.source,
+            Self::Stdin | Self::Slack(_) => "",
         }
     }
 
     /// Pipes cannot.
     pub(super) fn can_be_read_twice(&self) -> bool {
-        matches!(self, Self::File { path, .. } if path.is_file() && !path.starts_with("/dev"))
+        match self {
+            Self::File { path, .. } => path.is_file() && !path.starts_with("/dev"),
+            Self::Member(_) => true,
+            Self::Stdin | Self::Slack(_) => false,
+        }
     }
 }
 
@@ -44,12 +69,15 @@ impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File { path, .. } => path.display().fmt(f),
+            Self::Member(member) => f.write_str(&member.shown),
+            Self::Slack(folder) => folder.path().display().fmt(f),
             Self::Stdin => f.write_str("standard input"),
         }
     }
 }
 
 /// The files at or below `paths`, sorted within each folder. `-` is standard input.
+/// The days of a Slack export's channels are one input.
 pub fn walk(paths: &[PathBuf]) -> Vec<Result<Input>> {
     let mut inputs = Vec::new();
     for path in paths {
@@ -68,7 +96,7 @@ pub fn walk(paths: &[PathBuf]) -> Vec<Result<Input>> {
             }
         }
     }
-    inputs
+    slack::gather(inputs, paths)
 }
 
 fn files_below(folder: &Path) -> impl Iterator<Item = Result<Input>> {
@@ -91,7 +119,7 @@ fn files_below(folder: &Path) -> impl Iterator<Item = Result<Input>> {
 }
 
 /// A folder's name, even when it is spelled `.` or `..`.
-fn own_name(folder: &Path) -> PathBuf {
+pub(super) fn own_name(folder: &Path) -> PathBuf {
     let resolved = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
     resolved.file_name().unwrap_or_default().into()
 }

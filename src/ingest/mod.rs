@@ -1,15 +1,20 @@
 //! Files to incidents. Importers only parse: nothing here reads or writes the memory.
 
 mod alerts;
+mod archive;
+mod convert;
 mod decode;
 mod document;
 mod input;
 mod json;
+mod kind;
 mod limits;
 mod markup;
 mod record;
 pub mod runbook;
 pub mod shell_history;
+mod slack;
+mod spool;
 mod table;
 mod time;
 
@@ -19,9 +24,11 @@ mod tests;
 use std::ops::ControlFlow;
 
 pub use alerts::{Alert, Alerts, parse_alerts};
+pub use convert::run_as_converter;
 pub use decode::read_text;
 pub use document::outline::lines as story_lines;
 pub use input::{Input, walk};
+use kind::Kind;
 pub use time::{DateOrder, parse_time};
 
 use crate::{
@@ -89,19 +96,72 @@ impl Item {
     fn failed_file(error: Error) -> Self {
         Self::Failed { line: None, error }
     }
+
+    /// Turns a line of converted text into one that the user can find, or into none.
+    fn renumbered(mut self, renumber: impl Fn(usize) -> Option<usize>) -> Self {
+        match &mut self {
+            Self::Found { line, .. } => *line = renumber(*line).unwrap_or(1),
+            Self::Skipped { line, .. } | Self::Failed { line, .. } | Self::Warning { line, .. } => {
+                *line = line.and_then(renumber);
+            }
+        }
+        self
+    }
 }
 
 type Sink<'a> = &'a mut dyn FnMut(Item) -> ControlFlow<()>;
 
+/// Takes each item with the input that it came from.
+type SourcedSink<'a> = &'a mut dyn FnMut(&Input, Item) -> ControlFlow<()>;
+
 /// Hands each incident in `input` to `sink`, until that breaks. The content decides the format.
 pub fn read(input: &Input, options: &Options, sink: &mut dyn FnMut(Item) -> ControlFlow<()>) {
-    let _ = match (decode::open(input), record::Names::new(&options.map)) {
-        (Err(error), _) | (_, Err(error)) => sink(Item::failed_file(error)),
-        (Ok(decode::Content::Binary(reason)), _) => sink(Item::skipped_file(reason)),
-        (Ok(decode::Content::Text(stream)), Ok(names)) => {
-            read_stream(stream, &Context { input, names, date_order: options.date_order }, sink)
+    read_sourced(input, options, &mut |_, item| sink(item));
+}
+
+/// As [`read`], and names the archive's file, the sheet or the channel that each item is from.
+pub fn read_sourced(
+    input: &Input,
+    options: &Options,
+    sink: &mut dyn FnMut(&Input, Item) -> ControlFlow<()>,
+) {
+    let _ = Reading { options, budget: archive::Budget::default() }.read(input, sink);
+}
+
+/// The reading of one input, and of all that is packed in it.
+struct Reading<'a> {
+    options: &'a Options,
+    budget: archive::Budget,
+}
+
+impl Reading<'_> {
+    fn read(&self, input: &Input, sink: SourcedSink) -> ControlFlow<()> {
+        self.try_read(input, sink).unwrap_or_else(|error| sink(input, Item::failed_file(error)))
+    }
+
+    fn try_read(&self, input: &Input, sink: SourcedSink) -> Result<ControlFlow<()>> {
+        if let Input::Slack(folder) = input {
+            return Ok(slack::read_folder(folder, self, sink));
         }
-    };
+        let raw = decode::Raw::open(input)?;
+        match Kind::of(&raw.start, &input.file_name().unwrap_or_default())? {
+            Kind::Zip => archive::read(raw.into_seekable(input)?, input, self, sink),
+            Kind::Pdf => convert::read_pdf(raw.into_bytes()?, input, self, sink),
+            Kind::Mime => convert::read_mime(&raw.into_bytes()?, input, self, sink),
+            Kind::Unread(reason) => Ok(sink(input, Item::skipped_file(reason))),
+            Kind::Other => Ok(match raw.decode() {
+                decode::Content::Binary(reason) => sink(input, Item::skipped_file(reason)),
+                decode::Content::Text(stream) => {
+                    read_stream(stream, &self.context(input)?, &mut |item| sink(input, item))
+                }
+            }),
+        }
+    }
+
+    fn context<'a>(&self, input: &'a Input) -> Result<Context<'a>> {
+        let names = record::Names::new(&self.options.map)?;
+        Ok(Context { input, names, date_order: self.options.date_order })
+    }
 }
 
 /// What every importer needs to know besides the text.
@@ -116,6 +176,10 @@ fn read_stream(stream: decode::Stream, context: &Context, sink: Sink) -> Control
         sink(Item::skipped_file("empty"))
     } else if let Some(inner) = stream.inside_fence() {
         read_stream(inner, context, sink)
+    } else if let Some(reason) = slack::list_in(&stream.head) {
+        sink(Item::skipped_file(reason))
+    } else if slack::holds_messages(&stream.head) {
+        slack::read_messages(stream, context, sink)
     } else if json::is_json(&stream.head) {
         json::read(stream, context, sink)
     } else if let Some(layout) = table::Layout::find(&stream.head, context) {

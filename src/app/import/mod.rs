@@ -245,17 +245,22 @@ fn read_all(request: &ImportRequest, sender: &mpsc::Sender<Read>) {
                 continue;
             }
         };
-        let file = input.to_string();
-        ingest::read(&input, &request.options, &mut |item| match item {
-            Item::Found { line, found } => match Prepared::of(*found, &input, line, request) {
+        ingest::read_sourced(&input, &request.options, &mut |input, item| match item {
+            Item::Found { line, found } => match Prepared::of(*found, input, line, request) {
                 Ok(prepared) => send(Read::Incident(Box::new(prepared))),
-                Err(error) => remark(RemarkKind::Failed, &file, Some(line), error.to_string()),
+                Err(error) => {
+                    remark(RemarkKind::Failed, &input.to_string(), Some(line), error.to_string())
+                }
             },
-            Item::Skipped { line, reason } => remark(RemarkKind::Skipped, &file, line, reason),
-            Item::Failed { line, error } => {
-                remark(RemarkKind::Failed, &file, line, error.to_string())
+            Item::Skipped { line, reason } => {
+                remark(RemarkKind::Skipped, &input.to_string(), line, reason)
             }
-            Item::Warning { line, message } => remark(RemarkKind::Warning, &file, line, message),
+            Item::Failed { line, error } => {
+                remark(RemarkKind::Failed, &input.to_string(), line, error.to_string())
+            }
+            Item::Warning { line, message } => {
+                remark(RemarkKind::Warning, &input.to_string(), line, message)
+            }
         });
     }
 }

@@ -33,10 +33,7 @@ pub(super) enum KnownBy {
 impl Prepared {
     pub fn of(found: Found, input: &Input, line: usize, request: &ImportRequest) -> Result<Self> {
         let Found { incident: mut record, identity, retells } = found;
-        let source = match input {
-            Input::File { source, .. } => source.clone(),
-            Input::Stdin => String::new(),
-        };
+        let source = input.source().to_owned();
         if record.source == source {
             record.source.clear();
         }
