@@ -99,11 +99,13 @@ impl Item {
 
     /// Turns a line of converted text into one that the user can find, or into none.
     fn renumbered(mut self, renumber: impl Fn(usize) -> Option<usize>) -> Self {
-        match &mut self {
-            Self::Found { line, .. } => *line = renumber(*line).unwrap_or(1),
-            Self::Skipped { line, .. } | Self::Failed { line, .. } | Self::Warning { line, .. } => {
-                *line = line.and_then(renumber);
-            }
+        if let Self::Found { line, .. } = &mut self {
+            *line = renumber(*line).unwrap_or(1);
+        } else if let Self::Skipped { line, .. }
+        | Self::Failed { line, .. }
+        | Self::Warning { line, .. } = &mut self
+        {
+            *line = line.and_then(renumber);
         }
         self
     }

@@ -2,15 +2,17 @@
 
 use std::{
     cell::Cell,
-    io::{self, BufReader, Read},
+    io::{BufReader, Read},
 };
 
-use zip::{ZipArchive, result::ZipError};
+use zip::{CompressionMethod, ZipArchive};
 
 use crate::{
     error::{Error, Result},
     ingest::{kind, limits, spool::Spool},
 };
+
+const UNPACK_IT: &str = "unpack it, and import the folder";
 
 /// What one input may still unpack, shared by every archive inside it.
 #[derive(Default)]
@@ -29,8 +31,9 @@ impl Budget {
         self.allowed.set(self.allowed.get().or(Some(own.min(limits::MOST_UNPACKED_BYTES))));
         self.files.set(self.files.get() + files);
         if self.files.get() > limits::ARCHIVE_FILES {
-            return Err(Error::new(format!("more than {} files", limits::ARCHIVE_FILES))
-                .hint("unpack it, and import the folder"));
+            return Err(
+                Error::new(format!("more than {} files", limits::ARCHIVE_FILES)).hint(UNPACK_IT)
+            );
         }
         Ok(())
     }
@@ -100,7 +103,14 @@ impl<'a> Package<'a> {
 
     pub fn unpack(&mut self, entry: &Entry) -> Result<Spool> {
         self.budget.check(entry.size)?;
-        let file = self.zip.by_index(entry.index).map_err(cannot_open)?;
+        let listed = self.zip.by_index_data(entry.index).map_err(corrupt)?;
+        let method = listed.compression();
+        if listed.encrypted() {
+            return Err(Error::new("encrypted with a password").hint(UNPACK_IT));
+        } else if !matches!(method, CompressionMethod::Stored | CompressionMethod::Deflated) {
+            return Err(Error::new("packed by another method than Deflate").hint(UNPACK_IT));
+        }
+        let file = self.zip.by_index(entry.index).map_err(corrupt)?;
         self.budget.spend(entry.size)?;
         // The declared size may be a lie.
         let spool = Spool::fill(file.take(entry.size + 1), corrupt)?;
@@ -126,19 +136,6 @@ fn damaged(how: &str) -> Error {
     Error::new(format!("damaged: {how}")).hint(kind::SAVE_AGAIN)
 }
 
-fn corrupt(_: io::Error) -> Error {
+fn corrupt<E>(_: E) -> Error {
     damaged("its packed data is corrupt")
-}
-
-fn cannot_open(error: ZipError) -> Error {
-    match error {
-        ZipError::InvalidPassword | ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {
-            Error::new("encrypted with a password").hint("unpack it, and import the folder")
-        }
-        ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => {
-            Error::new("packed by another method than Deflate")
-                .hint("unpack it, and import the folder")
-        }
-        _ => damaged("its packed data is corrupt"),
-    }
 }

@@ -11,6 +11,8 @@ patterns! {
 
 /// A header cell or a label is no longer.
 const LABEL_CHARS: usize = 40;
+/// How far down the title may stand, below a company's name or a banner.
+const TITLE_PLACES: usize = 6;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Span {
@@ -40,9 +42,17 @@ pub enum Block {
 pub type Row = Vec<Cell>;
 pub type Cell = Vec<Block>;
 
-pub fn to_markdown(blocks: &[Block]) -> String {
+pub fn to_markdown(mut blocks: Vec<Block>) -> String {
+    let is_top = |block: &Block| matches!(block, Block::Heading(1, _));
+    if let Some(at) = blocks.iter().take(TITLE_PLACES).position(is_top)
+        && blocks.iter().filter(|block| is_top(block)).count() == 1
+        && blocks.iter().filter(|block| matches!(block, Block::Heading(..))).count() > 1
+    {
+        let title = blocks.remove(at);
+        blocks.insert(0, title);
+    }
     let mut writer = Writer::default();
-    write(blocks, &mut writer);
+    write(&blocks, &mut writer);
     writer.finish()
 }
 

@@ -36,16 +36,12 @@ pub fn page_in(bytes: &[u8]) -> Result<String> {
     if memchr::memchr_iter(b'\n', bytes).count() > MOST_LINES {
         return Err(Error::new(format!("more than {MOST_LINES} lines")).hint("save it as HTML"));
     }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
-    let mail = mailparse::parse_mail(bytes).map_err(|_| damaged())?;
+    let mail = mailparse::parse_mail(from_first_header(bytes)).map_err(|_| damaged())?;
     let body = |kind| text_of(mail.parts().find(|part| is_body(part, kind))?);
     // An export's subject and date are those of the export.
     let is_mail = mail.headers.get_first_value("To").is_some();
-    let header = |name| mail.headers.get_first_value(name).filter(|_| is_mail);
-    let subject = header("Subject").unwrap_or_default();
-    let sent = header("Date").and_then(|date| mailparse::dateparse(&date).ok());
-    let sent = sent.and_then(|second| Timestamp::from_second(second).ok());
-    let sent = sent.map(|at| at.strftime("%Y-%m-%d").to_string());
+    let subject = mail.headers.get_first_value("Subject").filter(|_| is_mail).unwrap_or_default();
+    let sent = sent(bytes).filter(|_| is_mail).map(|at| at.strftime("%Y-%m-%d").to_string());
     if let Some(html) = body("text/html") {
         let title = match subject.is_empty() || HAS_TITLE.is_match(&html) {
             true => String::new(),
@@ -58,6 +54,16 @@ pub fn page_in(bytes: &[u8]) -> Result<String> {
     writer.heading(1, &escape(&subject));
     sent.inspect(|day| writer.field("Created", day));
     Ok(writer.finish() + &body("text/plain").ok_or_else(damaged)?)
+}
+
+/// When the mail was sent, or the page exported.
+pub fn sent(bytes: &[u8]) -> Option<Timestamp> {
+    let (headers, _) = mailparse::parse_headers(from_first_header(bytes)).ok()?;
+    Timestamp::from_second(mailparse::dateparse(&headers.get_first_value("Date")?).ok()?).ok()
+}
+
+fn from_first_header(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start()
 }
 
 fn is_body(part: &ParsedMail, kind: &str) -> bool {

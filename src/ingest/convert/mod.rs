@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use sheets::read_workbook;
 
 use super::{
-    Context, Identity, Input, Item, Reading, Sink, SourcedSink,
+    Context, Found, Identity, Input, Item, Reading, Sink, SourcedSink,
     archive::Package,
     decode, document, limits,
     markup::{Writer, escape},
@@ -42,7 +42,9 @@ impl Converted {
             return sink(Item::skipped_file("holds no text"));
         }
         let mut items = items_in(&self.markdown, context);
-        if let Some(fuller) = self.with_what_is_missing(&items) {
+        if let Some(fuller) =
+            only_incident(&mut items).and_then(|found| self.with_what_is_missing(found))
+        {
             let again = items_in(&fuller, context);
             if again.iter().any(|item| matches!(item, Item::Found { .. })) {
                 items = again;
@@ -53,8 +55,7 @@ impl Converted {
 
     /// The file's properties are used only once the text has proved a report: with a date, a
     /// runbook or a template would pass for one.
-    fn with_what_is_missing(&self, items: &[Item]) -> Option<String> {
-        let [Item::Found { found, .. }] = items else { return None };
+    fn with_what_is_missing(&self, found: &Found) -> Option<String> {
         let title = self.title.as_ref().filter(|_| found.incident.title.is_empty());
         let created = self.created.filter(|_| found.incident.started_at.is_none());
         let (mut above, mut below) = (Writer::default(), Writer::default());
@@ -71,6 +72,14 @@ impl Converted {
         };
         Some(heading + &below.finish() + body)
     }
+}
+
+fn only_incident(items: &mut [Item]) -> Option<&mut Found> {
+    let mut all = items.iter_mut().filter_map(|item| match item {
+        Item::Found { found, .. } => Some(&mut **found),
+        _ => None,
+    });
+    all.next().filter(|_| all.next().is_none())
 }
 
 fn items_in(markdown: &str, context: &Context) -> Vec<Item> {
@@ -118,7 +127,7 @@ pub fn read_mime(
     let page = mime::page_in(bytes)?;
     let mut items = items_in(&page, &reading.context(input)?);
     // Release 0.1 read the file as plain text, and knows it by those letters.
-    if let [Item::Found { found, .. }] = items.as_mut_slice()
+    if let Some(found) = only_incident(&mut items)
         && let Identity::Document { text, .. } = &mut found.identity
         && bytes.len() <= limits::DOCUMENT_BYTES
     {

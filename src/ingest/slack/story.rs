@@ -133,7 +133,7 @@ fn write(title: &str, notes: &[String], threads: &[Vec<&Message>]) -> String {
     if let Some(first) = messages.first() {
         writer.field("Started", &first.at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
     }
-    writer.heading(2, "Summary");
+    writer.heading(2, "Symptoms");
     // What is said after the first remedy is mostly about that.
     let sentences = messages.iter().flat_map(|message| message.lines()).flat_map(text::sentences);
     let early: Vec<_> = sentences.take(20).take_while(|line| !names_a_remedy(line)).collect();

@@ -46,7 +46,7 @@ pub fn convert(package: &mut Package, main: &str) -> Result<Converted> {
     }
     // The text is worth more than its properties.
     let properties = part("docProps/core.xml").and_then(|xml| properties_in(&xml));
-    Ok(Converted { markdown: blocks::to_markdown(&blocks), ..properties.unwrap_or_default() })
+    Ok(Converted { markdown: blocks::to_markdown(blocks), ..properties.unwrap_or_default() })
 }
 
 fn links_in(relationships: &str) -> Result<HashMap<String, String>> {

@@ -33,6 +33,13 @@ pub struct Glyph {
     pub size: f64,
     /// How thick a letter's strokes are, in ems. Bold fonts often do not say that they are.
     pub weight: Option<f64>,
+    pub is_italic: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Look {
+    weight: Option<f64>,
+    is_italic: bool,
 }
 
 #[derive(Default)]
@@ -54,7 +61,7 @@ pub struct Drawn {
 #[derive(Default)]
 pub struct Reader<'a> {
     cache: InterpreterCache<'a>,
-    weights: HashMap<GlyphIdentifier, Option<f64>>,
+    looks: HashMap<GlyphIdentifier, Look>,
 }
 
 impl<'a> Reader<'a> {
@@ -69,7 +76,7 @@ impl<'a> Reader<'a> {
         let mut canvas = Canvas {
             area,
             drawn: Drawn { height: area.y1, is_broken, ..Drawn::default() },
-            weights: &mut self.weights,
+            looks: &mut self.looks,
             seen: HashSet::new(),
             marks: Vec::new(),
         };
@@ -81,7 +88,7 @@ impl<'a> Reader<'a> {
 struct Canvas<'a> {
     area: Rect,
     drawn: Drawn,
-    weights: &'a mut HashMap<GlyphIdentifier, Option<f64>>,
+    looks: &'a mut HashMap<GlyphIdentifier, Look>,
     /// Text is drawn twice to outline or thicken it.
     seen: HashSet<(i64, i64, u32)>,
     marks: Vec<Mark>,
@@ -98,7 +105,7 @@ enum Mark {
 
 impl Canvas<'_> {
     fn add(&mut self, glyph: &font::Glyph, transform: Affine) {
-        let [across, rise, _, up, x, y] = transform.as_coeffs();
+        let [across, rise, slant, up, x, y] = transform.as_coeffs();
         let size = up.abs() * EM;
         // Slanted text is a watermark or the label of an axis.
         let is_level = across > 0.0 && rise.abs() < across * 0.1;
@@ -116,24 +123,27 @@ impl Canvas<'_> {
                 String::new()
             }
         };
-        let (advance, weight) = match glyph {
-            font::Glyph::Outline(outline) => {
-                let is_letter = text.starts_with(char::is_alphabetic);
-                (outline.advance_width(), is_letter.then(|| self.weight_of(outline)).flatten())
-            }
-            font::Glyph::Type3(drawn) => (drawn.advance_width(), None),
+        let (advance, look) = match glyph {
+            font::Glyph::Outline(outline) => (outline.advance_width(), self.look_of(outline)),
+            font::Glyph::Type3(drawn) => (drawn.advance_width(), Look::default()),
         };
         let width = advance.map_or(EM / 2.0, f64::from) * across;
         let text = readable(&text);
         self.drawn.bytes += text.len().max(1);
-        self.drawn.glyphs.push(Glyph { text, x, y, width, size, weight });
+        let weight = look.weight.filter(|_| text.starts_with(char::is_alphabetic));
+        let is_italic = look.is_italic || slant.abs() > across * 0.15;
+        self.drawn.glyphs.push(Glyph { text, x, y, width, size, weight, is_italic });
     }
 
     /// A stroke's area is its thickness times its length, and its outline is twice that length.
-    fn weight_of(&mut self, glyph: &OutlineGlyph) -> Option<f64> {
-        *self.weights.entry(glyph.identifier()).or_insert_with(|| {
+    fn look_of(&mut self, glyph: &OutlineGlyph) -> Look {
+        *self.looks.entry(glyph.identifier()).or_insert_with(|| {
             let outline = glyph.outline();
-            Some(2.0 * outline.area().abs() / outline.perimeter(5.0) / EM).filter(|w| w.is_normal())
+            let weight = 2.0 * outline.area().abs() / outline.perimeter(5.0) / EM;
+            Look {
+                weight: weight.is_normal().then_some(weight),
+                is_italic: glyph.font_data().is_some_and(|font| font.is_italic),
+            }
         })
     }
 }

@@ -36,6 +36,7 @@ pub struct Line {
     pub least_weight: f64,
     /// `None` if it has too few kinds of letter to tell.
     pub is_monospace: Option<bool>,
+    pub is_italic: bool,
     pub is_item: bool,
     /// It starts with a list's number, which is kept in case it is a heading's.
     pub is_numbered: bool,
@@ -144,6 +145,8 @@ impl OpenLine {
             weight,
             least_weight: word_weights.reduce(f64::min).unwrap_or(weight),
             is_monospace,
+            is_italic: self.glyphs.iter().all(|glyph| glyph.is_italic || glyph.weight.is_none())
+                && first.is_italic,
             is_item: has_dot || bullet.is_some(),
             is_numbered: NUMBER.is_match(&text),
             text,

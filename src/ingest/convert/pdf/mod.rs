@@ -57,7 +57,7 @@ pub fn convert(bytes: Vec<u8>) -> Result<Converted> {
         }
     }
     margins::strip(&mut pages);
-    let markdown = blocks::to_markdown(&structure::blocks(pages));
+    let markdown = blocks::to_markdown(structure::blocks(pages));
     Ok(Converted { markdown, title: None, created: created(&pdf), warnings })
 }
 

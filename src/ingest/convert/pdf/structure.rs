@@ -19,8 +19,6 @@ patterns! {
 
 const HEADING_CHARS: usize = 200;
 const BOLD_HEADING_CHARS: usize = 70;
-/// How far down the title may stand, below a logo's name or a banner.
-const TITLE_PLACES: usize = 6;
 
 /// What is usual in this document.
 struct Norms {
@@ -60,16 +58,7 @@ pub fn blocks(pages: Vec<Page>) -> Vec<Block> {
             (Row::Cells(cells), _) => parts.push(Part::Table(vec![cells])),
         }
     }
-    let mut blocks = norms.blocks(&parts);
-    let is_top = |block: &Block| matches!(block, Block::Heading(1, _));
-    if let Some(at) = blocks.iter().take(TITLE_PLACES).position(is_top)
-        && blocks.iter().filter(|block| is_top(block)).count() == 1
-        && blocks.iter().filter(|block| matches!(block, Block::Heading(..))).count() > 1
-    {
-        let title = blocks.remove(at);
-        blocks.insert(0, title);
-    }
-    blocks
+    norms.blocks(&parts)
 }
 
 fn lines_of(row: &Row) -> Vec<&Line> {
@@ -155,7 +144,9 @@ impl Norms {
         if is_code {
             return is_tight && !is_finished && (is_full || is_dangling);
         }
-        if !is_same_size(last, line) && last.is_monospace != Some(true) {
+        // Code inside a sentence is often set a little smaller.
+        let is_in_step = is_tight && is_full && !self.is_large(last) && !self.is_large(line);
+        if !is_same_size(last, line) && !is_in_step && last.is_monospace != Some(true) {
             return false;
         }
         if self.is_large(line) {
@@ -174,7 +165,10 @@ impl Norms {
         }
         let is_listed = above.first.is_item || above.first.is_numbered;
         let hangs = is_listed && line.left > above.first.left + line.size * 0.5;
+        // Among sentences, a time is part of one. Among entries, it starts the next.
+        let is_prose = !OPENING.is_match(&above.text) && line.text.starts_with('(') && !is_finished;
         hangs && is_tight
+            || is_full && is_prose
             || is_dangling && last.text.len() > 30
             || is_full && !OPENING.is_match(&line.text) && !(is_bold && !above.is_bold)
     }
@@ -211,7 +205,7 @@ impl Norms {
         let mut indents = Vec::new();
         let block = |part: &Part| match part {
             Part::Table(rows) => self.table(rows),
-            Part::Passage(Passage { first, text, is_code, is_bold, .. }) => {
+            Part::Passage(Passage { first, last, text, is_code, is_bold }) => {
                 let text = text.replace('\u{ad}', "");
                 let is_listed = first.is_item || first.is_numbered;
                 indents.retain(|left| is_listed && *left < first.left - first.size * 0.7);
@@ -222,7 +216,11 @@ impl Norms {
                         indents.push(first.left);
                         Block::Item(indents.len(), vec![Span::plain(without_number(&text))])
                     }
-                    None => Block::Paragraph(vec![Span { is_bold: *is_bold, ..Span::plain(text) }]),
+                    None => Block::Paragraph(vec![Span {
+                        is_bold: *is_bold,
+                        is_italic: first.is_italic && last.is_italic,
+                        ..Span::plain(text)
+                    }]),
                 }
             }
         };
