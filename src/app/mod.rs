@@ -58,7 +58,8 @@ pub use guard::Objection;
 pub use guesses::{Check, Guess, MISREAD, Stake};
 pub use holding::Held;
 pub use import::{
-    Change, Extract, ImportRequest, Imported, Preview, Remark, RemarkKind, read_with_model,
+    Change, Extract, Ignored, ImportRequest, Imported, Preview, Remark, RemarkKind, ReusedId,
+    read_with_model,
 };
 pub use intake::{Channel, Firing, Handled};
 use jiff::Timestamp;

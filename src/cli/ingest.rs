@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use faildna::{
-    app::{Change, Extract, ImportRequest, Imported, Preview, Remark, RemarkKind},
+    app::{Change, Extract, Ignored, ImportRequest, Imported, Preview, Remark, RemarkKind},
     domain::{time, words},
     error::Result,
     ingest::{DateOrder, Options},
@@ -12,6 +12,9 @@ use super::{Context, Exit, args, output, progress::Bars, render};
 
 /// More than this many skipped files are only counted.
 const MOST_SKIPS_SHOWN: usize = 20;
+/// Of ignored columns and keys: the names of one file, and the files.
+const MOST_NAMES_SHOWN: usize = 15;
+const MOST_LISTS_SHOWN: usize = 20;
 
 /// Import postmortems, exports and records; safe to repeat
 #[derive(clap::Args)]
@@ -82,6 +85,11 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             show(remark);
         }
     }
+    if imported.unworded_reuses() > 0 {
+        let count = words::count(imported.unworded_reuses(), "more id");
+        output::warning(&format!("{count} reused likewise; --json lists them"));
+    }
+    show_ignored(&imported.ignored);
     let status = app.store.status().await?;
     context.print(&imported, || {
         imported.incidents.iter().map(preview).collect::<String>()
@@ -133,6 +141,34 @@ fn show(remark: &Remark) {
         RemarkKind::Warning => "warning: ",
     };
     output::diagnostic(label, &(place + &remark.message));
+}
+
+/// Files that have the same names share a line.
+fn show_ignored(ignored: &[Ignored]) {
+    let mut lists: Vec<(&Ignored, usize)> = Vec::new();
+    for file in ignored {
+        match lists.iter_mut().find(|(first, _)| first.names == file.names) {
+            Some((_, others)) => *others += 1,
+            None => lists.push((file, 0)),
+        }
+    }
+    for (Ignored { file, names }, others) in lists.iter().take(MOST_LISTS_SHOWN) {
+        let files = match others {
+            0 => file.clone(),
+            _ => format!("{file} and {}", words::count(*others, "more file")),
+        };
+        let mut shown = names.get(..MOST_NAMES_SHOWN).unwrap_or(names).join(", ");
+        if names.len() > MOST_NAMES_SHOWN {
+            shown += &format!(" and {} more", names.len() - MOST_NAMES_SHOWN);
+        }
+        output::diagnostic("ignored: ", &format!("{files}: {}", words::excerpt(&shown, 1_000)));
+    }
+    let is_cut = lists.len() > MOST_LISTS_SHOWN
+        || ignored.iter().any(|file| file.names.len() > MOST_NAMES_SHOWN);
+    if !lists.is_empty() {
+        let rest = if is_cut { ", and --json lists more" } else { "" };
+        output::note(&format!("--map FIELD=NAME reads an ignored column or key{rest}"));
+    }
 }
 
 fn summary(imported: &Imported) -> String {

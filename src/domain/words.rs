@@ -75,6 +75,12 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
+/// A UUID or a ServiceNow `sys_id`, by which no person calls anything.
+pub fn is_opaque_id(text: &str) -> bool {
+    let mut digits = text.trim().bytes().filter(|byte| *byte != b'-');
+    digits.clone().count() == 32 && digits.all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// Whether two different names are one slip of the finger apart.
 pub fn is_typo_of(typed: &str, name: &str) -> bool {
     (3..80).contains(&typed.len()) && strsim::osa_distance(&fold(typed), &fold(name)) == 1

@@ -6,7 +6,9 @@ use super::{
     statements::keep_statements,
     stream::{distinct_id, former, is_renamed, is_reworded},
 };
-use crate::domain::{Attempt, Basis, Event, Incident, Key, Kind, Signs, overlaid, short_digest};
+use crate::domain::{
+    Attempt, Basis, Event, Incident, Key, Kind, Signs, overlaid, short_digest, words,
+};
 
 /// From 0 to 1, how alike two sentences are.
 pub type Likeness = fn(&str, &str) -> f32;
@@ -126,14 +128,15 @@ fn keep_signs(record: &mut Incident, current: &Incident) -> Vec<Attempt> {
 
 /// A label given to an earlier import need not be given again.
 fn inherit_labels(record: &mut Incident, previous: &Incident) {
-    for (field, earlier) in
-        [(&mut record.id, &previous.id), (&mut record.service, &previous.service)]
-    {
-        if field.is_empty() {
-            field.clone_from(earlier);
-        }
+    if record.id.is_empty() {
+        record.id.clone_from(&previous.id);
     }
-    if record.environment.is_empty() {
+    // Release 0.1 took a tracker's reference for a service, and rich text for an environment.
+    if record.service.is_empty() && !words::is_opaque_id(&previous.service) {
+        record.service.clone_from(&previous.service);
+    }
+    let is_rich_text = previous.environment.get("type").is_some_and(|kind| kind == "doc");
+    if record.environment.is_empty() && !is_rich_text {
         record.environment.clone_from(&previous.environment);
     }
 }

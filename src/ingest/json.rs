@@ -6,12 +6,13 @@ use std::{
     ops::ControlFlow::{self, Continue},
 };
 
-use serde_json::{Value, value::RawValue};
+use serde_json::{Map, Value, value::RawValue};
 
 use super::{
-    Context, DateOrder, Item, Sink, alerts,
+    Context, DateOrder, Item, Omission, Sink, alerts,
     decode::{self, Stream},
-    limits, record,
+    limits,
+    record::{self, Field, Leftovers, Names, paging},
     time::OrderClues,
 };
 use crate::{
@@ -22,7 +23,10 @@ use crate::{
 /// Keys under which APIs put their records.
 const ENVELOPES: [&str; 9] =
     ["incidents", "incident", "data", "event", "issues", "records", "result", "results", "items"];
-const ENVELOPE_DEPTH: usize = 4;
+/// These are as often a part of a record, so they count only where nothing beside them is a title.
+const LIKELY_ENVELOPES: &str = "issue tickets ticket workItems value values messages repository \
+    search nodes edges node users channels teams";
+const ENVELOPE_DEPTH: usize = 8;
 
 patterns! {
     JSON_START = r#"^\s*(?:(?:#|//)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[|\]\s*$))"#;
@@ -44,7 +48,7 @@ fn starts_with_front_matter(head: &str) -> bool {
 
 pub fn read(stream: Stream, context: &Context, sink: Sink) -> ControlFlow<()> {
     let order = context.date_order.or_else(|| OrderClues::of(&stream.head).order());
-    let mut reader = Reader { context, order, sink, records: 0 };
+    let mut reader = Reader { context, order, sink, records: 0, tally: Tally::default() };
     if is_one_record_a_line(&stream.head) {
         reader.read_lines(stream.bytes)?;
     } else {
@@ -53,11 +57,7 @@ pub fn read(stream: Stream, context: &Context, sink: Sink) -> ControlFlow<()> {
             Err(error) => reader.emit(Item::failed_file(error.hint("convert it to JSON Lines")))?,
         }
     }
-    if reader.records == 0 {
-        reader.emit(Item::skipped_file("holds no incidents"))
-    } else {
-        Continue(())
-    }
+    reader.finish()
 }
 
 fn is_one_record_a_line(head: &str) -> bool {
@@ -80,12 +80,58 @@ struct Reader<'a> {
     order: Option<DateOrder>,
     sink: Sink<'a>,
     records: usize,
+    tally: Tally,
 }
+
+/// What is said about the file as a whole, at its end.
+#[derive(Default)]
+struct Tally {
+    /// The objects met, whatever became of them.
+    objects: usize,
+    /// Objects that are no incidents, held back in case the file has nothing else.
+    others: Vec<(usize, String)>,
+    /// Of the last envelope.
+    sign_of_more: Option<String>,
+    has_envelope: bool,
+    is_github: bool,
+    /// What the envelope calls Jira's custom fields.
+    field_names: Option<Map<String, Value>>,
+    leftovers: Leftovers,
+}
+
+/// A file that opens with more objects that are no incidents has each reported.
+const MOST_OTHERS_HELD: usize = 100_000;
 
 impl Reader<'_> {
     fn emit(&mut self, item: Item) -> ControlFlow<()> {
         self.records += 1;
+        for (line, reason) in std::mem::take(&mut self.tally.others) {
+            (self.sink)(Item::Skipped { line: Some(line), reason })?;
+        }
         (self.sink)(item)
+    }
+
+    fn skip(&mut self, line: usize, reason: String) -> ControlFlow<()> {
+        if self.records > 0 || self.tally.others.len() == MOST_OTHERS_HELD {
+            return self.emit(Item::Skipped { line: Some(line), reason });
+        }
+        self.tally.others.push((line, reason));
+        Continue(())
+    }
+
+    fn finish(self) -> ControlFlow<()> {
+        let Tally { objects, others, sign_of_more, has_envelope, is_github, leftovers, .. } =
+            self.tally;
+        if self.records == 0 {
+            let reason = others.first().map_or("holds no incidents", |(_, reason)| reason);
+            return (self.sink)(Item::skipped_file(reason));
+        }
+        let at_limit =
+            || paging::sign_of_limit("github", objects).filter(|_| is_github && !has_envelope);
+        if let Some(sign) = sign_of_more.or_else(at_limit) {
+            (self.sink)(Item::Omitted(Omission::Pages(sign)))?;
+        }
+        leftovers.report(self.sink)
     }
 
     fn fail(&mut self, line: usize, error: Error) -> ControlFlow<()> {
@@ -148,13 +194,31 @@ impl Reader<'_> {
         depth: usize,
     ) -> ControlFlow<()> {
         let line = lines.at(json.as_ptr().addr().saturating_sub(whole.as_ptr().addr()));
-        if depth < ENVELOPE_DEPTH
-            && let Some(inner) = contents(json)
-        {
-            return inner
-                .iter()
-                .try_for_each(|item| self.visit(item.get(), whole, lines, depth + 1));
+        if depth < ENVELOPE_DEPTH {
+            if json.starts_with('[')
+                && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json)
+            {
+                return items
+                    .iter()
+                    .try_for_each(|item| self.visit(item.get(), whole, lines, depth + 1));
+            }
+            let keys: Keys = serde_json::from_str(json).unwrap_or_default();
+            if let Some(inner) = contents(&keys, &self.context.names) {
+                let before = self.tally.objects;
+                (self.tally.sign_of_more, self.tally.has_envelope) = (None, true);
+                let names =
+                    keys.get("names").filter(|names| names.get().len() <= limits::RECORD_BYTES);
+                self.tally.field_names =
+                    names.and_then(|names| serde_json::from_str(names.get()).ok());
+                self.visit(inner.get(), whole, lines, depth + 1)?;
+                let Tally { objects, sign_of_more, .. } = &mut self.tally;
+                if sign_of_more.is_none() {
+                    *sign_of_more = paging::sign_of_more(&keys, *objects - before, *objects);
+                }
+                return Continue(());
+            }
         }
+        self.tally.objects += 1;
         if json.len() > limits::RECORD_BYTES {
             return self.fail(line, record_too_large());
         }
@@ -168,30 +232,52 @@ impl Reader<'_> {
                 self.emit(Item::skipped_file(reason))?;
                 ControlFlow::Break(())
             }
-            Ok(value) => {
-                self.emit(Item::read_at(line, record::from_json(&value, self.context, self.order)))
-            }
+            Ok(value) => self.read_record(&value, line),
         }
+    }
+
+    fn read_record(&mut self, value: &Value, line: usize) -> ControlFlow<()> {
+        if let Some(reason) = record::reason_to_skip(value, &self.context.names) {
+            return self.skip(line, reason);
+        }
+        let Tally { field_names, leftovers, is_github, .. } = &mut self.tally;
+        leftovers.line = line;
+        let found =
+            record::from_json(value, field_names.as_ref(), self.context, self.order, leftovers);
+        *is_github |= ["number", "title"].iter().all(|key| value.get(key).is_some())
+            && ["body", "url", "createdAt"].iter().any(|key| value.get(key).is_some());
+        self.emit(Item::read_at(line, found))
     }
 }
 
-/// The items of a list, or what an envelope holds.
-fn contents(json: &str) -> Option<Vec<&RawValue>> {
-    if json.starts_with('[') {
-        return serde_json::from_str(json).ok();
-    }
-    let keys: HashMap<String, &RawValue> = serde_json::from_str(json).ok()?;
+type Keys<'a> = HashMap<String, &'a RawValue>;
+
+/// What an envelope holds.
+fn contents<'a>(keys: &Keys<'a>, names: &Names) -> Option<&'a RawValue> {
     if ["symptoms", "title", "summary", "description"].iter().any(|key| keys.contains_key(*key)) {
         return None;
     }
-    let (_, inner) = keys
-        .into_iter()
+    let is_title = |(key, value): (&String, &&RawValue)| {
+        let field = || names.meaning(key).and_then(|meaning| meaning.field());
+        value.get().starts_with('"') && field().is_some_and(Field::tells_the_problem)
+    };
+    let is_mapped_into =
+        |key: &str| names.mapped_columns().any(|path| path.split('.').next() == Some(key));
+    let envelopes = || ENVELOPES.into_iter().chain(LIKELY_ENVELOPES.split(' '));
+    let (rank, key, inner) = keys
+        .iter()
         .filter(|(_, inner)| inner.get().starts_with(['[', '{']))
         .filter_map(|(key, inner)| {
-            Some((ENVELOPES.iter().position(|name| name.eq_ignore_ascii_case(&key))?, inner))
+            Some((envelopes().position(|name| name.eq_ignore_ascii_case(key))?, key, *inner))
         })
-        .min_by_key(|(rank, _)| *rank)?;
-    Some(vec![inner])
+        .min_by_key(|(rank, ..)| *rank)?;
+    let is_record = || {
+        is_mapped_into(key)
+            || keys.iter().any(is_title)
+            || keys.contains_key("fields")
+            || keys.contains_key("attempts")
+    };
+    (rank < ENVELOPES.len() || !is_record()).then_some(inner)
 }
 
 fn record_too_large() -> Error {

@@ -5,6 +5,7 @@ mod decode;
 mod document;
 mod input;
 mod json;
+pub mod likeness;
 mod limits;
 mod markup;
 mod record;
@@ -39,7 +40,7 @@ pub struct Found {
 }
 
 /// How the next import will know this incident again.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Identity {
     /// By `incident.id`, among the ids of one system. The empty scope is faildna's own.
     Id { scope: String },
@@ -47,6 +48,8 @@ pub enum Identity {
     Document { text: String, part: String },
     /// By its fields: a row or record without an id.
     Fields,
+    /// Release 0.1 read another id or other fields from this record, and may have stored it so.
+    Changed { now: Box<Identity>, former: Box<Found> },
 }
 
 #[derive(Debug, Default, Clone)]
@@ -69,6 +72,16 @@ pub enum Item {
     Skipped { line: Option<usize>, reason: String },
     Failed { line: Option<usize>, error: Error },
     Warning { line: Option<usize>, message: String },
+    Omitted(Omission),
+}
+
+/// What a file has, or points to, that was not read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Omission {
+    /// Columns or keys that held something, the wordiest first.
+    Names(Vec<String>),
+    /// The export goes on, as this sign says.
+    Pages(String),
 }
 
 impl Item {

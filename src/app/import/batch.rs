@@ -4,13 +4,15 @@ use std::time::{Duration, Instant};
 
 use super::{
     Change, Preview, RemarkKind, Run,
-    identify::{Claim, Known, is_days_apart, is_document, shared_words},
+    identify::{Claim, Known, is_document, shared_words},
     prepare::{KnownBy, Prepared},
+    reuse::Reuse,
 };
 use crate::{
     domain::{Attempt, Entry, Event, Incident, Key, Reader, same_service, time, words},
     error::Result,
     history::{Kept, Revision, revise},
+    ingest::likeness::has_another_service,
     lexicon,
     store::Mark,
 };
@@ -35,10 +37,10 @@ impl Run<'_> {
         let mut known = Known::load(&self.app.store, &batch, &mut self.seen).await?;
         let mut entries = Vec::with_capacity(batch.len());
         let (secrets, mut appended) = (self.app.secrets(), Instant::now());
-        for (key, mut prepared) in known.keys(&batch, &self.seen).into_iter().zip(batch) {
+        for ((key, reuse), mut prepared) in known.keys(&batch, &self.seen).into_iter().zip(batch) {
             prepared.record = secrets.hide_in(prepared.record);
             self.progress.advance(1);
-            if let Some((kind, why)) = self.objection(&prepared, &key, &known) {
+            if let Some((kind, why)) = self.objection(&prepared, &key, reuse.as_ref(), &known) {
                 match kind {
                     Some(kind) => {
                         self.summary.remark(kind, &prepared.file, Some(prepared.line), &why)
@@ -48,7 +50,16 @@ impl Run<'_> {
                 continue;
             }
             self.warn_of_unknown_signs(&prepared);
+            if let Some(Reuse::KeptApart(other)) = &reuse {
+                self.summary.reused_id(&prepared, other);
+            }
             let previous = known.log.record(&key).map(|(record, _)| record);
+            if let KnownBy::Id { key: own, alias, .. } = &prepared.known_by
+                && *own != key
+                && key.short() != prepared.record.id
+            {
+                prepared.record.origin = Some(alias.clone());
+            }
             let was_slow = self.extract(&mut prepared, previous.as_ref()).await;
             self.take(prepared, previous, &key, &mut known, &mut entries).await?;
             // What a model has read should survive an interruption.
@@ -76,6 +87,7 @@ impl Run<'_> {
         &mut self,
         prepared: &Prepared,
         key: &Key,
+        reuse: Option<&Reuse>,
         known: &Known,
     ) -> Option<(Option<RemarkKind>, String)> {
         let record = &prepared.record;
@@ -83,37 +95,25 @@ impl Run<'_> {
         if known.log.is_forgotten(key) {
             return Some((Some(RemarkKind::Skipped), "it was forgotten, and stays so".to_owned()));
         }
+        if let Some(Reuse::Refused(why)) = reuse {
+            return Some((Some(RemarkKind::Failed), why.clone()));
+        }
         match self.seen.claim(key, record) {
-            Claim::First => {}
-            Claim::Repeat => return Some((None, String::new())),
+            Claim::First => None,
+            Claim::Repeat => Some((None, String::new())),
             // Exports of overlapping periods repeat an incident in different states.
             Claim::Conflict if is_foreign => {
-                return Some((
-                    Some(RemarkKind::Skipped),
-                    format!("{} came earlier in this import", record.id),
-                ));
+                let why = format!("{} came earlier in this import", record.id);
+                Some((Some(RemarkKind::Skipped), why))
             }
             Claim::Conflict => {
                 let why = format!(
                     "an earlier record of this import is the same incident ({}); give each its own id",
                     record.id
                 );
-                return Some((Some(RemarkKind::Failed), why));
+                Some((Some(RemarkKind::Failed), why))
             }
         }
-        let (old, _) =
-            known.log.record(key).filter(|_| matches!(prepared.known_by, KnownBy::Id { .. }))?;
-        let is_another = old.source != prepared.source
-            && is_days_apart(record, &old)
-            && shared_words(record, &old) < 0.2;
-        let why = || {
-            format!(
-                "{} is already the id of {:?}; give this one another",
-                record.id,
-                words::excerpt(old.headline(), 40)
-            )
-        };
-        is_another.then(|| (Some(RemarkKind::Failed), why()))
     }
 
     async fn take(
@@ -203,7 +203,7 @@ impl Run<'_> {
 
     fn warn_if_renamed(&mut self, old: &Incident, prepared: &Prepared) {
         let (from, to) = (&old.service, &prepared.record.service);
-        if !from.is_empty() && !to.is_empty() && !same_service(from, to) {
+        if has_another_service(old, &prepared.record) {
             let why = format!(
                 "its service was {from}, so its failures count for both {from} and {to}; `faildna retract` lifts one"
             );

@@ -6,11 +6,15 @@ use std::{
     hash::{BuildHasher, RandomState},
 };
 
-use super::prepare::{KnownBy, Prepared};
+use super::{
+    prepare::{KnownBy, Prepared},
+    reuse::Reuse,
+};
 use crate::{
     domain::{Basis, Entry, Event, Incident, Key, Reader, words},
     error::Result,
     history::Log,
+    ingest::likeness::is_days_apart,
     lexicon,
     store::{Mark, Store, row_opening},
 };
@@ -49,8 +53,40 @@ impl Seen {
         }
     }
 
-    fn is_claimed(&self, key: &Key) -> bool {
+    pub fn is_claimed(&self, key: &Key) -> bool {
         self.claims.contains_key(&self.hasher.hash_one(key))
+    }
+}
+
+/// The incidents that the records of one batch have been found to be.
+#[derive(Default)]
+pub(super) struct Taken<'a> {
+    holders: HashMap<Key, &'a Prepared>,
+    /// By the key that an id gives, the other keys under which its records are stored.
+    set_apart: HashMap<&'a Key, Vec<Key>>,
+}
+
+impl<'a> Taken<'a> {
+    fn add(&mut self, key: &Key, prepared: &'a Prepared) {
+        if self.has(key) {
+            return;
+        }
+        self.holders.insert(key.clone(), prepared);
+        if let KnownBy::Id { key: own, .. } = &prepared.known_by {
+            self.set_apart.entry(own).or_default().extend((own != key).then(|| key.clone()));
+        }
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        self.holders.contains_key(key)
+    }
+
+    pub fn holder(&self, key: &Key) -> Option<&'a Prepared> {
+        self.holders.get(key).copied()
+    }
+
+    pub fn set_apart_from(&self, key: &Key) -> &[Key] {
+        self.set_apart.get(key).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -63,14 +99,23 @@ pub(super) struct Known {
 
 impl Known {
     pub async fn load(store: &Store, batch: &[Prepared], seen: &mut Seen) -> Result<Self> {
+        let formers = batch.iter().filter_map(|prepared| prepared.formerly.as_deref());
+        let readings: Vec<_> = batch.iter().chain(formers).collect();
+        let aliases = batch.iter().filter_map(|prepared| match &prepared.known_by {
+            KnownBy::Id { alias, .. } => {
+                Some([Mark::Content(&alias.content), Mark::Place(&alias.place)])
+            }
+            _ => None,
+        });
         let mut marked: HashMap<i64, Vec<Key>> = HashMap::new();
-        let origins = || batch.iter().filter_map(|prepared| prepared.record.origin.as_ref());
+        let origins = || readings.iter().filter_map(|prepared| prepared.record.origin.as_ref());
         let names = batch.iter().map(|prepared| &prepared.record.id).filter(|id| !id.is_empty());
-        let openings: Vec<_> = batch.iter().filter_map(|one| prose_row(&one.record)).collect();
+        let openings: Vec<_> = readings.iter().filter_map(|one| prose_row(&one.record)).collect();
         let exact: Vec<_> = origins()
             .map(|origin| Mark::Content(&origin.content))
             .chain(names.map(|id| Mark::Name(id)))
             .chain(openings.iter().map(|opening| Mark::Row(opening)))
+            .chain(aliases.flatten())
             .collect();
         store
             .marked(&exact)
@@ -94,7 +139,7 @@ impl Known {
             places.iter().map(|place| place.hash()).filter(|place| !marked.contains_key(place)),
         );
 
-        let direct = batch.iter().flat_map(|prepared| {
+        let direct = readings.iter().flat_map(|prepared| {
             prepared
                 .record
                 .merged
@@ -113,39 +158,66 @@ impl Known {
         })
     }
 
-    fn marked_with(&self, mark: Mark) -> impl Iterator<Item = &Key> {
+    pub fn marked_with(&self, mark: Mark) -> impl Iterator<Item = &Key> {
         self.marked.get(&mark.hash()).into_iter().flatten()
     }
 
     /// The key of each record. Exact matches go first, so that no edit can claim their incident.
-    pub fn keys(&self, batch: &[Prepared], seen: &Seen) -> Vec<Key> {
+    pub fn keys(&self, batch: &[Prepared], seen: &Seen) -> Vec<(Key, Option<Reuse>)> {
         let exact: Vec<_> = batch.iter().map(|prepared| self.exact(prepared)).collect();
-        let mut taken: HashSet<Key> = exact.iter().flatten().cloned().collect();
-        let key = |(prepared, exact): (&Prepared, Option<Key>)| {
-            let edited =
-                || self.edited(prepared, |key| !taken.contains(key) && !seen.is_claimed(key));
-            let key = exact.or_else(edited).unwrap_or_else(|| first_key(prepared));
-            taken.insert(key.clone());
-            key
-        };
-        batch.iter().zip(exact).map(key).collect()
+        let mut taken = Taken::default();
+        for (prepared, key) in batch.iter().zip(&exact) {
+            key.iter().for_each(|key| taken.add(key, prepared));
+        }
+        let mut keys = Vec::with_capacity(batch.len());
+        for (prepared, exact) in batch.iter().zip(exact) {
+            let is_free = |key: &Key| !taken.has(key) && !seen.is_claimed(key);
+            let (key, reuse) = match (exact, &prepared.known_by) {
+                (Some(key), _) => (key, None),
+                (None, KnownBy::Id { key, alias, .. }) => {
+                    self.by_id(prepared, (key, alias), &taken, seen)
+                }
+                (None, _) => {
+                    let former =
+                        prepared.formerly.as_ref().and_then(|old| self.as_formerly(old, is_free));
+                    let key = former.or_else(|| self.edited(prepared, is_free));
+                    (key.unwrap_or_else(|| first_key(prepared)), None)
+                }
+            };
+            if !matches!(reuse, Some(Reuse::Refused(_))) {
+                taken.add(&key, prepared);
+            }
+            keys.push((key, reuse));
+        }
+        keys
     }
 
     fn exact(&self, prepared: &Prepared) -> Option<Key> {
         let record = &prepared.record;
         match &prepared.known_by {
-            KnownBy::Key(key) | KnownBy::Stored(key) | KnownBy::Id { key, is_foreign: true } => {
-                Some(key.clone())
-            }
+            KnownBy::Key(key) | KnownBy::Stored(key) => Some(key.clone()),
             // An id that faildna made up is the start of its key.
-            KnownBy::Id { key, .. } => Some(
-                self.marked_with(Mark::Name(&record.id))
-                    .find(|own| own.short() == record.id)
-                    .unwrap_or(key)
-                    .clone(),
-            ),
+            KnownBy::Id { key, is_foreign, alias, .. } => self
+                .marked_with(Mark::Name(&record.id))
+                .find(|own| !is_foreign && own.short() == record.id)
+                .cloned()
+                .or_else(|| self.repeated(prepared, key, alias)),
             _ => self.marked_with(Mark::Content(&record.origin.as_ref()?.content)).next().cloned(),
         }
+    }
+
+    /// Where release 0.1 stored or forgot the row that it read as `former`.
+    pub fn as_formerly(&self, former: &Prepared, is_free: impl Fn(&Key) -> bool) -> Option<Key> {
+        let content = &former.record.origin.as_ref()?.content;
+        // Once it has been read anew, it may differ from this row in what 0.1 passed over.
+        let is_as_left = |key: &Key| {
+            let origin = self.log.record(key).map(|(old, _)| old.origin);
+            origin.is_none_or(|origin| origin.is_some_and(|origin| origin.content == *content))
+        };
+        let exact = self
+            .exact(former)
+            .filter(|key| self.log.is_forgotten(key) || is_free(key) && is_as_left(key));
+        exact.or_else(|| self.edited(former, is_free))
     }
 
     fn edited(&self, prepared: &Prepared, is_free: impl Fn(&Key) -> bool) -> Option<Key> {
@@ -214,12 +286,6 @@ fn is_same_row(new: &Incident, old: &Incident) -> bool {
 
 pub(super) fn is_document(record: &Incident) -> bool {
     record.origin.as_ref().is_some_and(|origin| origin.reader != Reader::Fields)
-}
-
-pub(super) fn is_days_apart(one: &Incident, other: &Incident) -> bool {
-    one.started_at
-        .zip(other.started_at)
-        .is_some_and(|(one, other)| one.as_second().abs_diff(other.as_second()) > 2 * 24 * 3600)
 }
 
 pub(super) fn shared_words(one: &Incident, other: &Incident) -> f32 {

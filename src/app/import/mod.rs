@@ -5,6 +5,7 @@ mod extract;
 mod identify;
 mod prepare;
 mod reread;
+mod reuse;
 
 use std::{ops::ControlFlow, path::PathBuf, sync::Arc};
 
@@ -18,7 +19,7 @@ use crate::{
     domain::{Environment, Incident, Key, scrub},
     embed::reader::LearnedReader,
     error::{Error, Result},
-    ingest::{self, Input, Item},
+    ingest::{self, Input, Item, Omission},
     progress::{Progress, Task},
     store::Depth,
 };
@@ -28,6 +29,8 @@ const BATCH_INCIDENTS: usize = 1000;
 const BATCH_BYTES: usize = 8 << 20;
 /// Beyond this, remarks are only counted.
 const MOST_REMARKS: usize = 1000;
+/// Beyond this, reused ids are only listed.
+const MOST_REUSES_WORDED: usize = 10;
 
 /// What reads the prose.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -76,9 +79,29 @@ pub struct Imported {
     #[serde(flatten)]
     pub backlog: Backlog,
     pub remarks: Vec<Remark>,
+    /// The columns and keys that held something and were not read.
+    pub ignored: Vec<Ignored>,
+    /// The files that are one page of a longer export.
+    pub more_pages: Vec<String>,
+    /// The new incidents whose id an unrelated one has too.
+    pub reused_ids: Vec<ReusedId>,
     /// Only in a dry run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub incidents: Vec<Preview>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Ignored {
+    pub file: String,
+    /// The wordiest first.
+    pub names: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ReusedId {
+    pub file: String,
+    pub line: usize,
+    pub id: String,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -128,11 +151,49 @@ impl Imported {
             });
         }
     }
+
+    fn omitted(&mut self, file: &str, omission: Omission) {
+        match omission {
+            Omission::Names(names) if self.ignored.len() < MOST_REMARKS => {
+                let names = names.iter().map(|name| scrub::text(name)).collect();
+                self.ignored.push(Ignored { file: scrub::text(file), names });
+            }
+            Omission::Names(_) => {}
+            Omission::Pages(sign) => {
+                self.more_pages.push(scrub::text(file));
+                let why =
+                    format!("more pages may follow this one ({sign}); export and import them too");
+                self.remark(RemarkKind::Warning, file, None, &why);
+            }
+        }
+    }
+
+    /// `other` is the headline of the incident that had the id first.
+    fn reused_id(&mut self, Prepared { record, file, line, .. }: &Prepared, other: &str) {
+        self.reused_ids.push(ReusedId {
+            file: scrub::text(file),
+            line: *line,
+            id: record.id.clone(),
+        });
+        if self.reused_ids.len() <= MOST_REUSES_WORDED {
+            let why = format!(
+                "the id {} is reused: {other:?} has it too, so both are kept; `faildna merge` joins them if they are one",
+                record.id
+            );
+            self.remark(RemarkKind::Warning, file, Some(*line), &why);
+        }
+    }
+
+    /// How many of `reused_ids` have no remark.
+    pub fn unworded_reuses(&self) -> usize {
+        self.reused_ids.len().saturating_sub(MOST_REUSES_WORDED)
+    }
 }
 
 enum Read {
     Incident(Box<Prepared>),
     Remark(Remark),
+    Omitted { file: String, omission: Omission },
 }
 
 /// One import under way.
@@ -203,6 +264,7 @@ impl Run<'_> {
                 Read::Remark(remark) => {
                     self.summary.remark(remark.kind, &remark.file, remark.line, &remark.message)
                 }
+                Read::Omitted { file, omission } => self.summary.omitted(&file, omission),
                 Read::Incident(prepared) => {
                     bytes += prepared.size();
                     batch.push(*prepared);
@@ -256,6 +318,7 @@ fn read_all(request: &ImportRequest, sender: &mpsc::Sender<Read>) {
                 remark(RemarkKind::Failed, &file, line, error.to_string())
             }
             Item::Warning { line, message } => remark(RemarkKind::Warning, &file, line, message),
+            Item::Omitted(omission) => send(Read::Omitted { file: file.clone(), omission }),
         });
     }
 }

@@ -17,13 +17,16 @@ pub(super) struct Prepared {
     pub source: String,
     pub file: String,
     pub line: usize,
+    /// The record as release 0.1 read it, if that gave it another id or other fields.
+    pub formerly: Option<Box<Prepared>>,
 }
 
 pub(super) enum KnownBy {
     /// An export names it outright.
     Key(Key),
-    /// The key that its id gives. Foreign ids are not faildna's own.
-    Id { key: Key, is_foreign: bool },
+    /// The key that its id gives. Foreign ids are not faildna's own, but a tracker's or one file's.
+    /// `alias` finds it again if it has to be stored under another key.
+    Id { key: Key, is_foreign: bool, is_of_tracker: bool, alias: Origin },
     /// The digest of its content.
     Content,
     /// It is being read again.
@@ -48,10 +51,12 @@ impl Prepared {
         };
         let known_by = match identity {
             _ if !record.key.is_empty() => KnownBy::Key(checked_key(&record)?),
-            Identity::Id { scope } => KnownBy::Id {
-                key: Key::of(&["id", &scope, &words::fold(record.id.trim())]),
-                is_foreign: !scope.is_empty(),
-            },
+            Identity::Changed { now, former } => {
+                let found = Found { incident: record, identity: *now, retells };
+                let formerly = Self::of(*former, input, line, request).ok().map(Box::new);
+                return Ok(Self { formerly, ..Self::of(found, input, line, request)? });
+            }
+            Identity::Id { scope } => known_by_id(&record, &scope, input),
             Identity::Document { text, part } => {
                 // Letters alone, so that saving it with other line ends or in another encoding is no edit.
                 let letters: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
@@ -86,7 +91,19 @@ impl Prepared {
             .map_err(|error| Error::new(format!("cannot store this record: {error}")))?;
         // An export's source is the original's; the export file itself is none.
         let source = if matches!(known_by, KnownBy::Key(_)) { String::new() } else { source };
-        Ok(Self { record, known_by, retells, source, file: input.to_string(), line })
+        Ok(Self {
+            record,
+            known_by,
+            retells,
+            source,
+            file: input.to_string(),
+            line,
+            formerly: None,
+        })
+    }
+
+    pub fn link_or_file(&self) -> &str {
+        if self.record.source.is_empty() { &self.source } else { &self.record.source }
     }
 
     pub fn size(&self) -> usize {
@@ -95,6 +112,19 @@ impl Prepared {
             + self.record.extras.len()
             + self.record.attempts.len() * 300
     }
+}
+
+fn known_by_id(record: &Incident, scope: &str, input: &Input) -> KnownBy {
+    let key = Key::of(&["id", scope, &words::fold(record.id.trim())]);
+    let start = record.started_at.map(|at| at.to_string()).unwrap_or_default();
+    let alias = Origin {
+        content: digest(&[key.as_str(), &record.title, &record.symptoms, &record.service, &start]),
+        place: digest(&["id", key.as_str()]),
+        reader: Reader::Fields,
+    };
+    let is_foreign = !scope.is_empty();
+    let is_of_tracker = is_foreign && input.file_name().is_none_or(|name| name != scope);
+    KnownBy::Id { key, is_foreign, is_of_tracker, alias }
 }
 
 /// Without what was guessed from its prose, so that another reader finds the same row.

@@ -61,5 +61,5 @@ fn prepared(mut record: Incident) -> Prepared {
         false => std::mem::take(&mut record.source),
     };
     let (known_by, file) = (KnownBy::Stored(record.key.clone()), record.id.clone());
-    Prepared { record, known_by, retells: None, source, file, line: 1 }
+    Prepared { record, known_by, retells: None, source, file, line: 1, formerly: None }
 }

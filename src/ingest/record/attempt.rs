@@ -2,12 +2,16 @@
 
 use serde_json::{Map, Value};
 
-use super::{Field, Meaning, Names, Record, environment_of, plain, scalar};
+use super::{
+    Field, Leftovers, Meaning, Names, Record, environment_of, names::name_sets, order, plain,
+    scalar, slots, values,
+};
 use crate::{
     domain::{Attempt, Kind, MOST_STEPS, Outcome, Step},
     error::{Error, Result},
     ingest::{DateOrder, parse_time},
     lexicon::{parse_outcome, remedies, text},
+    reading,
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
@@ -24,6 +28,22 @@ const EXACT_KEYS: [&str; 10] = [
     "typed",
 ];
 
+name_sets! {
+    /// The keys of an attempt that are no field of a table.
+    OTHER_KEYS = "id, name, what, status, quote, service, override, params, command, environment, \
+        env, signs, sign_notes, steps, with";
+    /// Under these, a list needs no outcomes to be one of attempts.
+    LIST_NAMES = "actions, actions taken, tried, attempted, attempted fixes, fixes tried, what we tried";
+}
+
+text::patterns! {
+    PLANS = "item|follow|todo|next|plan|pending|recommend|suggest|task";
+}
+
+pub fn is_clock_alone(at: &str) -> bool {
+    at.len() <= "12:00:00 AM".len() && at.contains(':')
+}
+
 pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<Attempt>> {
     let action = record.get(Field::Action);
     if action.is_empty() {
@@ -31,8 +51,8 @@ pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<A
     }
     let at = record.get(Field::At);
     let on_start_day = || parse_time(&format!("{} {at}", record.get(Field::StartedAt)), order);
-    let is_clock_alone = at.len() <= "12:00:00 AM".len() && at.contains(':');
-    let at = if is_clock_alone { on_start_day().ok() } else { record.time(Field::At, order)? };
+    let at =
+        if is_clock_alone(at) { on_start_day().ok() } else { record.time(Field::At, order)? };
     Ok(Some(Attempt {
         action: action.to_owned(),
         kind: kind_of(record.get(Field::Kind), action)?,
@@ -43,6 +63,99 @@ pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<A
         note: record.get(Field::Note).to_owned(),
         ..Attempt::default()
     }))
+}
+
+/// For names that only look like an attempt's. What cannot be read is reported, and fails nothing.
+pub fn leniently(
+    fields: &Record,
+    order: Option<DateOrder>,
+    leftovers: &mut Leftovers,
+) -> Option<Attempt> {
+    let error = match from_fields(fields, order) {
+        Ok(attempt) => return attempt,
+        Err(error) => error,
+    };
+    let (action, said) = (fields.get(Field::Action), fields.get(Field::Outcome));
+    let outcome = outcome_of(said).ok();
+    let (subject, effect) = match outcome {
+        Some(_) => ("attempt", "only the action and its outcome are read"),
+        None => ("outcome", "the outcome is a guess until it is confirmed"),
+    };
+    leftovers.doubt(subject, || format!("{effect}: {error}"));
+    let note = if outcome.is_some() { fields.get(Field::Note) } else { said };
+    Some(Attempt {
+        action: action.to_owned(),
+        kind: remedies::kind_of(action),
+        outcome: outcome.unwrap_or_else(|| reading::outcome_in(said)),
+        confirmed: outcome.is_some() && is_confirmed(fields.get(Field::Confirmed)) == Ok(true),
+        at: fields.time(Field::At, order).ok().flatten(),
+        note: note.to_owned(),
+        ..Attempt::default()
+    })
+}
+
+/// The attempts under a key other than `attempts`, if its items have actions with outcomes.
+pub fn listed_under(
+    key: &str,
+    value: &Value,
+    setting: super::Setting,
+    leftovers: &mut Leftovers,
+) -> Option<Vec<Attempt>> {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items: Vec<_> = items.iter().map(Value::as_object).collect::<Option<_>>()?;
+    let is_named_so = LIST_NAMES.has(&plain(key));
+    let could_be = |item: &&Map<String, Value>| item.keys().any(|k| slots::may_be_outcome(k));
+    if PLANS.is_match(key) || !is_named_so && !items.iter().any(could_be) {
+        return None;
+    }
+    // `name` is an action in `remediations`, and a test in `checks`.
+    let is_of_actions = is_named_so || slots::is_about_actions(key);
+    let mut unread = Vec::new();
+    let mut fields_of = |item: &Map<String, Value>| {
+        let mut fields = Record::default();
+        for (name, value) in item.iter().filter(|(_, value)| !value.is_null()) {
+            let meaning = match plain(name).as_str() {
+                "name" | "what" | "title" | "description" if is_of_actions => {
+                    Some(Meaning::Field(Field::Action, usize::MAX))
+                }
+                _ => slots::meaning_in_attempt(name, &setting.context.names),
+            };
+            match meaning.zip(scalar(value)) {
+                Some((meaning, text)) => fields.add(&meaning, &text),
+                None if values::is_empty(value) => {}
+                None => unread.push((format!("{key}.{name}"), values::holds_a_phrase(value))),
+            }
+        }
+        fields
+    };
+    let listed: Vec<_> = items.iter().map(|item| fields_of(item)).collect();
+    let states = |fields: &Record, field| !fields.get(field).is_empty();
+    let has_action_key = items.iter().any(|item| item.contains_key("action"));
+    let is_one = |fields: &Record| {
+        states(fields, Field::Action)
+            && (states(fields, Field::Outcome) || is_named_so && has_action_key)
+    };
+    if !listed.iter().any(is_one) {
+        return None;
+    }
+    unread.iter().for_each(|(name, is_phrase)| leftovers.ignore(name, *is_phrase));
+    let timed = |fields: &Record| {
+        Some((fields.moment(setting.order), leniently(fields, setting.order, leftovers)?))
+    };
+    Some(order::by_moment(listed.iter().filter_map(timed).collect()))
+}
+
+/// Names the keys of an entry of `attempts` that [`from_json`] does not read.
+pub fn name_unread_keys(item: &Value, names: &Names, leftovers: &mut Leftovers) {
+    for (key, value) in item.as_object().into_iter().flatten() {
+        let field = names.meaning(key).and_then(|meaning| meaning.field());
+        let is_read = field.is_some_and(Field::is_of_an_attempt)
+            || OTHER_KEYS.has(&plain(key))
+            || EXACT_KEYS.contains(&plain(key).as_str());
+        if !is_read && !values::is_empty(value) {
+            leftovers.ignore(&format!("attempts.{key}"), values::holds_a_phrase(value));
+        }
+    }
 }
 
 /// One entry of a record's `attempts`: an object, or just the action.

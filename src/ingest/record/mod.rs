@@ -1,29 +1,55 @@
 //! Named values to an incident: the part that table rows and JSON records share.
 
+mod adf;
 mod attempt;
+mod cells;
+mod former;
+mod gather;
+mod journal;
+mod leftovers;
 mod names;
 mod object;
+mod order;
+mod others;
+pub mod paging;
+mod slots;
+mod spellings;
+mod tools;
+mod values;
 
 use jiff::Timestamp;
 
 pub use attempt::outcome_of;
-pub use names::{Field, Meaning, Names, plain, system_of};
-pub use object::{environment_of, from_json, scalar};
+pub use former::Former;
+pub use gather::{Cell, gather};
+pub use leftovers::Leftovers;
+pub use names::{Field, Meaning, Names, plain};
+pub use object::{environment_of, from_json, reason_to_skip, scalar};
+pub use order::{Moment, by_moment};
+pub use others::reason_by_names;
+pub use slots::{Slot, find as find_slots};
+pub use tools::{former_system_of, own_id, system_of};
+pub use values::of_text;
 
 use super::{Context, DateOrder, Found, Identity, document, limits, parse_time};
 use crate::{
-    domain::{Attempt, Environment, Incident},
+    domain::{Attempt, Environment, Incident, Signs, words},
     error::{Error, Result},
     lexicon::text::{self, clip},
 };
 
 /// The values of one row or object, in the order given.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Record {
     values: Vec<(Field, usize, String)>,
     environment: Environment,
     /// From a list of attempts, as against the fields of a single one.
     attempts: Vec<Attempt>,
+    signs: Signs,
+    /// Oldest first. They are part of the story, and never the symptoms.
+    comments: Vec<String>,
+    /// Its id is a number among the issues of this repository.
+    repository: Option<String>,
 }
 
 /// What holds for a record besides its values.
@@ -62,12 +88,45 @@ impl Record {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
+        self.values.is_empty() && self.attempts.is_empty()
     }
 
     pub fn describes_a_problem(&self) -> bool {
-        let fields = [Field::Title, Field::Summary, Field::Symptoms, Field::Alert];
-        fields.into_iter().any(|field| !self.get(field).is_empty())
+        self.values.iter().any(|(field, ..)| field.tells_the_problem())
+    }
+
+    pub fn has_attempts(&self) -> bool {
+        !self.attempts.is_empty() || !self.get(Field::Action).is_empty()
+    }
+
+    /// When its action was taken. A time of day alone is put on some day, so that it gives an order.
+    pub fn moment(&self, order: Option<DateOrder>) -> Option<Moment> {
+        let at = Some(self.get(Field::At)).filter(|at| !at.is_empty())?;
+        let is_clock_alone = attempt::is_clock_alone(at);
+        let time = if is_clock_alone {
+            let start = self.time(Field::StartedAt, order).ok().flatten().unwrap_or_default();
+            parse_time(&format!("{} {at}", crate::domain::time::date(start)), order)
+        } else {
+            parse_time(at, order)
+        };
+        Some(Moment { time: time.ok()?, is_clock_alone })
+    }
+
+    fn identity(&self, setting: Setting) -> Identity {
+        match &self.repository {
+            Some(repository) => Identity::Id { scope: repository.clone() },
+            None => identity(self.get(Field::Id), setting),
+        }
+    }
+
+    /// The incident, known also as release 0.1 knew it.
+    pub fn into_found_with(self, former: Former, setting: Setting) -> Result<Found> {
+        let former = former.found(&self, setting).map(Box::new);
+        let mut found = self.into_found(setting)?;
+        if let Some(former) = former {
+            found.identity = Identity::Changed { now: Box::new(found.identity), former };
+        }
+        Ok(found)
     }
 
     fn time(&self, field: Field, order: Option<DateOrder>) -> Result<Option<Timestamp>> {
@@ -80,9 +139,12 @@ impl Record {
     }
 
     /// The incident, which may lack symptoms: another row can supply them.
-    pub fn into_found(mut self, setting: Setting) -> Result<Found> {
+    fn into_found(mut self, setting: Setting) -> Result<Found> {
         let mut attempts = std::mem::take(&mut self.attempts);
         attempts.extend(attempt::from_fields(&self, setting.order)?);
+        if attempts.len() > limits::ATTEMPTS {
+            return Err(limits::too_many_attempts());
+        }
         let (title, symptoms) = self.title_and_symptoms();
         let own_source = Some(self.get(Field::Source)).filter(|source| {
             text::is_url(source) || setting.system == Some("") && !source.is_empty()
@@ -105,8 +167,9 @@ impl Record {
             let name = if incident.title.is_empty() { &incident.alert } else { &incident.title };
             incident.symptoms = name.clone();
         }
-        incident.environment = self.environment;
-        Ok(Found { identity: identity(&incident.id, setting), incident, retells: None })
+        let identity = self.identity(setting);
+        (incident.environment, incident.signs) = (self.environment, self.signs);
+        Ok(Found { identity, incident, retells: None })
     }
 
     fn title_and_symptoms(&self) -> (&str, &str) {
@@ -149,12 +212,23 @@ impl Record {
         let resolutions = self.all(Field::Resolution).filter(|text| text.contains(' '));
         let resolutions: Vec<_> = resolutions.collect();
         let notes = self.all(Field::Note).filter(|_| self.get(Field::Action).is_empty());
-        let updates: Vec<_> = self.all(Field::Details).chain(notes).map(comment_text).collect();
+        let told: Vec<_> = self.all(Field::Details).chain(notes).collect();
+        let updates: Vec<_> =
+            told.iter().copied().chain(self.comments.iter().map(String::as_str)).collect();
         if is_native && resolutions.is_empty() {
             incident.details = updates.join("\n");
             return;
         }
-        let story = document::read_fields(&incident.symptoms, &updates, &resolutions);
+        let mut story = document::read_fields(&incident.symptoms, &updates, &resolutions);
+        if !self.comments.is_empty() {
+            story.extraction.iter_mut().for_each(|read| read.symptoms = false);
+            // A thin description is topped up from what follows it.
+            let mut own = told.iter().copied().chain([incident.symptoms.as_str()]);
+            let last = text::sentences(&story.symptoms).pop().unwrap_or_default();
+            if !own.any(|text| words::holds(text, last)) {
+                story.symptoms = document::read_fields(&incident.symptoms, &told, &[]).symptoms;
+            }
+        }
         if incident.attempts.is_empty() {
             incident.attempts = story.attempts;
             incident.extraction = story.extraction;
@@ -198,12 +272,9 @@ fn identity(id: &str, setting: Setting) -> Identity {
     Identity::Id { scope }
 }
 
-/// Jira writes a comment as `date;account;text`.
-fn comment_text(comment: &str) -> &str {
-    match comment.splitn(3, ';').collect::<Vec<_>>().as_slice() {
-        [date, _, text] if parse_time(date, Some(DateOrder::Dmy)).is_ok() => text,
-        _ => comment,
-    }
+/// Such a description is the symptoms as it stands, and is not read for attempts.
+fn is_one_statement(text: &str) -> bool {
+    text.len() < 200 && text::sentences(text).len() < 2
 }
 
 /// `postgres=14, cluster=prod-eu`, a JSON object, or a bare name such as `production`.

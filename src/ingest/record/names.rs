@@ -1,13 +1,18 @@
 //! What the columns of a table and the keys of a JSON record mean.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::LazyLock,
+};
 
+use super::spellings::{ADDED, COMMENTS, CUSTOM_FIELD, PREFERRED, SPELLINGS};
 use crate::{
     domain::words,
     error::{Error, Result},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Field {
     Id,
     Title,
@@ -32,89 +37,89 @@ pub enum Field {
     Confirmed,
 }
 
-/// Each field's own name, then its other names, best first.
-const SPELLINGS: [(Field, &str); 20] = [
-    (
-        Field::Id,
-        "id, incident id, issue key, number, incident number, ticket id, ticket number, ticket, \
-         issue id, key, ref, reference, incident no, case number, vorgangsschlüssel, clé de ticket",
-    ),
-    (
-        Field::Title,
-        "title, incident title, short description, subject, incident name, name, headline, \
-         message, titel, titre, título",
-    ),
-    (Field::Summary, "summary, incident summary, zusammenfassung, résumé, resumen, resumo"),
-    (
-        Field::Symptoms,
-        "symptoms, symptom, description, incident description, problem, problem description, \
-         what happened, issue, customer impact, error, error message, beschreibung, descripción, \
-         descrição",
-    ),
-    (
-        Field::Service,
-        "service, service name, affected service, impacted service, business service, \
-         application, app, system, component, components, component/s, services, \
-         affected services, configuration item, cmdb ci",
-    ),
-    (Field::Source, "source, html url, permalink, shortlink, url, link, postmortem url, links"),
-    (
-        Field::StartedAt,
-        "started_at, started, start, start time, start date, impact start date, incident date, \
-         occurred at, occurred, date, opened at, opened, detected at, detected, created at, \
-         created on, created, created date, sys created on, reported at, date time, timestamp, \
-         when, published at, erstellt, création, creada, criado, datum, fecha",
-    ),
-    (
-        Field::EndedAt,
-        "ended_at, ended, end, end time, end date, impact end date, resolved at, resolved on, \
-         resolved, resolution date, resolved when, closed at, closed, erledigt",
-    ),
-    (Field::Cause, "cause, root cause, root causes, rca, probable cause, cause notes, ursache"),
-    (Field::Alert, "alert, alert name"),
-    (
-        Field::Details,
-        "details, timeline, comment, comments, work notes, comments and work notes, \
-         additional comments, updates, incident updates, what we tried, postmortem body, body, \
-         kommentar, commentaire, comentario",
-    ),
-    (
-        Field::Resolution,
-        "resolution, resolution notes, resolution note, resolution summary, close notes, fix, \
-         solution, mitigation, remediation, workaround",
-    ),
-    (Field::Environment, "environment, env"),
-    (
-        Field::Action,
-        "action, action taken, action tried, actions taken, attempt, attempted fix, fix attempted, \
-         fix tried, tried, remedy, step",
-    ),
-    (
-        Field::Outcome,
-        "outcome, result, action outcome, action result, worked, did it work, success",
-    ),
-    (Field::Kind, "kind, action kind"),
-    (Field::At, "at, attempted at, action time, tried at, time"),
-    (Field::Author, "author, by, who, operator, engineer"),
-    (Field::Note, "note, notes"),
-    (Field::Confirmed, "confirmed"),
-];
+impl Field {
+    /// It says what the problem was.
+    pub fn tells_the_problem(self) -> bool {
+        matches!(self, Self::Title | Self::Summary | Self::Symptoms | Self::Alert)
+    }
+
+    /// It describes one attempt, and not the incident.
+    pub fn is_of_an_attempt(self) -> bool {
+        use Field::*;
+        matches!(self, Action | Outcome | Kind | At | Author | Note | Confirmed)
+    }
+}
+
+/// The ranks of [`SPELLINGS`]. A column that `--map` names has rank 0.
+const USUAL_RANKS: Range<usize> = 100..1000;
 
 static KNOWN: LazyLock<HashMap<String, Meaning>> = LazyLock::new(|| {
-    let of_field = |(field, names): (Field, &'static str)| {
-        names
-            .split(", ")
-            .zip(1..)
-            .map(move |(name, rank)| (plain(name), Meaning::Field(field, rank)))
-    };
-    SPELLINGS.into_iter().flat_map(of_field).collect()
+    let tables = [(&SPELLINGS[..], USUAL_RANKS.start), (&PREFERRED, 1), (&ADDED, USUAL_RANKS.end)];
+    let mut known = HashMap::new();
+    for (table, first_rank) in tables {
+        for (row, (field, names)) in table.iter().enumerate() {
+            // A field may have several rows in one table, the best first.
+            let above = table.iter().take(row).filter(|(other, _)| other == field).count();
+            for (name, rank) in names.split(", ").zip(first_rank + above * 100..) {
+                known.entry(plain(name)).or_insert(Meaning::Field(*field, rank));
+            }
+        }
+    }
+    known
 });
+
+/// A list of names that is looked up by their [`plain`] form.
+pub struct NameSet(HashSet<String>);
+
+impl NameSet {
+    pub fn of(list: &str) -> Self {
+        Self(list.split(", ").map(plain).collect())
+    }
+
+    pub fn has(&self, plain_name: &str) -> bool {
+        self.0.contains(plain_name)
+    }
+}
+
+/// Declares [`NameSet`]s that are built on first use.
+macro_rules! name_sets {
+    ($($(#[$doc:meta])* $name:ident = $list:expr;)+) => {$(
+        $(#[$doc])*
+        static $name: std::sync::LazyLock<$crate::ingest::record::names::NameSet> =
+            std::sync::LazyLock::new(|| $crate::ingest::record::names::NameSet::of($list));
+    )+};
+}
+pub(super) use name_sets;
+
+name_sets! {
+    COMMENT_NAMES = COMMENTS;
+    CUSTOM_FIELD_NAMES = CUSTOM_FIELD;
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Meaning {
     /// Of two columns for one field, the lower rank wins.
     Field(Field, usize),
     EnvironmentKey(String),
+}
+
+impl Meaning {
+    pub fn field(&self) -> Option<Field> {
+        match self {
+            Self::Field(field, _) => Some(*field),
+            Self::EnvironmentKey(_) => None,
+        }
+    }
+
+    /// Above the usual names of its field, and below those of `--map`.
+    pub fn preferred(self) -> Self {
+        match self {
+            Self::Field(field, rank) if USUAL_RANKS.contains(&rank) => {
+                Self::Field(field, rank - USUAL_RANKS.start / 2)
+            }
+            other => other,
+        }
+    }
 }
 
 /// The built-in names, and those given with `--map`.
@@ -139,8 +144,17 @@ impl Names {
     }
 
     pub fn meaning(&self, name: &str) -> Option<Meaning> {
+        self.former_meaning(name).or_else(|| known(name)).or_else(|| decorated(name))
+    }
+
+    /// What release 0.1 took the name for.
+    pub fn former_meaning(&self, name: &str) -> Option<Meaning> {
         let mapped = self.mapped.iter().find(|(column, _)| plain(column) == plain(name));
-        mapped.map(|(_, meaning)| meaning.clone()).or_else(|| known(name))
+        let is_usual = |meaning: &Meaning| match meaning {
+            Meaning::Field(_, rank) => USUAL_RANKS.contains(rank),
+            Meaning::EnvironmentKey(_) => true,
+        };
+        mapped.map(|(_, meaning)| meaning.clone()).or_else(|| known_among(name, is_usual))
     }
 
     pub fn mapped_columns(&self) -> impl Iterator<Item = &str> {
@@ -149,6 +163,11 @@ impl Names {
 }
 
 fn known(name: &str) -> Option<Meaning> {
+    known_among(name, |_| true)
+}
+
+fn known_among(name: &str, counts: impl Fn(&Meaning) -> bool) -> Option<Meaning> {
+    let look_up = |name| KNOWN.get(&plain(name)).filter(|meaning| counts(meaning)).cloned();
     let name = name.trim();
     if let Some((prefix, key)) = name.split_once(['.', ':', '_'])
         && matches!(plain(prefix).as_str(), "env" | "environment")
@@ -158,11 +177,33 @@ fn known(name: &str) -> Option<Meaning> {
         let key = if prefix.starts_with('E') { key.to_lowercase() } else { key.to_owned() };
         return Some(Meaning::EnvironmentKey(key.trim().to_owned()));
     }
-    KNOWN.get(&plain(name)).cloned().or_else(|| {
+    look_up(name).or_else(|| {
         // `Created (UTC)`, and Jira's `Custom field (Root cause)`.
-        let (outside, inside) = name.split_once(['(', '[', '（'])?;
-        KNOWN.get(&plain(if plain(outside) == "customfield" { inside } else { outside })).cloned()
+        let (outside, inside) = name.split_once(BRACKETS)?;
+        look_up(if plain(outside) == "customfield" { inside } else { outside })
     })
+}
+
+const BRACKETS: [char; 3] = ['(', '[', '（'];
+
+/// A custom field of Jira in another language, or ServiceNow's `u_root_cause` and `inc_number`.
+fn decorated(name: &str) -> Option<Meaning> {
+    let custom = name.split_once(BRACKETS).filter(|(kind, _)| CUSTOM_FIELD_NAMES.has(&plain(kind)));
+    let custom = custom.map(|(_, inner)| inner).or_else(|| name.strip_prefix("u_"));
+    let meaning = match custom {
+        Some(inner) => known(inner).filter(|meaning| meaning.field() != Some(Field::Id)),
+        None => known(name.strip_prefix("inc_")?),
+    };
+    match meaning? {
+        Meaning::Field(field, _) if field.is_of_an_attempt() => None,
+        Meaning::Field(field, rank) => Some(Meaning::Field(field, rank + 2 * USUAL_RANKS.end)),
+        key => Some(key),
+    }
+}
+
+/// Such as `Work notes`, or `Additional comments (Customer visible)`.
+pub fn is_comment(name: &str) -> bool {
+    COMMENT_NAMES.has(&plain(name.split(BRACKETS).next().unwrap_or_default()))
 }
 
 /// A name without case, accents, spaces or punctuation.
@@ -170,23 +211,4 @@ pub fn plain(name: &str) -> String {
     let mut folded = words::fold(name);
     folded.retain(char::is_alphanumeric);
     folded
-}
-
-/// The system whose export has these columns or keys, each [`plain`]. Ids are unique within it.
-pub fn system_of(names: &[String]) -> Option<&'static str> {
-    const MARKS: [(&str, &[&str]); 11] = [
-        ("jira", &["issuekey"]),
-        ("jira", &["key", "fields"]),
-        ("servicenow", &["number", "shortdescription"]),
-        ("pagerduty", &["incidentnumber", "urgency"]),
-        ("pagerduty", &["incidentnumber", "createdon"]),
-        ("pagerduty", &["incidentnumber", "incidentkey"]),
-        ("pagerduty", &["number", "htmlurl", "service"]),
-        ("opsgenie", &["tinyid"]),
-        ("incident.io", &["reference", "permalink"]),
-        ("statuspage", &["incidentupdates"]),
-        ("statuspage", &["updates", "components"]),
-    ];
-    let has = |mark: &&str| names.iter().any(|name| name == mark);
-    MARKS.iter().find(|(_, marks)| marks.iter().all(has)).map(|(system, _)| *system)
 }

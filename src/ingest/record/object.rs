@@ -3,9 +3,13 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Field, Meaning, Record, Setting, attempt, plain, require_symptoms, system_of};
+use super::{
+    Former, Leftovers, Names, Record, Setting, attempt,
+    cells::{self, Member},
+    former, former_system_of, gather, order, others, plain, require_symptoms, system_of,
+};
 use crate::{
-    domain::{Environment, Incident, Key, Signs, known_signs},
+    domain::{Attempt, Environment, Incident, Key, Signs, known_signs},
     error::{Error, Result},
     ingest::{Context, DateOrder, Found, Identity, limits},
     lexicon::parse_sign,
@@ -31,11 +35,27 @@ const EXPORT_KEYS: [&str; 16] = [
     "symptoms_by",
     "same_as",
 ];
-/// Where a nested object keeps its text.
-const TEXT_KEYS: [&str; 9] =
-    ["body", "message", "content", "text", "summary", "name", "display_value", "details", "web"];
 
-pub fn from_json(value: &Value, context: &Context, order: Option<DateOrder>) -> Result<Found> {
+/// Why `value` is no incident, if it is plainly something else.
+pub fn reason_to_skip(value: &Value, names: &Names) -> Option<String> {
+    let object = value.as_object().filter(|object| !object.contains_key("symptoms"))?;
+    let members = cells::members(object, None);
+    let keys: Vec<_> =
+        object.keys().map(String::as_str).chain(members.iter().map(|m| m.name)).collect();
+    // Notion's title may have any name.
+    let is_page = object.get("object").is_some_and(|kind| kind == "page");
+    others::reason_by_values(&members)
+        .or_else(|| others::reason_by_names(&keys, names).filter(|_| !is_page))
+}
+
+/// `field_names` are those of the envelope: see [`cells::members`].
+pub fn from_json(
+    value: &Value,
+    field_names: Option<&Map<String, Value>>,
+    context: &Context,
+    order: Option<DateOrder>,
+    leftovers: &mut Leftovers,
+) -> Result<Found> {
     let object = value.as_object().ok_or_else(|| {
         Error::new("not a JSON object").hint(r#"write an incident as {"symptoms": "..."}"#)
     })?;
@@ -48,13 +68,36 @@ pub fn from_json(value: &Value, context: &Context, order: Option<DateOrder>) -> 
     }
     let names: Vec<_> = object.keys().map(|key| plain(key)).collect();
     let is_native = names.iter().any(|name| name == "symptoms" || name == "attempts");
-    let system = if is_native { Some("") } else { system_of(&names) };
-    let setting = Setting { context, order, system };
-    let mut found = require_symptoms(record_of(object, setting)?.into_found(setting)?)?;
-    if let Some(signs) = object.get("signs").filter(|_| is_native) {
-        found.incident.signs = signs_of(signs)?;
+    let is_export =
+        is_native && object.get("key").and_then(Value::as_str).and_then(Key::parse).is_some();
+    let setting_by = |system_of: fn(&[String]) -> _| Setting {
+        context,
+        order,
+        system: if is_native { Some("") } else { system_of(&names) },
+    };
+    let setting = setting_by(system_of);
+    let mut members = cells::members(object, field_names);
+    members.retain(|Member { name, .. }| {
+        !(is_native && *name == "signs"
+            || is_export && EXPORT_KEYS.contains(name) && *name != "notes")
+    });
+    let mut former = Former::of_object(object, setting_by(former_system_of));
+    for member in members.extract_if(.., |member| plain(member.name) == "attempts") {
+        former.record.attempts.extend(attempts_of(member.value, setting, leftovers)?);
     }
-    if is_native && object.get("key").and_then(Value::as_str).and_then(Key::parse).is_some() {
+    let mut record = record_of(object, members, setting, leftovers);
+    let listed = former.record.attempts.clone();
+    // An export's order is the order in which they were made, whatever the clocks said.
+    let is_ordered =
+        is_export || listed.iter().any(|one| one.after.is_some() || !one.before.is_empty());
+    let timed = listed.into_iter().map(|one| (one.at.filter(|_| !is_ordered), one));
+    record.attempts.splice(..0, order::oldest_first(timed.collect()));
+    if let Some(signs) = object.get("signs").filter(|_| is_native) {
+        record.signs = signs_of(signs)?;
+        former.record.signs = record.signs.clone();
+    }
+    let mut found = require_symptoms(record.into_found_with(former, setting)?)?;
+    if is_export {
         found.incident = with_export_keys(found.incident, object)?;
     }
     Ok(found)
@@ -122,47 +165,30 @@ fn check_keys(incident: &Incident) -> Result<()> {
     Ok(())
 }
 
-fn record_of(object: &Map<String, Value>, setting: Setting) -> Result<Record> {
-    let names = &setting.context.names;
-    let mut record = Record::default();
-    // Jira keeps all but the ids one level down.
-    let nested = object.get("fields").and_then(Value::as_object).into_iter().flatten();
-    for (key, value) in object.iter().chain(nested) {
-        let meaning = match (setting.system, plain(key).as_str()) {
-            (_, "attempts") => {
-                add_attempts(&mut record, value, setting)?;
-                continue;
-            }
-            (Some(""), "key") => None,
-            // The ids that people quote, as against the API's own.
-            (Some("jira"), "key") | (Some("incident.io"), "reference") => {
-                Some(Meaning::Field(Field::Id, 0))
-            }
-            _ => names.meaning(key),
-        };
-        match meaning {
-            Some(Meaning::Field(Field::Environment, _)) if !value.is_string() => {
-                record.environment.extend(environment_of(value));
-            }
-            Some(meaning @ Meaning::Field(Field::Symptoms | Field::Cause, _)) => {
-                record.add(&meaning, &texts(value).join("\n"));
-            }
-            Some(meaning) => texts(value).iter().for_each(|text| record.add(&meaning, text)),
-            None => {}
+fn record_of<'a>(
+    object: &'a Map<String, Value>,
+    mut members: Vec<Member<'a>>,
+    setting: Setting<'a>,
+    leftovers: &mut Leftovers,
+) -> Record {
+    let (mut environment, mut attempts) = (Environment::new(), Vec::new());
+    members.retain(|member| {
+        if cells::environment_object(member, setting) {
+            environment.extend(environment_of(member.value));
+            return false;
         }
-    }
-    for path in names.mapped_columns().filter(|column| column.contains('.')) {
-        let mut keys = path.split('.');
-        let top = keys.next().and_then(|key| object.get(key));
-        let value = top.and_then(|top| keys.try_fold(top, |value, key| value.get(key)));
-        if let Some((meaning, value)) = names.meaning(path).zip(value) {
-            record.add(&meaning, &texts(value).join("\n"));
-        }
-    }
-    Ok(record)
+        let is_nested = member.value.is_array() || member.value.is_object();
+        let listed =
+            is_nested.then(|| attempt::listed_under(member.name, member.value, setting, leftovers));
+        listed.flatten().map(|listed| attempts.extend(listed)).is_none()
+    });
+    let mut record = gather(cells::cells(object, &members, setting, leftovers), setting, leftovers);
+    record.environment.extend(environment);
+    record.attempts.extend(attempts);
+    record
 }
 
-fn add_attempts(record: &mut Record, value: &Value, setting: Setting) -> Result<()> {
+fn attempts_of(value: &Value, setting: Setting, leftovers: &mut Leftovers) -> Result<Vec<Attempt>> {
     let listed = match value {
         Value::Array(items) => items.as_slice(),
         Value::Null => &[],
@@ -172,31 +198,13 @@ fn add_attempts(record: &mut Record, value: &Value, setting: Setting) -> Result<
     if listed.len() > limits::ATTEMPTS {
         return Err(limits::too_many_attempts());
     }
-    for (number, item) in (1..).zip(listed) {
-        let attempt = attempt::from_json(item, &setting.context.names, setting.order);
-        record.attempts.push(attempt.map_err(|error| error.at(format!("attempt {number}")))?);
-    }
-    Ok(())
-}
-
-/// The texts in a value. Updates come oldest first, though status pages list the newest first.
-fn texts(value: &Value) -> Vec<String> {
-    match value {
-        Value::Array(items) => {
-            let time = |item: &Value| {
-                let mut stamps = ["created_at", "at", "created"].into_iter();
-                stamps.find_map(|key| item.get(key)?.as_str()?.parse::<jiff::Timestamp>().ok())
-            };
-            let mut items: Vec<_> = items.iter().collect();
-            items.sort_by_cached_key(|item| time(item));
-            items.into_iter().flat_map(texts).collect()
-        }
-        Value::Object(object) => {
-            let keys = TEXT_KEYS.iter().chain(&["comments"]);
-            keys.filter_map(|key| object.get(*key)).map(texts).next().unwrap_or_default()
-        }
-        other => scalar(other).into_iter().collect(),
-    }
+    let names = &setting.context.names;
+    let read = |(number, item): (usize, &Value)| {
+        attempt::name_unread_keys(item, names, leftovers);
+        let attempt = attempt::from_json(item, names, setting.order);
+        attempt.map_err(|error| error.at(format!("attempt {number}")))
+    };
+    (1..).zip(listed).map(read).collect()
 }
 
 /// A string, number or boolean as text; `None` for anything else, and for empty text.
@@ -224,7 +232,9 @@ pub fn environment_of(value: &Value) -> Environment {
                 let inner = environment_of(value).into_iter();
                 environment.extend(inner.map(|(inner, value)| (format!("{key}.{inner}"), value)));
             }
-            Value::Array(_) => drop(environment.insert(key.clone(), texts(value).join(","))),
+            Value::Array(_) => {
+                drop(environment.insert(key.clone(), former::texts(value).join(",")))
+            }
             _ => drop(environment.insert(key.clone(), scalar(value).unwrap_or_default())),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::ingest::{
     Context,
-    record::{Field, Meaning, plain, system_of},
+    record::{Field, Meaning, Slot, find_slots, former_system_of, own_id, plain, system_of},
 };
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -15,7 +15,12 @@ pub struct Layout {
     pub header_row: usize,
     pub header: Vec<String>,
     pub meanings: Vec<Option<Meaning>>,
+    /// Set for the columns of several attempts side by side.
+    pub slots: Vec<Option<Slot>>,
     pub system: Option<&'static str>,
+    /// As release 0.1 read the header.
+    pub former_meanings: Vec<Option<Meaning>>,
+    pub former_system: Option<&'static str>,
 }
 
 impl Layout {
@@ -40,18 +45,41 @@ impl Layout {
                 }
             }
         }
-        best.map(|(_, layout)| layout)
+        best.map(|(_, layout)| layout.completed(context))
     }
 
     fn new(delimiter: u8, header_row: usize, header: &[String], context: &Context) -> Self {
-        let names: Vec<_> = header.iter().map(|name| plain(name)).collect();
         Self {
             delimiter,
             header_row,
             header: header.to_vec(),
             meanings: header.iter().map(|name| context.names.meaning(name)).collect(),
-            system: system_of(&names),
+            slots: Vec::new(),
+            system: None,
+            former_meanings: Vec::new(),
+            former_system: None,
         }
+    }
+
+    /// Adds what is not needed to choose among the candidates.
+    fn completed(mut self, context: &Context) -> Self {
+        let names: Vec<_> = self.header.iter().map(|name| plain(name)).collect();
+        (self.system, self.former_system) = (system_of(&names), former_system_of(&names));
+        for (meaning, name) in self.meanings.iter_mut().zip(&names) {
+            *meaning = meaning.take().or_else(|| own_id(self.system, name));
+        }
+        self.former_meanings =
+            self.names().iter().map(|name| context.names.former_meaning(name)).collect();
+        self.slots = find_slots(&self.names(), &context.names);
+        self
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.header.iter().map(String::as_str).collect()
+    }
+
+    pub fn has_slots(&self) -> bool {
+        self.slots.iter().any(Option::is_some)
     }
 
     fn is_plausible(&self, below: &[Vec<String>], is_named_so: bool) -> bool {
@@ -68,8 +96,7 @@ impl Layout {
     }
 
     pub fn has_problem_column(&self) -> bool {
-        let fields = [Field::Title, Field::Summary, Field::Symptoms, Field::Alert];
-        fields.into_iter().any(|field| self.columns(field).next().is_some())
+        self.meanings.iter().flatten().filter_map(Meaning::field).any(Field::tells_the_problem)
     }
 
     /// The columns that hold `field`.

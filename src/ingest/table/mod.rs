@@ -1,23 +1,27 @@
 //! CSV and TSV. Rows that share an id are one incident.
 
+mod groups;
 mod layout;
 mod rows;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::HashMap,
     hash::{BuildHasher, RandomState},
     io::BufRead,
     ops::ControlFlow::{self, Continue},
 };
 
+use groups::{Groups, Row};
 pub use layout::Layout;
 use rows::Rows;
 
 use super::{
-    Context, Found, Item, Sink,
+    Context, Item, Omission, Sink,
     decode::{self, Content, Stream},
     limits,
-    record::{Field, Record, Setting, plain, require_symptoms},
+    record::{
+        Field, Former, Leftovers, Record, Setting, paging, plain, reason_by_names, require_symptoms,
+    },
     time::OrderClues,
 };
 use crate::{
@@ -26,11 +30,14 @@ use crate::{
 };
 
 pub fn read(stream: Stream, layout: &Layout, context: &Context, sink: Sink) -> ControlFlow<()> {
+    if let Some(reason) = reason_by_names(&layout.names(), &context.names) {
+        return sink(Item::skipped_file(&reason));
+    }
     if let Err(error) = check_header(layout, context) {
         return sink(Item::failed_file(error));
     }
     let has = |field| layout.columns(field).next().is_some();
-    if has(Field::Action) != has(Field::Outcome) {
+    if has(Field::Action) != has(Field::Outcome) && !layout.has_slots() {
         let (missing, effect) = if has(Field::Action) {
             ("outcome", "every outcome is unknown")
         } else {
@@ -43,45 +50,86 @@ pub fn read(stream: Stream, layout: &Layout, context: &Context, sink: Sink) -> C
     let survey = Survey::of_stream(&stream, layout, context);
     let order = context.date_order.or(survey.clues.order());
     let setting = Setting { context, order, system: layout.system };
-    let mut groups = Groups::default();
-    let mut rows = Rows::new(stream.bytes, layout);
-    let mut is_empty = true;
-    loop {
+    let mut leftovers = Leftovers::default();
+    let count =
+        read_rows(Rows::new(stream.bytes, layout), layout, &survey, setting, &mut leftovers, sink)?;
+    if let Some(sign) = layout.system.and_then(|system| paging::sign_of_limit(system, count)) {
+        sink(Item::Omitted(Omission::Pages(sign)))?;
+    }
+    leftovers.report(sink)
+}
+
+/// Returns how many rows there were.
+fn read_rows(
+    mut rows: Rows<impl BufRead>,
+    layout: &Layout,
+    survey: &Survey,
+    setting: Setting,
+    leftovers: &mut Leftovers,
+    sink: Sink,
+) -> ControlFlow<(), usize> {
+    let (mut groups, mut count) = (Groups::default(), 0);
+    let last_word = loop {
         match rows.advance() {
-            Ok(true) => is_empty = false,
-            Ok(false) if is_empty => return sink(Item::skipped_file("a header with no rows")),
-            Ok(false) => return groups.finish(sink),
-            Err(error) => {
-                groups.finish(sink)?;
-                return sink(Item::Failed { line: Some(rows.line()), error });
-            }
+            Ok(true) => count += 1,
+            Ok(false) => break (count == 0).then(|| Item::skipped_file("a header with no rows")),
+            Err(error) => break Some(Item::Failed { line: Some(rows.line()), error }),
         }
-        let line = rows.line();
-        let record = rows.record();
-        if rows.is_footer() || record.as_ref().is_ok_and(Record::is_empty) {
-            sink(Item::Skipped { line: Some(line), reason: "not an incident".to_owned() })?;
-            continue;
-        }
-        let id = row_id(&rows, layout);
-        match record.and_then(|record| groups.complete(record, &id, setting)) {
+        let (line, id) = (rows.line(), row_id(&rows, layout));
+        leftovers.line = line;
+        match take_row(&rows, &id, setting, &mut groups, leftovers) {
+            Ok(None) => {}
+            Ok(Some(item)) => sink(item)?,
             Err(error) => sink(Item::Failed { line: Some(line), error })?,
-            Ok(found) if found.incident.id.is_empty() => {
-                sink(Item::read_at(line, require_symptoms(found)))?;
-            }
-            Ok(found) => {
-                if let Err(error) = groups.add(line, rows.size(), found) {
-                    sink(Item::Failed { line: Some(line), error })?;
-                }
+        }
+        // On a row with another id, the incident above is complete unless more of it is to come.
+        if !id.is_empty() && id != groups.latest {
+            let above = std::mem::replace(&mut groups.latest, id);
+            if !survey.may_come_again(&above, line) {
+                groups.release(&above, sink)?;
             }
         }
-        groups.release_up_to(line, &id, &survey, sink)?;
         if groups.bytes > limits::HELD_BYTES {
-            groups.finish(sink)?;
             let error = limits::too_large("the text of unfinished incidents", limits::HELD_BYTES)
                 .hint("import it from a file that is sorted by id");
-            return sink(Item::Failed { line: Some(line), error });
+            break Some(Item::Failed { line: Some(line), error });
         }
+    };
+    groups.finish(sink)?;
+    last_word.into_iter().try_for_each(sink)?;
+    Continue(count)
+}
+
+/// `None` if the row waits for others with its id.
+fn take_row(
+    rows: &Rows<impl BufRead>,
+    id: &str,
+    setting: Setting,
+    groups: &mut Groups,
+    leftovers: &mut Leftovers,
+) -> Result<Option<Item>> {
+    let line = rows.line();
+    let read = (!rows.is_footer()).then(|| rows.record(setting, leftovers)).transpose()?;
+    let says_something = |(record, former): &(Record, Former)| {
+        record.describes_a_problem()
+            || record.has_attempts()
+            || !id.is_empty()
+            || !record.is_empty() && !former.is_empty()
+    };
+    let Some((record, former)) = read.filter(says_something) else {
+        return Ok(Some(Item::Skipped { line: Some(line), reason: "not an incident".to_owned() }));
+    };
+    let (describes_a_problem, moment) =
+        (record.describes_a_problem(), record.moment(setting.order));
+    // A row with an action alone continues the row above, as merged cells are saved.
+    let continues = id.is_empty() && !describes_a_problem && record.has_attempts();
+    let id = if continues { groups.latest.clone() } else { id.to_owned() };
+    let found = record.into_found_with(former, setting)?;
+    if id.is_empty() {
+        return Ok(Some(Item::read_at(line, require_symptoms(found))));
     }
+    let row = Row { line, bytes: rows.size(), found, moment, describes_a_problem };
+    groups.add(&id, row, leftovers).map(|()| None)
 }
 
 fn check_header(layout: &Layout, context: &Context) -> Result<()> {
@@ -136,7 +184,7 @@ impl Survey {
     }
 
     fn of(bytes: impl BufRead, layout: &Layout, is_complete: bool) -> Self {
-        let has_attempts = layout.columns(Field::Action).next().is_some();
+        let has_attempts = layout.columns(Field::Action).next().is_some() || layout.has_slots();
         let mut survey = Self { is_complete, has_attempts, ..Self::default() };
         let dates = [Field::StartedAt, Field::EndedAt, Field::At];
         let dates: Vec<_> = dates.into_iter().flat_map(|field| layout.columns(field)).collect();
@@ -156,102 +204,5 @@ impl Survey {
             return self.has_attempts;
         }
         self.last_lines.get(&self.hasher.hash_one(id)).is_some_and(|last| *last > line)
-    }
-}
-
-/// Incidents that wait for more rows.
-#[derive(Default)]
-struct Groups {
-    waiting: BTreeMap<String, Group>,
-    /// The id of the row above, which stays open in case the next row leaves its id blank.
-    latest: String,
-    bytes: usize,
-}
-
-struct Group {
-    line: usize,
-    bytes: usize,
-    found: Found,
-}
-
-impl Groups {
-    /// A row with an action alone continues the row above, as merged cells are saved.
-    fn complete(&self, record: Record, id: &str, setting: Setting) -> Result<Found> {
-        let continues =
-            id.is_empty() && !record.describes_a_problem() && !record.get(Field::Action).is_empty();
-        let mut found = record.into_found(setting)?;
-        if continues {
-            found.incident.id.clone_from(&self.latest);
-        }
-        Ok(found)
-    }
-
-    fn add(&mut self, line: usize, bytes: usize, found: Found) -> Result<()> {
-        let Some(group) = self.waiting.get_mut(&found.incident.id) else {
-            self.bytes += bytes;
-            self.waiting.insert(found.incident.id.clone(), Group { line, bytes, found });
-            return Ok(());
-        };
-        let (first, mut next) = (&mut group.found.incident, found.incident);
-        if first.attempts.len() + next.attempts.len() > limits::ATTEMPTS {
-            return Err(limits::too_many_attempts());
-        }
-        if first.environment.is_empty() {
-            first.environment = next.environment;
-        } else if !next.environment.is_empty() && next.environment != first.environment {
-            for attempt in &mut next.attempts {
-                attempt.environment = Some(next.environment.clone());
-            }
-        }
-        first.attempts.append(&mut next.attempts);
-        first.started_at = first.started_at.or(next.started_at);
-        first.ended_at = first.ended_at.max(next.ended_at);
-        if first.details.is_empty() {
-            first.extras = next.extras;
-        }
-        // Its attempts come from several rows, and its story from one.
-        first.extraction = None;
-        for (kept, offered) in [
-            (&mut first.title, next.title),
-            (&mut first.symptoms, next.symptoms),
-            (&mut first.service, next.service),
-            (&mut first.cause, next.cause),
-            (&mut first.alert, next.alert),
-            (&mut first.details, next.details),
-        ] {
-            if kept.is_empty() {
-                *kept = offered;
-            }
-        }
-        group.bytes += bytes;
-        self.bytes += bytes;
-        Ok(())
-    }
-
-    /// On a row with another id, hands over the incident above unless more of it is to come.
-    fn release_up_to(
-        &mut self,
-        line: usize,
-        id: &str,
-        survey: &Survey,
-        sink: Sink,
-    ) -> ControlFlow<()> {
-        if id == self.latest || id.is_empty() {
-            return Continue(());
-        }
-        let above = std::mem::replace(&mut self.latest, id.to_owned());
-        if !survey.may_come_again(&above, line)
-            && let Some(group) = self.waiting.remove(&above)
-        {
-            self.bytes -= group.bytes;
-            return sink(Item::read_at(group.line, require_symptoms(group.found)));
-        }
-        Continue(())
-    }
-
-    fn finish(&mut self, sink: Sink) -> ControlFlow<()> {
-        let mut groups: Vec<_> = std::mem::take(&mut self.waiting).into_values().collect();
-        groups.sort_by_key(|group| group.line);
-        groups.into_iter().try_for_each(|g| sink(Item::read_at(g.line, require_symptoms(g.found))))
     }
 }

@@ -5,7 +5,10 @@ use std::io::{self, BufRead, Read};
 use super::layout::{self, Layout};
 use crate::{
     error::{Error, Result},
-    ingest::{decode, limits, record::Record},
+    ingest::{
+        decode, limits,
+        record::{Cell, Former, Leftovers, Meaning, Record, Setting, gather, of_text},
+    },
 };
 
 pub struct Rows<'a, R> {
@@ -68,19 +71,31 @@ impl<'a, R: BufRead> Rows<'a, R> {
             || is_alone && self.layout.header.len() > 1 && first.starts_with("# ")
     }
 
-    pub fn record(&self) -> Result<Record> {
+    pub fn record(&self, setting: Setting, leftovers: &mut Leftovers) -> Result<(Record, Former)> {
         let width = self.layout.header.len();
         if self.cells.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
             let message = format!("{} cells under {width} columns", self.cells.len());
             return Err(Error::new(message).hint("put quotes around text that holds the delimiter"));
         }
-        let mut record = Record::default();
-        for (meaning, cell) in self.layout.meanings.iter().zip(&self.cells) {
-            if let Some(meaning) = meaning {
-                record.add(meaning, &decode::to_text(cell));
-            }
-        }
-        Ok(record)
+        let Layout { header, meanings, slots, former_meanings, former_system, .. } = self.layout;
+        let filled = self.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+        let texts: Vec<_> = filled.map(|(column, cell)| (column, decode::to_text(cell))).collect();
+        let former = texts.iter().filter_map(|(column, text)| {
+            Some((former_meanings.get(*column)?.as_ref()?, text.as_ref()))
+        });
+        let cells = texts.iter().filter_map(|(column, text)| {
+            let meaning = meanings.get(*column)?.clone();
+            Some(Cell {
+                name: Some(header.get(*column)?)
+                    .filter(|name| !name.is_empty())
+                    .map_or("(no name)", |name| name),
+                entries: vec![of_text(text, meaning.as_ref().and_then(Meaning::field))?],
+                meaning,
+                slot: *slots.get(*column)?,
+                is_optional: former_meanings.get(*column)?.is_none(),
+            })
+        });
+        Ok((gather(cells.collect(), setting, leftovers), Former::of_row(former, *former_system)))
     }
 
     pub fn size(&self) -> usize {

@@ -13,7 +13,7 @@ mod times;
 
 use std::{fs, ops::ControlFlow, path::Path};
 
-use super::{Found, Input, Item, Options, read};
+use super::{Found, Input, Item, Omission, Options, read};
 use crate::domain::{Incident, Outcome};
 
 fn fixture(name: &str) -> String {
@@ -21,7 +21,14 @@ fn fixture(name: &str) -> String {
     fs::read_to_string(folder.join(name)).unwrap()
 }
 
+/// Without the names that were ignored, which nearly every export has.
 fn items_with(name: &str, content: impl AsRef<[u8]>, options: &Options) -> Vec<Item> {
+    let mut items = all_items(name, content, options);
+    items.retain(|item| !matches!(item, Item::Omitted(Omission::Names(_))));
+    items
+}
+
+fn all_items(name: &str, content: impl AsRef<[u8]>, options: &Options) -> Vec<Item> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     fs::write(&path, content).unwrap();
@@ -62,6 +69,8 @@ fn outline(items: &[Item]) -> Vec<String> {
         Item::Skipped { line, reason } => format!("{} skipped: {reason}", at(line)),
         Item::Failed { line, error } => format!("{} failed: {}", at(line), error.message),
         Item::Warning { line, message } => format!("{} warning: {message}", at(line)),
+        Item::Omitted(Omission::Names(names)) => format!("- ignored: {}", names.join(", ")),
+        Item::Omitted(Omission::Pages(sign)) => format!("- more pages: {sign}"),
     };
     items.iter().map(describe).collect()
 }
