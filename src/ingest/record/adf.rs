@@ -63,11 +63,9 @@ struct Place {
     is_quote: bool,
 }
 
+/// A leaf of an unknown kind must not split its sentence. One that is a block has no text.
 fn is_inline(node: &Value) -> bool {
-    matches!(
-        kind(node),
-        "text" | "hardBreak" | "mention" | "emoji" | "date" | "status" | "inlineCard"
-    ) || matches!(kind(node), "mediaInline" | "placeholder" | "inlineExtension")
+    node.get("content").is_none() && !matches!(kind(node), "blockCard" | "embedCard")
 }
 
 fn write_blocks(nodes: &[Value], writer: &mut Writer, place: Place) {
@@ -102,7 +100,7 @@ fn write_block(node: &Value, writer: &mut Writer, place: Place) {
         }
         "taskList" => write_blocks(inner, writer, in_list(true)),
         "blockquote" => write_blocks(inner, writer, Place { is_quote: true, ..place }),
-        "table" => write_table(inner, writer),
+        "table" if inner.iter().all(|row| kind(row) == "tableRow") => write_table(inner, writer),
         "blockCard" | "embedCard" => write_line(&escape(&words_of(node)), writer, place),
         "expand" | "nestedExpand" => {
             write_line(&escape(attribute(node, &["title"])), writer, place);
@@ -128,6 +126,9 @@ fn write_table(rows: &[Value], writer: &mut Writer) {
 
 /// All the blocks inside a cell, on one line.
 fn flattened(node: &Value) -> String {
+    if children(node).is_empty() {
+        return escape(&words_of(node));
+    }
     let runs = children(node).chunk_by(|one, next| is_inline(one) && is_inline(next));
     let line = |run: &[Value]| match run {
         [block] if !is_inline(block) => flattened(block),
@@ -172,6 +173,7 @@ fn words_of(node: &Value) -> String {
         }
         // A template's prompt, which nobody has filled in.
         "placeholder" => String::new(),
+        _ if !children(node).is_empty() => children(node).iter().map(words_of).collect(),
         _ => attribute(node, &["text", "shortName", "url"]).to_owned(),
     }
 }

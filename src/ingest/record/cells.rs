@@ -37,7 +37,11 @@ pub fn members<'a>(object: &'a Object, field_names: Option<&'a Object>) -> Vec<M
         .any(|key| object.contains_key(*key));
     let mut members = Vec::new();
     for (key, value) in object {
-        let list = CUSTOM_LISTS.iter().find(|(list, ..)| list == key).zip(value.as_array());
+        let list = CUSTOM_LISTS.iter().find(|(list, ..)| list == key);
+        if let Some(((_, names, inner), items)) = list.zip(value.as_array()) {
+            members.extend(items.iter().map(|item| custom_field(key, item, names, inner)));
+            continue;
+        }
         match (key.as_str(), value) {
             // Jira, then JSON:API as Rootly and Datadog write it, then Notion.
             ("fields", Value::Object(inner)) => members.extend(self::members(inner, field_names)),
@@ -45,17 +49,6 @@ pub fn members<'a>(object: &'a Object, field_names: Option<&'a Object>) -> Vec<M
                 members.extend(self::members(inner, None));
             }
             ("names", Value::Object(_)) => {}
-            _ if list.is_some() => {
-                let Some(((_, names, inner), items)) = list else { continue };
-                members.extend(items.iter().map(|item| {
-                    let name = names.iter().find_map(|path| item.pointer(path)?.as_str());
-                    let paths = [inner, "/value_string", "/value_array"];
-                    let value = paths.iter().find_map(|p| item.pointer(p).filter(|v| !v.is_null()));
-                    let unnamed = name.is_none().then_some(item);
-                    let value = unnamed.or(value).unwrap_or(&Value::Null);
-                    Member { name: name.unwrap_or(key), value, is_custom: true }
-                }));
-            }
             _ => {
                 let name = field_names.filter(|_| key.starts_with("customfield_"));
                 let name = name.and_then(|names| names.get(key)?.as_str());
@@ -68,6 +61,14 @@ pub fn members<'a>(object: &'a Object, field_names: Option<&'a Object>) -> Vec<M
         }
     }
     members
+}
+
+/// An item with no name, as Zendesk lists them, goes by the name of its list.
+fn custom_field<'a>(list: &'a str, item: &'a Value, names: &[&str], inner: &str) -> Member<'a> {
+    let name = names.iter().find_map(|path| item.pointer(path)?.as_str());
+    let paths = [inner, "/value_string", "/value_array"].into_iter();
+    let value = paths.filter_map(|path| item.pointer(path)).find(|value| !value.is_null());
+    Member { name: name.unwrap_or(list), value: value.unwrap_or(&Value::Null), is_custom: true }
 }
 
 /// The values that `--map FIELD=a.b.c` reaches.
@@ -108,6 +109,11 @@ pub fn cells<'a>(
             (None, _) if slot.is_none() && values::is_empty(value) => Vec::new(),
             _ => values::entries(value, field, setting.order),
         };
+        if let Some((listed, total)) = some_comments(value) {
+            leftovers.doubt("comments", || {
+                format!("the export has only {listed} of its {total} comments; the fix may be in another")
+            });
+        }
         let extra = special(name, value, setting).filter(|cell| !cell.entries.is_empty());
         let is_read = extra.is_some() || is_mapped_into.contains(&name);
         if entries.is_empty() && !is_read && !values::is_empty(value) {
@@ -132,6 +138,8 @@ fn meaning_of(&Member { name, value, is_custom }: &Member, setting: Setting) -> 
             Some(Meaning::Field(Field::Id, 0))
         }
         _ if is_mapped => meaning,
+        // These are ids, whatever they look like.
+        (Some("opsgenie"), "impactedservices") => None,
         _ if is_custom => match meaning? {
             Meaning::Field(Field::Id | Field::Title | Field::Source, _) => None,
             Meaning::Field(field, _) if field.is_of_an_attempt() => None,
@@ -147,6 +155,12 @@ fn meaning_of(&Member { name, value, is_custom }: &Member, setting: Setting) -> 
         }
         (system, name) => meaning.or_else(|| tools::own_id(system, name)),
     }
+}
+
+/// How many comments Jira lists and how many it counts, if it has left some out.
+fn some_comments(value: &Value) -> Option<(u64, u64)> {
+    let listed = value.get("comments")?.as_array()?.len() as u64;
+    Some((listed, value.get("total")?.as_u64().filter(|total| *total > listed)?))
 }
 
 /// What a key holds besides its own text: a service among labels, or PagerDuty's notes in its log.

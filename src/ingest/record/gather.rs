@@ -81,7 +81,8 @@ impl<'a> Gatherer<'a, '_> {
             let values = self.attempts.entry(attempt).or_default();
             values.fields.add(&Meaning::Field(part, 0), &journal::joined(&entries, "\n"));
             values.names.push(name);
-            if !matches!(field, Some(Field::Details | Field::Resolution)) {
+            let has_words = entries.iter().any(|entry| entry.text.trim().contains(' '));
+            if !has_words || !matches!(field, Some(Field::Details | Field::Resolution)) {
                 return;
             }
             values.is_prose = true;
