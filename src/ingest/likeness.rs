@@ -16,6 +16,10 @@ const FILLERS: &str = "the and are was were has have had not for from with after
 
 /// The share of the shorter wording that the longer has too, from 0 to 1. An edit often only adds.
 pub fn shared_wording(one: &Incident, other: &Incident) -> f32 {
+    let has_same_title = one.title == other.title && text::word_count(&one.title) >= 3;
+    if has_same_title || (&one.title, &one.symptoms) == (&other.title, &other.symptoms) {
+        return 1.0;
+    }
     let [ours, theirs] = [one, other].map(|record| {
         let symptoms = text::clip(&record.symptoms, 2_000);
         let said = [text::clip(&record.title, 2_000), symptoms].into_iter().flat_map(words::split);
@@ -25,10 +29,6 @@ pub fn shared_wording(one: &Incident, other: &Incident) -> f32 {
             .map(|word| word.chars().take(5).collect())
             .collect::<HashSet<String>>()
     });
-    let has_same_title = one.title == other.title && text::word_count(&one.title) >= 3;
-    if has_same_title || (&one.title, &one.symptoms) == (&other.title, &other.symptoms) {
-        return 1.0;
-    }
     ours.intersection(&theirs).count() as f32 / ours.len().min(theirs.len()).max(1) as f32
 }
 

@@ -65,6 +65,16 @@ fn a_bold_not_is_no_success() {
 }
 
 #[test]
+fn a_wiki_heading_in_a_ticket_says_what_did_not_work() {
+    let description = "Jobs wait for hours.\n\nh2. What didn't work\n\n* Restarted the workers";
+    let incident = only_incident(
+        "a.csv",
+        format!("Summary,Issue key,Description\nJobs wait,OPS-2,\"{description}\"\n"),
+    );
+    assert_eq!(outcomes(&incident), json!([["restart", "failure"]]));
+}
+
+#[test]
 fn harm_that_came_last_binds_wherever_the_sheet_puts_it() {
     for rest in [
         "at,action,outcome\nROW,2026-03-01 04:00,restart,made it worse\nROW,2026-03-01 03:00,restart,worked",

@@ -93,7 +93,21 @@ impl Run<'_> {
         let record = &prepared.record;
         let is_foreign = matches!(prepared.known_by, KnownBy::Id { is_foreign: true, .. });
         if known.log.is_forgotten(key) {
-            return Some((Some(RemarkKind::Skipped), "it was forgotten, and stays so".to_owned()));
+            // Nothing is left to tell it from another incident with its id.
+            let is_numbered = prepared.formerly.is_some() && record.id.parse::<u64>().is_ok();
+            let doubt = match &prepared.known_by {
+                KnownBy::Id { key: own, is_of_tracker, .. } if own == key && !is_of_tracker => {
+                    "; if this is another incident, give it another id"
+                }
+                KnownBy::Id { key: own, .. } if own != key && is_numbered => {
+                    "; if this is another repository's issue, rename its file"
+                }
+                _ => "",
+            };
+            return Some((
+                Some(RemarkKind::Skipped),
+                format!("it was forgotten, and stays so{doubt}"),
+            ));
         }
         if let Some(Reuse::Refused(why)) = reuse {
             return Some((Some(RemarkKind::Failed), why.clone()));

@@ -15,6 +15,10 @@ use crate::{
     lexicon::text::{self, patterns},
 };
 
+/// These keep the work on a row of thousands of like-named columns linear.
+const MOST_DESCRIPTIONS: usize = 4;
+const MOST_COMPARED: usize = 200;
+
 /// What one column or key holds.
 pub struct Cell<'a> {
     pub name: &'a str,
@@ -228,6 +232,8 @@ impl<'a> Gatherer<'a, '_> {
 
     fn add_attempts(&mut self) {
         let mut attempts = Vec::new();
+        let shared = [Field::StartedAt, Field::Author, Field::Confirmed]
+            .map(|field| (Meaning::Field(field, 1), self.record.get(field)));
         for SlotValues { mut fields, names, is_prose } in
             std::mem::take(&mut self.attempts).into_values()
         {
@@ -238,9 +244,7 @@ impl<'a> Gatherer<'a, '_> {
                 unread.into_iter().for_each(|name| self.leftovers.ignore(name, is_phrase(outcome)));
                 continue;
             }
-            for shared in [Field::StartedAt, Field::Author, Field::Confirmed] {
-                fields.add(&Meaning::Field(shared, 1), self.record.get(shared));
-            }
+            shared.iter().for_each(|(meaning, value)| fields.add(meaning, value));
             match attempt::leniently(&fields, self.setting.order, self.leftovers) {
                 Some(attempt) => attempts.push((fields.moment(self.setting.order), attempt)),
                 None => names.iter().for_each(|name| self.leftovers.ignore(name, false)),
@@ -313,7 +317,3 @@ impl<'a> Gatherer<'a, '_> {
         }
     }
 }
-
-/// These keep the work on a row of thousands of like-named columns linear.
-const MOST_DESCRIPTIONS: usize = 4;
-const MOST_COMPARED: usize = 200;

@@ -25,7 +25,12 @@ pub fn system_of(names: &[String]) -> Option<&'static str> {
         has(&|name| NUMBERS.has(name) || name == "incnumber")
             && has(&|name| SHORT_DESCRIPTIONS.has(name) || name == "incshortdescription")
     };
+    let is_incident_io = || {
+        let own = ["incidenttimestampvalues", "customfieldentries", "incidentstatus"];
+        has(&|name| name == "reference") && has(&|name| own.contains(&name))
+    };
     former_system_of(names)
+        .or_else(|| is_incident_io().then_some("incident.io"))
         .or_else(|| has(&|name| ISSUE_KEYS.has(name)).then_some("jira"))
         .or_else(|| is_servicenow().then_some("servicenow"))
 }
