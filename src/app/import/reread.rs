@@ -61,5 +61,6 @@ fn prepared(mut record: Incident) -> Prepared {
         false => std::mem::take(&mut record.source),
     };
     let (known_by, file) = (KnownBy::Stored(record.key.clone()), record.id.clone());
-    Prepared { record, known_by, former_contents: Vec::new(), retells: None, source, file, line: 1 }
+    let (former_contents, formerly) = (Vec::new(), None);
+    Prepared { record, known_by, former_contents, formerly, retells: None, source, file, line: 1 }
 }
