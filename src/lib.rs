@@ -12,7 +12,7 @@ pub mod domain;
 pub mod embed;
 pub mod error;
 pub mod exec;
-mod files;
+pub mod files;
 pub mod gate;
 pub mod history;
 pub mod ingest;

@@ -2,14 +2,29 @@
 
 use super::{Match, Problem};
 use crate::{
-    domain::{Basis, Difference, Incident, Outcome, Status, words},
-    matching::{Comparison, Differences, Relation, Today, labels},
+    domain::{Basis, Description, Difference, Incident, Outcome, Status, words},
+    matching::{Comparison, Differences, Relation, Today, labels, page},
 };
 
 /// How one of an incident's records compares.
 pub(super) struct Compared {
     pub score: f32,
     pub comparison: Comparison,
+}
+
+/// A page that today's alert raised counts as that alert.
+pub(super) fn described<'a>(record: &'a Incident, problem: &'a Problem) -> Description<'a> {
+    let description = record.description();
+    match page::was_raised_by(&description, &problem.alert, &problem.labels) {
+        true => Description { alert: &problem.alert, ..description },
+        false => description,
+    }
+}
+
+/// All that a page says of its alert's labels. `None` if the record is no page, or has the labels.
+fn page_words(record: &Incident) -> Option<String> {
+    (record.labels.is_empty() && page::is_one(&record.description()))
+        .then(|| [&*record.title, &record.symptoms, &record.service].join("\n"))
 }
 
 /// `compared` has one for each of the incident's records, in order. The closest one counts.
@@ -20,7 +35,10 @@ pub(super) fn to_match(
     today: &Today,
 ) -> Option<Match> {
     for (record, one) in incident.records().zip(&mut compared) {
-        if labels::is_other_rule(&record.labels, &problem.labels) {
+        let lacks_the_rule = |words: String| labels::lacks_the_rule(&words, &problem.labels);
+        if labels::is_other_rule(&record.labels, &problem.labels)
+            || labels::is_stand_in(&problem.alert) && page_words(record).is_some_and(lacks_the_rule)
+        {
             one.comparison.mark_as_other_alert();
         }
     }
@@ -68,6 +86,11 @@ fn differences(record: &Incident, was_live: bool, problem: &Problem, today: &Tod
         && record.labels.is_empty()
     {
         differences.found.extend(labels::unconfirmed_by(&record.symptoms, &problem.labels));
+    }
+    if differences.found.is_empty()
+        && let Some(words) = page_words(record)
+    {
+        differences.found.extend(labels::unconfirmed_by_page(&words, &problem.labels));
     }
     differences
 }

@@ -117,7 +117,8 @@ impl App {
     async fn diagnose_embedder(&self) -> Vec<Finding> {
         let space = async {
             self.embedder.files().map(crate::embed::ModelFiles::verify).transpose()?;
-            Ok(self.embedder.embed_one("service unavailable", Patience::Brief).await?.0)
+            let patience = self.embedder.patience_for_a_check();
+            Ok(self.embedder.embed_one("service unavailable", patience).await?.0)
         };
         let space = match space.await {
             Ok(space) => space,

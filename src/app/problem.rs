@@ -144,7 +144,7 @@ fn service_of(labels: &Labels, config: &Config) -> String {
     let is_exported = named().chain(labels.get("job")).any(|name| labels::is_exporter(name));
     (named().find(|name| !labels::is_exporter(name)).cloned())
         .or_else(|| labels::workload(labels).filter(|_| is_exported))
-        .or_else(|| named().next().cloned())
+        .or_else(|| labels::service_behind(named().next()?))
         .unwrap_or_default()
 }
 

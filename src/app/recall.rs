@@ -210,7 +210,8 @@ impl App {
                         .collect(),
                     _ => Vec::new(),
                 };
-                let mut comparison = query.compare(&record.description(), &cosines, &thresholds);
+                let description = compare::described(record, &inquiry.problem);
+                let mut comparison = query.compare(&description, &cosines, &thresholds);
                 query.add_hits(&mut comparison, &searchable, &candidates.statistics);
                 // A text that the provider refuses is a gap only where its words make it matter.
                 let is_gap = cosines.is_empty()

@@ -9,7 +9,7 @@ pub use prompt::Briefing;
 use crate::{
     domain::Params,
     gate::Permit,
-    provider::{self, Message, Patience, Provider},
+    provider::{Message, Patience, Provider},
 };
 
 /// What `Choice::by` says when no model chose.
@@ -41,7 +41,7 @@ pub async fn choose(
         return Chosen { choice: ranker::rank(permits, briefing), note: None };
     };
     let asked = tokio::time::timeout(model.timeout(), ask(model, permits, briefing)).await;
-    match asked.unwrap_or_else(|_| Err(provider::silence(model.timeout()).message)) {
+    match asked.unwrap_or_else(|_| Err(model.timed_out().message)) {
         Ok(answer::Answer::Action(choice)) => Chosen { choice: Some(*choice), note: None },
         Ok(answer::Answer::None { why }) => {
             Chosen { choice: None, note: Some(format!("{} chose nothing: {why}", model.name())) }

@@ -27,7 +27,8 @@ pub struct ProblemArgs {
     /// A fact about the environment, in place of its probe; repeatable
     #[arg(long, short, value_name = "KEY=VALUE", value_parser = pair)]
     pub env: Vec<(String, String)>,
-    /// An Alertmanager, Grafana or PagerDuty payload; - reads standard input
+    /// An alert's JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry,
+    /// Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input
     #[arg(long, value_name = "FILE")]
     pub alert: Option<PathBuf>,
     /// Which of several firing alerts: its name or its number
@@ -63,6 +64,7 @@ impl ProblemArgs {
         let Some(path) = self.alert else { return Ok(Some(problem)) };
         let alerts =
             ingest::parse_alerts(&read(&path)?).map_err(|error| error.at(path.display()))?;
+        alerts.notes.iter().for_each(|note| output::note(note));
         let mut problems: Vec<Problem> = Vec::new();
         for candidate in
             alerts.firing.iter().map(|alert: &Alert| problem.clone().with_alert(alert, config))

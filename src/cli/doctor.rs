@@ -11,7 +11,11 @@ use super::{Context, Exit, progress::Bars, render};
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
   faildna doctor")]
-pub struct Args {}
+pub struct Args {
+    /// For faildna itself: only wait until Ollama has loaded this section's model
+    #[arg(long, hide = true, value_name = "SECTION")]
+    pub wait_for: Option<String>,
+}
 
 pub async fn run(context: &mut Context) -> Result<Exit> {
     let config = context.config();

@@ -19,6 +19,7 @@ mod incidents;
 mod ingest;
 mod init;
 mod list;
+mod loading;
 mod mattered;
 mod mcp;
 mod merge;
@@ -181,6 +182,9 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Forget(args) => forget::run(args, context).await,
         Command::Export(_) => export::run(context).await,
         Command::Init(args) => init::run(args, context).await,
+        Command::Doctor(doctor::Args { wait_for: Some(section), .. }) => {
+            loading::wait_for(&section, context).await
+        }
         Command::Doctor(_) => doctor::run(context).await,
         Command::Demo(args) => demo::run(args, context).await,
         Command::Sync(args) => sync::run(args, context).await,
@@ -201,6 +205,7 @@ pub fn main() -> ExitCode {
         }
         Err(error) => return output::usage(&error).into(),
     };
+    loading::wait_in_the_background(cli.config.clone());
     let mut context = Context {
         json: cli.json,
         config_flag: cli.config,

@@ -19,7 +19,7 @@ const DEFAULT_PORT: u16 = 8790;
 const LONGEST_DRAIN: Duration = Duration::from_secs(25);
 const MODEL_RETRY: Duration = Duration::from_secs(600);
 
-/// Answer over HTTP, and take in alerts from Alertmanager and Grafana
+/// Answer over HTTP, and take in alerts from monitoring systems
 #[derive(clap::Args)]
 #[command(
     before_help = "Examples:

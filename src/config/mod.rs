@@ -18,7 +18,7 @@ use std::{
 use directories::ProjectDirs;
 pub use draft::Draft;
 pub use probes::{Probe, Probes};
-pub use providers::{Dialect, Embedding, Endpoint, LocalFiles, QWEN_REGIONS};
+pub use providers::{Dialect, Embedding, Endpoint, LocalFiles, OPENAI_CHAT_MODEL, QWEN_REGIONS};
 use secrecy::{ExposeSecret, SecretString};
 pub use signs::{Prometheus, Sign, SignTables, Test};
 

@@ -11,6 +11,9 @@ use super::{Variables, file, locate::Source};
 use crate::error::{Error, Result};
 
 const OPENAI_URL: &str = "https://api.openai.com/v1";
+pub const OPENAI_CHAT_MODEL: &str = "gpt-6-luna";
+/// Release 0.1's default. A gateway that was set up to answer to it may know no other.
+const GATEWAY_CHAT_MODEL: &str = "gpt-4o-mini";
 
 /// Keys and models are regional. The first is the default.
 pub const QWEN_REGIONS: [(&str, &str); 3] = [
@@ -66,7 +69,8 @@ pub(super) fn chat(
         return Err(source
             .at(&["model", key], Error::new("unknown key").hint("it belongs under [embedding]")));
     }
-    let names = ["qwen-plus", "gpt-4o-mini", "qwen3"];
+    let openai_name = if is_openai(&written) { OPENAI_CHAT_MODEL } else { GATEWAY_CHAT_MODEL };
+    let names = ["qwen-plus", openai_name, "qwen3"];
     endpoint("model", &written, names, Duration::from_secs(10), source, variables)
 }
 
@@ -113,6 +117,10 @@ pub(super) fn embedding(
     })
 }
 
+fn is_openai(written: &file::Provider) -> bool {
+    written.base_url.as_deref().is_none_or(|url| url.trim_end_matches('/') == OPENAI_URL)
+}
+
 fn endpoint(
     section: &str,
     written: &file::Provider,
@@ -137,11 +145,7 @@ fn endpoint(
         }
         Some("openai") | None => {
             // OpenAI's key is never sent to another server unasked.
-            let is_official = written
-                .base_url
-                .as_deref()
-                .is_none_or(|url| url.trim_end_matches('/') == OPENAI_URL);
-            (Dialect::OpenAi, OPENAI_URL, openai_name, is_official.then_some("OPENAI_API_KEY"))
+            (Dialect::OpenAi, OPENAI_URL, openai_name, is_openai(written).then_some("OPENAI_API_KEY"))
         }
         Some(_) => {
             return Err(wrong(

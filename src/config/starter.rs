@@ -56,7 +56,7 @@ fn providers(choices: &Choices) -> String {
         "qwen" => ("qwen-plus", Some("text-embedding-v3"), Some("DASHSCOPE_API_KEY")),
         "ollama" => ("qwen3", None, None),
         _ if is_other_server => ("default", None, None),
-        _ => ("gpt-4o-mini", Some("text-embedding-3-small"), Some("OPENAI_API_KEY")),
+        _ => (super::OPENAI_CHAT_MODEL, Some("text-embedding-3-small"), Some("OPENAI_API_KEY")),
     };
     let region = choices.region.as_deref().unwrap_or("singapore");
     let section = |title: &str, name: &str| {

@@ -6,11 +6,13 @@ use std::{
     time::Duration,
 };
 
+use reqwest::StatusCode;
 use sha2::{Digest, Sha256};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use crate::{
     config::LocalFiles,
+    domain::time,
     error::{Error, Result},
     files,
     progress::{Progress, Task},
@@ -18,6 +20,11 @@ use crate::{
 };
 
 const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
+/// `main` moves. Some mirrors serve nothing else, though, and the checksums hold either way.
+const COMMIT: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
+/// For the rate limit, in all. Even `record` may be waiting for the download.
+const LONGEST_THROTTLING: Duration = Duration::from_secs(30);
+const MOST_THROTTLED_TRIES: u32 = 4;
 const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 const LONGEST_DOWNLOAD: Duration = Duration::from_secs(15 * 60);
 
@@ -46,6 +53,19 @@ impl Pinned {
     fn matches(&self, hasher: Sha256) -> bool {
         hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>()
             == self.sha256
+    }
+}
+
+/// Why a download failed.
+enum Miss {
+    /// The server answered, with an error or with other bytes.
+    NotAtThisRevision(String),
+    Other(String),
+}
+
+impl From<String> for Miss {
+    fn from(why: String) -> Self {
+        Self::Other(why)
     }
 }
 
@@ -96,8 +116,9 @@ impl ModelFiles {
 
     /// Downloads whatever is missing or damaged.
     pub async fn ensure(&self, progress: &dyn Progress) -> Result<()> {
+        let mut patience = LONGEST_THROTTLING;
         for file in [&NETWORK, &VOCABULARY].into_iter().filter(|file| !self.is_intact(file)) {
-            let fetched = timeout(LONGEST_DOWNLOAD, self.fetch(file, progress)).await;
+            let fetched = timeout(LONGEST_DOWNLOAD, self.fetch(file, &mut patience, progress)).await;
             progress.finish();
             fetched.unwrap_or_else(|_| Err("it is too slow".into())).map_err(|why| {
                 Error::new(format!("cannot download the embedding model: {why}")).hint(format!(
@@ -110,14 +131,30 @@ impl ModelFiles {
         Ok(())
     }
 
-    async fn fetch(&self, file: &Pinned, progress: &dyn Progress) -> Result<(), String> {
-        let url = format!("{}/{REPOSITORY}/resolve/main/{}", self.0.hub, file.remote);
-        let (silent, unwritable) =
-            (|_| "the server is silent".to_owned(), |error: std::io::Error| error.to_string());
-        let response =
-            timeout(LONGEST_SILENCE, http::client(&url)?.get(&url).send()).await.map_err(silent)?;
-        let mut response =
-            response.and_then(reqwest::Response::error_for_status).map_err(http::describe)?;
+    async fn fetch(
+        &self,
+        file: &Pinned,
+        patience: &mut Duration,
+        progress: &dyn Progress,
+    ) -> Result<(), String> {
+        let mut fetched = self.fetch_at(COMMIT, file, patience, progress).await;
+        if matches!(fetched, Err(Miss::NotAtThisRevision(_))) {
+            fetched = self.fetch_at("main", file, patience, progress).await;
+        }
+        fetched.map_err(|(Miss::NotAtThisRevision(why) | Miss::Other(why))| why)
+    }
+
+    async fn fetch_at(
+        &self,
+        revision: &str,
+        file: &Pinned,
+        patience: &mut Duration,
+        progress: &dyn Progress,
+    ) -> Result<(), Miss> {
+        let url = format!("{}/{REPOSITORY}/resolve/{revision}/{}", self.0.hub, file.remote);
+        let unwritable = |error: std::io::Error| error.to_string();
+        let mut response = (get(&url, patience).await?.error_for_status())
+            .map_err(|error| Miss::NotAtThisRevision(http::describe(error)))?;
         files::private_dir(self.dir()).map_err(unwritable)?;
         let mut partial = tempfile::NamedTempFile::new_in(self.dir()).map_err(unwritable)?;
         let (mut hasher, mut received) = (Sha256::new(), 0);
@@ -134,10 +171,37 @@ impl ModelFiles {
             progress.advance(chunk.len() as u64);
         }
         if !file.matches(hasher) {
-            return Err(format!("{} does not have its pinned checksum", file.name));
+            let why = format!("{} does not have its pinned checksum", file.name);
+            return Err(Miss::NotAtThisRevision(why));
         }
-        partial.persist(self.path(file)).map(drop).map_err(|failed| unwritable(failed.error))
+        partial.persist(self.path(file)).map_err(|failed| unwritable(failed.error))?;
+        Ok(())
     }
+}
+
+/// Waits out a rate limit, for no longer than what is left of `patience`.
+async fn get(url: &str, patience: &mut Duration) -> Result<reqwest::Response, String> {
+    let (client, mut tries) = (http::client(url)?, 0);
+    loop {
+        let response = timeout(LONGEST_SILENCE, client.get(url).send()).await.map_err(silent)?;
+        let response = response.map_err(http::describe)?;
+        if response.status() != StatusCode::TOO_MANY_REQUESTS {
+            return Ok(response);
+        }
+        let asked = http::retry_after(response.headers());
+        let pause = asked.unwrap_or(Duration::from_secs(1 << tries));
+        tries += 1;
+        if pause > *patience || tries == MOST_THROTTLED_TRIES {
+            let lasting = asked.map(|asked| format!(" for another {}", time::span(asked)));
+            return Err(format!("the server limits its rate (429){}", lasting.unwrap_or_default()));
+        }
+        *patience -= pause;
+        sleep(pause).await;
+    }
+}
+
+fn silent(_: tokio::time::error::Elapsed) -> String {
+    "the server is silent".to_owned()
 }
 
 fn damaged(path: &Path) -> Error {

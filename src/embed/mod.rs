@@ -80,6 +80,13 @@ impl Embedder {
         }
     }
 
+    pub fn patience_for_a_check(&self) -> Patience {
+        match &self.backend {
+            Backend::Local { .. } => Patience::Brief,
+            Backend::Remote { provider, .. } => provider.patience_for_a_check(),
+        }
+    }
+
     /// The vector of one text. It never waits for a download.
     pub async fn embed_one(&self, text: &str, patience: Patience) -> Result<(Space, Vector)> {
         let texts = [text.to_owned()];

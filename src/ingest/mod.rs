@@ -18,7 +18,7 @@ mod tests;
 
 use std::ops::ControlFlow;
 
-pub use alerts::{Alert, Alerts, parse_alerts};
+pub use alerts::{Alert, Alerts, parse_alerts, tie_to_its_alert};
 pub use decode::read_text;
 pub use document::outline::lines as story_lines;
 pub use input::{Input, walk};
@@ -74,10 +74,7 @@ pub enum Item {
 impl Item {
     fn read_at(line: usize, result: Result<Found>) -> Self {
         match result {
-            Ok(mut found) => {
-                alerts::tie_to_its_alert(&mut found.incident);
-                Self::Found { line, found: Box::new(found) }
-            }
+            Ok(found) => Self::Found { line, found: Box::new(found) },
             Err(error) => Self::Failed { line: Some(line), error },
         }
     }

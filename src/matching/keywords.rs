@@ -1,6 +1,6 @@
 //! What a store keeps of an incident in order to nominate it.
 
-use super::text::Analysis;
+use super::{page, signature, text::Analysis};
 use crate::domain::Description;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -18,6 +18,8 @@ impl Keywords {
         terms.sort_unstable();
         terms.dedup();
         let mut signatures = analysis.signatures;
+        // Enough to be nominated. Which of them is the name shows only beside today's alert.
+        signatures.extend(page::possible_names(d).filter_map(signature::of_alert));
         signatures.sort_unstable();
         signatures.dedup();
         Self { signatures, terms }

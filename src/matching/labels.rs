@@ -2,7 +2,7 @@
 //! workload of a cluster, and Grafana gives every rule that loses its data the same name.
 
 use super::difference::{Differences, family, paths, port, ports_agree};
-use crate::domain::{Difference, Environment, Labels, words::fold};
+use crate::domain::{Difference, Environment, Labels, words::{fold, holds}};
 
 /// Programs that measure other things, and put their own name into `service`, `job` and `pod`.
 const EXPORTERS: [&str; 8] = [
@@ -14,6 +14,26 @@ const EXPORTERS: [&str; 8] = [
     "pushgateway",
     "blackbox",
     "otel-collector",
+];
+/// An exporter that is named after one of these measures a host, or anything at all.
+const GENERAL_EXPORTERS: [&str; 9] =
+    ["node", "windows", "process", "systemd", "snmp", "jmx", "cloudwatch", "stackdriver", "sql"];
+/// An exporter that is named after one of these stands beside the one server that it measures.
+const MEASURED_SERVERS: [&str; 14] = [
+    "postgres",
+    "postgresql",
+    "pgbouncer",
+    "mysql",
+    "mysqld",
+    "mongodb",
+    "redis",
+    "memcached",
+    "kafka",
+    "rabbitmq",
+    "elasticsearch",
+    "nginx",
+    "haproxy",
+    "apache",
 ];
 /// From the most telling to the least.
 const WORKLOADS: [&str; 9] = [
@@ -28,9 +48,10 @@ const WORKLOADS: [&str; 9] = [
     "container",
 ];
 /// With the workload, they tell one problem from the next.
-const IDENTIFYING: [&str; 4] = ["rulename", "namespace", "persistentvolumeclaim", "mountpoint"];
+const IDENTIFYING: [&str; 5] =
+    ["rulename", "namespace", "persistentvolumeclaim", "mountpoint", "resource_name"];
 /// They change between firings of one problem, or are compared as the environment.
-const PASSING: [&str; 20] = [
+const PASSING: [&str; 24] = [
     "alertname",
     "alertstate",
     "severity",
@@ -51,12 +72,29 @@ const PASSING: [&str; 20] = [
     "region",
     "zone",
     "fstype",
+    "availability-zone",
+    "container_id",
+    "image_tag",
+    "git.commit.sha",
 ];
 const STAND_INS: [&str; 2] = ["DatasourceNoData", "DatasourceError"];
 
 pub fn is_exporter(name: &str) -> bool {
     let name = fold(name).replace('_', "-");
     EXPORTERS.iter().any(|exporter| name.contains(exporter))
+}
+
+/// The service that an exporter's name stands for: `cart-redis` for `cart-redis-exporter`, and
+/// none for `node-exporter`. One such as `invoice-exporter` may be a service in its own right.
+pub fn service_behind(exporter: &str) -> Option<String> {
+    let name = fold(exporter).replace('_', "-");
+    let (before, _) = name.split_once("exporter")?;
+    let words: Vec<_> = before.split('-').filter(|w| !w.is_empty() && *w != "prometheus").collect();
+    match words.last() {
+        Some(last) if MEASURED_SERVERS.contains(last) => Some(words.join("-")),
+        Some(last) if GENERAL_EXPORTERS.contains(last) || is_exporter(last) => None,
+        _ => Some(exporter.to_owned()),
+    }
 }
 
 /// Prometheus renames a label that collides with the exporter's own to `exported_NAME`.
@@ -119,6 +157,16 @@ pub fn is_other_rule(then: &Labels, now: &Labels) -> bool {
         .is_some_and(|(then, now)| fold(then) != fold(now))
 }
 
+/// Whether Grafana gave the alert this name, in place of its rule's.
+pub fn is_stand_in(alert: &str) -> bool {
+    STAND_INS.contains(&alert)
+}
+
+/// Whether a page's words lack the rule behind today's stand-in name.
+pub fn lacks_the_rule(words: &str, now: &Labels) -> bool {
+    label(now, "rulename").is_some_and(|rule| !holds(words, rule))
+}
+
 /// Where the labels of two firings differ. Those that give a key of `environment` are left to it.
 pub fn differences(
     alert: &str,
@@ -161,7 +209,7 @@ pub fn differences(
     };
     let unknown_rule = || {
         let rule = label(now, "rulename")
-            .filter(|_| STAND_INS.contains(&alert) && label(then, "rulename").is_none())?;
+            .filter(|_| is_stand_in(alert) && label(then, "rulename").is_none())?;
         Some(difference("rulename", "unknown", rule))
     };
     Differences {
@@ -185,6 +233,13 @@ pub fn unconfirmed_by(words: &str, now: &Labels) -> Option<Difference> {
     let mut named = THINGS.iter().filter_map(|name| Some((*name, label(now, name)?)));
     let (what, now) = named.find(|(_, value)| !words.contains(value))?;
     Some(Difference { what: what.to_owned(), then: "unknown".to_owned(), now: now.to_owned() })
+}
+
+/// A page lists the values of its alert's labels, so it should name today's workload too.
+pub fn unconfirmed_by_page(words: &str, now: &Labels) -> Option<Difference> {
+    let unnamed = workload(now).filter(|workload| !holds(words, workload));
+    let unknown = |now| Difference { what: "workload".to_owned(), then: "unknown".to_owned(), now };
+    unnamed.map(unknown).or_else(|| unconfirmed_by(words, now))
 }
 
 fn differ(name: &str, then: &str, now: &str) -> bool {
@@ -232,6 +287,20 @@ mod tests {
             workload(&labels(&[own[0], ("exported_pod", "cart-0")])).as_deref(),
             Some("cart")
         );
+    }
+
+    #[test]
+    fn an_exporter_stands_for_its_server_or_for_nothing() {
+        for (exporter, service) in [
+            ("obs-kube-state-metrics", None),
+            ("obs-prometheus-node-exporter", None),
+            ("blackbox_exporter", None),
+            ("prometheus-postgres-exporter", Some("postgres")),
+            ("cart-redis-exporter", Some("cart-redis")),
+            ("invoice-exporter", Some("invoice-exporter")),
+        ] {
+            assert_eq!(service_behind(exporter).as_deref(), service);
+        }
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod lines;
 pub mod literal;
 mod order;
 mod overlap;
+pub mod page;
 mod passages;
 mod query;
 mod rarity;
@@ -41,7 +42,7 @@ pub use thresholds::{Cutoff, Thresholds};
 pub use vector::Vector;
 
 /// Changes whenever the same text would give another [`Keywords`] or other [`passages`].
-pub const INDEX_VERSION: u32 = 2;
+pub const INDEX_VERSION: u32 = 3;
 
 /// FNV-1a. Keywords are stored, so the hash must be the same on every machine and in every release.
 fn stable_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::terms::{Term, terms};
 use super::tokens::{Class, Token, tokens};
-use super::{rarity, signature, vocabulary};
+use super::{page, rarity, signature, vocabulary};
 use crate::domain::Description;
 use crate::domain::words::fold;
 use crate::lexicon::stem;
@@ -43,7 +43,7 @@ pub struct Analysis {
     pub title: Text,
     pub symptoms: Text,
     story: [Text; 2],
-    /// The signature of the alert field.
+    /// The signature of the alert field, or of the alert that a page's title names.
     pub alert_signature: Option<u64>,
     /// The folded alert name that a field starts with.
     pub alert_name: Option<String>,
@@ -56,7 +56,7 @@ pub struct Analysis {
 impl Analysis {
     pub fn new(d: &Description) -> Self {
         let (title, symptoms) = (Text::new(d.title), Text::new(d.symptoms));
-        let alert_signature = signature::of_alert(d.alert);
+        let alert_signature = signature::of_alert(page::alert_of(d).unwrap_or_default());
         let signatures = [
             alert_signature,
             signature::of_text(d.title, &title.tokens),

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Cause, Failure, Patience, Provider};
-use crate::config::Dialect;
+use super::{Cause, Failure, Job, Patience, Provider};
+use crate::config::{Dialect, OPENAI_CHAT_MODEL};
 
 const LARGEST_REPLY: usize = 1 << 20;
 
@@ -20,7 +20,7 @@ impl Provider {
         let greeting =
             [Message { role: "user", content: "Reply with an empty JSON object.".to_owned() }];
         let schema = json!({"type": "object", "properties": {}, "required": [], "additionalProperties": false});
-        self.chat(&greeting, &schema, 20, Patience::Brief).await.map(drop)
+        self.chat(&greeting, &schema, 20, self.patience_for_a_check()).await.map(drop)
     }
 
     /// Ollama drops the start of a prompt that its context cannot hold, and says nothing.
@@ -37,7 +37,7 @@ impl Provider {
         patience: Patience,
     ) -> Result<String, Failure> {
         let strict = json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
-        let (model, path) = (self.name(), "chat/completions");
+        let model = self.name();
         let tuned = match self.endpoint.dialect {
             // Only some Qwen models take a schema, and thinking rules out JSON mode.
             Dialect::Qwen => json!({
@@ -48,18 +48,23 @@ impl Provider {
                 "model": model, "messages": messages, "response_format": strict,
                 "reasoning_effort": "none", "temperature": 0, "max_tokens": most_tokens,
             }),
+            // It reasons unless told not to, while someone waits. Other models refuse "none".
+            Dialect::OpenAi if model == OPENAI_CHAT_MODEL => json!({
+                "model": model, "messages": messages, "response_format": strict,
+                "reasoning_effort": "none",
+            }),
             // Reasoning models refuse both a temperature and max_tokens.
             Dialect::OpenAi => {
                 json!({"model": model, "messages": messages, "response_format": strict})
             }
         };
-        let answer = match self.post(path, tuned, patience, LARGEST_REPLY).await {
+        let answer = match self.post(Job::Chat, tuned, patience, LARGEST_REPLY).await {
             Err(failure)
                 if failure.cause == Cause::Rejected
                     && !failure.message.to_lowercase().contains("inspection") =>
             {
                 self.post(
-                    path,
+                    Job::Chat,
                     json!({"model": model, "messages": messages}),
                     patience,
                     LARGEST_REPLY,

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Cause, Failure, LARGEST_ANSWER, Patience, Provider};
+use super::{Cause, Failure, Job, LARGEST_ANSWER, Patience, Provider};
 
 #[derive(Deserialize)]
 struct Answer {
@@ -12,7 +12,7 @@ struct Answer {
 
 #[derive(Deserialize)]
 struct Item {
-    index: usize,
+    index: Option<usize>,
     embedding: Vec<f32>,
 }
 
@@ -28,10 +28,14 @@ impl Provider {
         if let (Some(dimensions), Some(fields)) = (dimensions, body.as_object_mut()) {
             fields.insert("dimensions".to_owned(), dimensions.into());
         }
-        let answer = self.post("embeddings", body, patience, LARGEST_ANSWER).await?;
+        let answer = self.post(Job::Embedding, body, patience, LARGEST_ANSWER).await?;
         let mut items = Answer::deserialize(answer).map(|answer| answer.data).unwrap_or_default();
-        items.sort_by_key(|item| item.index);
-        if !items.iter().map(|item| item.index).eq(0..texts.len()) {
+        // Gemini leaves out an index of 0. Without any index, the order is that of the texts.
+        if items.iter().all(|item| item.index.is_none()) {
+            items.iter_mut().zip(0..).for_each(|(item, place)| item.index = Some(place));
+        }
+        items.sort_by_key(|item| item.index.unwrap_or(0));
+        if !items.iter().map(|item| item.index.unwrap_or(0)).eq(0..texts.len()) {
             return Err(Failure::new(
                 Cause::Unavailable,
                 "the answer does not hold one vector for each text",

@@ -6,8 +6,9 @@ use reqwest::{StatusCode, header::HeaderMap};
 use secrecy::ExposeSecret;
 use serde_json::Value;
 
+use super::{Job, http};
 use crate::{
-    config::{Dialect, Endpoint},
+    config::{Dialect, Endpoint, OPENAI_CHAT_MODEL},
     domain::{scrub, words},
 };
 
@@ -40,9 +41,11 @@ impl Failure {
         headers: &HeaderMap,
         body: &[u8],
         endpoint: &Endpoint,
+        job: Job,
     ) -> Self {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let error = body.get("error").unwrap_or(&body);
+        // Gemini puts its error in a list.
+        let error = body.get("error").or(body.pointer("/0/error")).unwrap_or(&body);
         let field = |name| error.get(name).and_then(Value::as_str).unwrap_or_default();
         let (code, mut message) =
             (field("code"), error.as_str().unwrap_or(field("message")).to_owned());
@@ -55,6 +58,19 @@ impl Failure {
         let is_unpaid = says(&["arrearage", "billoverdue", "commoditynotpurchased"])
             || (says(&["free"]) && says(&["quota", "tier"]))
             || (says(&["insufficient_quota"]) && endpoint.dialect != Dialect::Qwen);
+        // A parameter can be deprecated too.
+        let is_retired = status == StatusCode::GONE
+            || status.is_client_error()
+                && says(&[&endpoint.name.to_lowercase(), "model_"])
+                && says(&["deprecated", "decommissioned", "retired", "shut down", "no longer"])
+                && !says(&["parameter"]);
+        let is_unknown = says(&["model_not_found", "modelnotfound"])
+            || status == StatusCode::NOT_FOUND && says(&["model"]);
+        if is_retired || is_unknown {
+            let advice = about_the_model(endpoint, job, is_retired);
+            let message = format!("{advice} (HTTP {} {code} {message})", status.as_u16());
+            return Self::new(Cause::Unavailable, &message);
+        }
         let cause = match status.as_u16() {
             _ if is_unpaid => Cause::Unavailable,
             429 => Cause::Throttled,
@@ -71,17 +87,27 @@ impl Failure {
             (401, variable) => format!(" (check {})", variable.unwrap_or("api_key_env")),
             _ => String::new(),
         };
-        let seconds = |name: &str, unit: f64| {
-            Duration::try_from_secs_f64(
-                headers.get(name)?.to_str().ok()?.parse::<f64>().ok()? * unit,
-            )
-            .ok()
-        };
         Self {
-            retry_after: seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)),
+            retry_after: http::retry_after(headers),
             ..Self::new(cause, &format!("HTTP {} {code}{advice} {message}", status.as_u16()))
         }
     }
+}
+
+fn about_the_model(endpoint: &Endpoint, job: Job, is_retired: bool) -> String {
+    let fault = match endpoint.dialect {
+        _ if is_retired => "the provider has retired this model",
+        Dialect::Ollama => return format!("Ollama lacks it: run `ollama pull {}`", endpoint.name),
+        _ => "this model is retired, misspelt or closed to this key",
+    };
+    let then = match job {
+        Job::Embedding => ", then run `faildna reindex`".to_owned(),
+        Job::Chat if endpoint.name.starts_with("gpt-") && endpoint.name != OPENAI_CHAT_MODEL => {
+            format!(", such as {OPENAI_CHAT_MODEL}")
+        }
+        Job::Chat => String::new(),
+    };
+    format!("{fault}: set another `name` under [{}]{then}", job.section())
 }
 
 impl fmt::Display for Failure {

@@ -2,8 +2,14 @@
 
 use std::{error::Error as _, net::IpAddr, time::Duration};
 
+use reqwest::header::HeaderMap;
+
 /// A client for requests to `url`, trusting the system's certificates.
 pub fn client(url: &str) -> Result<reqwest::Client, String> {
+    builder(url).build().map_err(describe)
+}
+
+pub fn builder(url: &str) -> reqwest::ClientBuilder {
     // A second installation fails, and changes nothing.
     #[expect(deprecated, reason = "the other provider takes minutes to compile")]
     drop(rustls::crypto::ring::default_provider().install_default());
@@ -17,7 +23,24 @@ pub fn client(url: &str) -> Result<reqwest::Client, String> {
             builder = builder.tls_certs_only([]);
         }
     }
-    builder.build().map_err(describe)
+    builder
+}
+
+/// How long a server asks to be left alone, in any of the ways to say it.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let span = |number: &str, unit: f64| {
+        Duration::try_from_secs_f64(number.parse::<f64>().ok()? * unit).ok()
+    };
+    let until = |date: &str| {
+        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()?;
+        Some(Duration::try_from(date.duration_since(jiff::Timestamp::now())).unwrap_or_default())
+    };
+    // Hugging Face: `RateLimit: "resolvers";r=0;t=55`.
+    let reset = || header("ratelimit")?.split(';').find_map(|part| part.trim().strip_prefix("t="));
+    (header("retry-after-ms").and_then(|number| span(number, 0.001)))
+        .or_else(|| header("retry-after").and_then(|text| span(text, 1.0).or_else(|| until(text))))
+        .or_else(|| span(reset()?, 1.0))
 }
 
 pub fn is_loopback(url: &str) -> bool {

@@ -1,6 +1,6 @@
 //! A delivery of alerts, grouped into problems.
 
-use std::{sync::Arc, time::Duration};
+use std::{io::Write, sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
@@ -12,6 +12,7 @@ use crate::{
     app::{Channel, Firing, Handled, Problem, SCHEMA, now},
     domain::{Key, scrub, time, words},
     error::Error,
+    files,
     ingest::{Alert, parse_alerts},
 };
 
@@ -28,6 +29,8 @@ pub struct Delivery {
     pub ignored: usize,
     /// Why an alert could not be taken in.
     pub rejected: Vec<String>,
+    /// What else was left out, or has to be done by a person.
+    pub notes: Vec<String>,
 }
 
 impl Remote {
@@ -36,7 +39,10 @@ impl Remote {
         payload: &str,
         channel: Option<Arc<C>>,
     ) -> Answer<Delivery> {
-        let alerts = parse_alerts(payload).map_err(callers_fault)?;
+        let mut alerts = parse_alerts(payload).map_err(callers_fault)?;
+        if let Some(link) = &alerts.subscription_link {
+            alerts.notes.push(self.keep_subscription_link(link)?);
+        }
         let remote = self.for_request();
         self.in_turn(async move {
             let firings = remote.group(&alerts.firing);
@@ -49,6 +55,7 @@ impl Remote {
                 alerts: Vec::new(),
                 ignored: alerts.dropped,
                 rejected: Vec::new(),
+                notes: alerts.notes,
             };
             for result in results {
                 match result {
@@ -65,6 +72,20 @@ impl Remote {
             Ok(delivery)
         })
         .await
+    }
+
+    /// faildna fetches no link that a caller gives it, and the log takes no token.
+    fn keep_subscription_link(&self, link: &str) -> Answer<String> {
+        let path = self.app.config.data_dir.join("sns-subscription.txt");
+        let write = || {
+            let mut file = files::private_file(&path)?;
+            file.set_len(0).and_then(|()| writeln!(file, "{link}"))
+        };
+        write().map_err(|error| {
+            Error::new(format!("cannot keep SNS's link in {}: {error}", path.display()))
+                .hint("check the folder's permissions and free space, and subscribe again")
+        })?;
+        Ok(format!("to confirm the SNS subscription, open the link in {}", path.display()))
     }
 
     fn group(&self, alerts: &[Alert]) -> Vec<Firing> {

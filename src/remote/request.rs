@@ -33,7 +33,7 @@ pub struct ProblemFields {
     service: String,
     /// Facts about the environment, in place of their probes: an object, or a list of KEY=VALUE.
     env: Pairs,
-    /// An Alertmanager, Grafana or PagerDuty payload, or the name of an alert rule.
+    /// An alert's payload, such as Alertmanager's or Datadog's, or the name of an alert rule.
     #[schemars(with = "Option<AlertShape>")]
     alert: Option<Value>,
     /// The id of the incident that this is part of.

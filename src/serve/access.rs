@@ -6,6 +6,7 @@ use axum::http::{
     HeaderMap, StatusCode,
     header::{AUTHORIZATION, HOST, ORIGIN},
 };
+use base64::prelude::{BASE64_STANDARD, Engine};
 use faildna::{
     error::{Error, Result},
     provider::http::is_loopback,
@@ -27,6 +28,11 @@ fn hash(token: &str) -> [u8; 32] {
     Sha256::digest(token).into()
 }
 
+fn password(credentials: &str) -> Option<String> {
+    let decoded = String::from_utf8(BASE64_STANDARD.decode(credentials).ok()?).ok()?;
+    Some(decoded.split_once(':')?.1.to_owned())
+}
+
 impl Access {
     pub fn new(addresses: &[SocketAddr], token: Option<&SecretString>) -> Result<Self> {
         match (token, addresses.iter().find(|address| !address.ip().is_loopback())) {
@@ -39,15 +45,19 @@ impl Access {
         }
     }
 
-    pub fn admit(self, headers: &HeaderMap) -> Result<(), Failure> {
+    pub fn admit(self, headers: &HeaderMap, is_webhook: bool) -> Result<(), Failure> {
         let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         match self {
             Self::Token(expected) => {
                 let (scheme, token) =
                     header(AUTHORIZATION).and_then(|v| v.split_once(' ')).unwrap_or_default();
-                if scheme.eq_ignore_ascii_case("bearer")
-                    && hash(token.trim()).ct_eq(&expected).into()
-                {
+                let token = match scheme.to_lowercase().as_str() {
+                    "bearer" => Some(token.trim().to_owned()),
+                    // SNS and Azure cannot set a header, only a user and password in the URL.
+                    "basic" if is_webhook => password(token.trim()),
+                    _ => None,
+                };
+                if token.is_some_and(|token| hash(&token).ct_eq(&expected).into()) {
                     return Ok(());
                 }
                 let error = Error::usage("the token is missing or wrong");

@@ -13,7 +13,8 @@ pub fn document() -> Value {
         paths.insert(path, post(operation.name(), operation.description(), request, report));
     }
     for path in WEBHOOKS {
-        let description = "Take in an Alertmanager or Grafana payload. A firing alert opens or joins \
+        let description = "Take in a payload of Alertmanager, Grafana, PagerDuty, Datadog, \
+            CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor. A firing alert opens or joins \
             an incident, and its verdicts are posted. A repeated delivery changes nothing.";
         let id = path.rsplit('/').next().unwrap_or_default();
         let payload = json!({"type": ["object", "array"]});

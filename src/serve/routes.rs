@@ -72,13 +72,18 @@ pub fn router(remote: Arc<Remote>, access: Access, slack: Option<Slack>, warn: W
         .with_state(Shared { remote, slack: slack.map(Arc::new), warn })
 }
 
-async fn guard(
-    State(access): State<Access>,
-    request: Request,
-    next: Next,
-) -> Result<Response, Failure> {
-    access.admit(request.headers())?;
-    Ok(next.run(request).await)
+async fn guard(State(access): State<Access>, request: Request, next: Next) -> Response {
+    let is_webhook = WEBHOOKS.contains(&request.uri().path());
+    let Err(failure) = access.admit(request.headers(), is_webhook) else {
+        return next.run(request).await;
+    };
+    let mut response = failure.into_response();
+    // SNS sends its password only when it is asked for.
+    if is_webhook && response.status() == StatusCode::UNAUTHORIZED {
+        let basic = HeaderValue::from_static(r#"Basic realm="faildna""#);
+        response.headers_mut().append(WWW_AUTHENTICATE, basic);
+    }
+    response
 }
 
 async fn call(
@@ -105,12 +110,18 @@ async fn call(
 
 async fn webhook(State(shared): State<Shared>, body: Body) -> Result<Json<Delivery>, Failure> {
     let payload = read(body, WEBHOOK_MIB).await?;
-    let delivery = shared.remote.deliver(&String::from_utf8_lossy(&payload), shared.slack).await?;
+    let delivery = shared.remote.deliver(&String::from_utf8_lossy(&payload), shared.slack).await;
     // The sender reads no more of the answer than its status.
+    let delivery = delivery.inspect_err(|refused| {
+        if refused.fault == Fault::Request {
+            (shared.warn)(&format!("a delivery was refused: {}", refused.error));
+        }
+    })?;
     delivery
         .rejected
         .iter()
         .for_each(|why| (shared.warn)(&format!("an alert was left out: {why}")));
+    delivery.notes.iter().for_each(|note| (shared.warn)(note));
     Ok(Json(delivery))
 }
 

@@ -1,27 +1,38 @@
-//! Posting the verdicts on an alert to a Slack-compatible webhook.
+//! Posting to a Slack-compatible webhook, at the pace that Slack allows.
 
-use std::{cmp::Reverse, time::Duration};
+use std::time::Duration;
 
 use faildna::{
-    app::{Assessment, Cause, Channel, Fit},
-    domain::{Incident, scrub, words},
+    app::{Assessment, Channel},
+    domain::time,
     error::{Error, Result},
-    gate::Verdict,
     provider::http,
-    wording,
 };
+use reqwest::{StatusCode, redirect::Policy};
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep_until, timeout_at},
+};
+
+use super::post::message;
 
 const LONGEST_POST: Duration = Duration::from_secs(5);
-const MOST_ROWS: usize = 12;
-const MOST_INCIDENTS: usize = 3;
+const BETWEEN_POSTS: Duration = Duration::from_secs(1);
+/// How long a post may wait for its turn. Its delivery, and its service's other alerts, wait too.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// A longer `Retry-After` is not believed.
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const MOST_REDIRECTS: usize = 3;
 const SETTING: &str = "FAILDNA_NOTIFY_URL or serve.notify_url";
 
 pub struct Slack {
     /// Whoever has it can post, so it is in no message.
     url: SecretString,
     client: reqwest::Client,
+    /// Locked until a post is answered, so that a 429 holds back those behind it.
+    next_turn: Mutex<Instant>,
 }
 
 impl Slack {
@@ -32,138 +43,59 @@ impl Slack {
             return Err(Error::new("the notify URL is not an http or https URL")
                 .hint(format!("check {SETTING}")));
         }
-        let client = http::client(url.expose_secret()).map_err(|why| {
-            Error::new(format!("cannot prepare to post: {why}"))
+        // Any other redirect drops the message. Slack sends an unknown webhook to a page of help.
+        let keeping_the_body = Policy::custom(|redirect| {
+            let keeps_it = matches!(redirect.status().as_u16(), 307 | 308);
+            match keeps_it && redirect.previous().len() <= MOST_REDIRECTS {
+                true => redirect.follow(),
+                false => redirect.stop(),
+            }
+        });
+        let client = http::builder(url.expose_secret()).redirect(keeping_the_body).build();
+        let client = client.map_err(|error| {
+            Error::new(format!("cannot prepare to post: {}", http::describe(error)))
                 .hint("check the system's certificates")
         })?;
-        Ok(Self { url, client })
+        Ok(Self { url, client, next_turn: Mutex::new(Instant::now()) })
+    }
+
+    async fn send(&self, body: &Value) -> Result<(), String> {
+        let deadline = Instant::now() + LONGEST_WAIT;
+        let mut next_turn = (timeout_at(deadline, self.next_turn.lock()).await)
+            .map_err(|_| "too many posts are waiting for the channel")?;
+        while *next_turn <= deadline {
+            sleep_until(*next_turn).await;
+            let request = self.client.post(self.url.expose_secret()).timeout(LONGEST_POST);
+            let response = request.json(body).send().await;
+            *next_turn = Instant::now() + BETWEEN_POSTS;
+            let response = response.map_err(http::describe)?;
+            match response.status() {
+                status if status.is_success() => return Ok(()),
+                StatusCode::TOO_MANY_REQUESTS => {
+                    let asked = http::retry_after(response.headers()).unwrap_or_default();
+                    *next_turn = Instant::now() + asked.clamp(BETWEEN_POSTS, LONGEST_PAUSE);
+                }
+                status if status.is_redirection() => {
+                    return Err(format!(
+                        "the channel answered {status}, a redirect, as Slack does for an unknown webhook"
+                    ));
+                }
+                status => return Err(format!("the channel answered {status}")),
+            }
+        }
+        let left = next_turn.duration_since(Instant::now()).as_secs() + 1;
+        Err(format!("the channel's rate limit lasts another {}", time::span(Duration::from_secs(left))))
     }
 }
 
 impl Channel for Slack {
     async fn post(&self, incident: &str, assessment: &Assessment) -> Result<()> {
         let body = json!({"text": message(incident, assessment), "unfurl_links": false});
-        let request = self.client.post(self.url.expose_secret()).timeout(LONGEST_POST).json(&body);
-        let why = match request.send().await {
-            Ok(response) if response.status().is_success() => return Ok(()),
-            Ok(response) => format!("the channel answered {}", response.status()),
-            Err(error) => http::describe(error),
-        };
-        Err(Error::new(format!(
-            "incident {incident} is open, but its verdicts were not posted: {why}"
-        ))
-        .hint(format!("the next delivery tries again; check {SETTING}")))
-    }
-}
-
-fn message(incident: &str, assessment: &Assessment) -> String {
-    let (problem, ruling) = (&assessment.problem, &assessment.ruling);
-    let names =
-        [problem.alert.as_str(), &problem.service].into_iter().filter(|name| !name.is_empty());
-    let title: Vec<_> = names.map(plain).chain([format!("incident {}", plain(incident))]).collect();
-    let mut lines =
-        vec![format!("*{}*", title.join(", ")), format!("Symptoms: {}", plain(&problem.symptoms))];
-    lines.extend(sign_lines(assessment));
-    lines.extend(assessment.relapse_hint().map(|hint| format!("*BACK?* {}", plain(&hint))));
-    let mut actions: Vec<_> = ruling
-        .actions()
-        .iter()
-        .chain(ruling.by_hand())
-        .filter(|one| !one.incidents.is_empty() || !one.treated.is_empty())
-        .collect();
-    actions.sort_by_key(|action| {
-        Reverse((action.verdict == Verdict::Avoid, action.verdict == Verdict::Use))
-    });
-    let failures = ruling.unlinked_failures().iter().take(MOST_INCIDENTS);
-    lines.extend(
-        failures.map(|failure| {
-            format!("*FAILED* {}", plain(&wording::citation(failure, assessment.now)))
-        }),
-    );
-    lines.extend(actions.iter().take(MOST_ROWS).map(|action| {
-        let verdict = action.verdict.to_string().to_uppercase();
-        let name = if action.is_by_hand { "by hand" } else { &action.action.name };
-        let treats = action.treated.iter().map(|sign| format!("it treats {sign}"));
-        let reasons = wording::reasons(&action.reasons, assessment.now)
-            .into_iter()
-            .chain(treats)
-            .collect::<Vec<_>>()
-            .join("; ");
-        format!("*{verdict}* {}: {}", plain(name), plain(&reasons))
-    }));
-    lines.extend(
-        (actions.len() > MOST_ROWS).then(|| format!("and {} more", actions.len() - MOST_ROWS)),
-    );
-    let past: Vec<_> = assessment.matches.iter().filter(|found| !found.is_current).collect();
-    let causes = assessment.causes();
-    lines.extend(causes.iter().take(MOST_INCIDENTS).filter_map(cause_line));
-    let similar = past.iter().filter(|found| !found.is_same());
-    for found in similar.take(MOST_INCIDENTS.saturating_sub(causes.len())) {
-        lines.push(format!("Similar to {}", story(&found.incident)));
-    }
-    lines.extend(
-        (past.is_empty() && actions.is_empty())
-            .then(|| "Nothing like this is remembered.".to_owned()),
-    );
-    lines.extend(
-        assessment
-            .joinable()
-            .take(MOST_INCIDENTS)
-            .map(|other| format!("Also open on this service: {}", story(other))),
-    );
-    lines.extend(assessment.gaps.iter().map(|(_, why)| format!("*DEGRADED* {}", plain(why))));
-    lines.extend(problem.runbook_url.iter().map(|url| format!("Runbook: {}", plain(url))));
-    lines.push(format!("Next: `faildna decide --incident {}`", plain(incident)));
-    lines.join("\n")
-}
-
-fn sign_lines(assessment: &Assessment) -> Vec<String> {
-    let values = assessment.signs.values();
-    let named = |wanted| {
-        let names: Vec<_> = values
-            .iter()
-            .filter(|(_, value)| **value == wanted)
-            .map(|(name, _)| name.as_str())
-            .collect();
-        (!names.is_empty()).then(|| {
-            format!("Signs that are {}: {}", wording::sign(wanted), plain(&names.join(", ")))
+        self.send(&body).await.map_err(|why| {
+            Error::new(format!(
+                "incident {incident} is open, but its verdicts were not posted: {why}"
+            ))
+            .hint(format!("the next delivery tries again; check {SETTING}"))
         })
-    };
-    [Some(true), Some(false), None].into_iter().filter_map(named).collect()
-}
-
-fn story(incident: &Incident) -> String {
-    let story = match incident.known_cause() {
-        "" => incident.title_or_headline(),
-        cause => format!("caused by: {cause}"),
-    };
-    format!("{}, {}", plain(&incident.id), plain(&story))
-}
-
-fn cause_line(cause: &Cause) -> Option<String> {
-    let times = (cause.matches.len() > 1).then(|| words::count(cause.matches.len(), "time"));
-    let fit = match &cause.fit {
-        Fit::Matches => Some("*signs match*".to_owned()),
-        Fit::Unknown => None,
-        Fit::Differs { sign, was, .. } => {
-            Some(format!("{} was {}", plain(sign), wording::sign(Some(*was))))
-        }
-    };
-    let remarks: String =
-        times.into_iter().chain(fit).map(|remark| format!(" ({remark})")).collect();
-    Some(format!("Same as {}{remarks}", story(&cause.matches.first()?.incident)))
-}
-
-/// One line that can mention nobody and disguise no link. Mattermost reads a bare `@channel` too.
-fn plain(text: &str) -> String {
-    let line = words::excerpt(&scrub::text(text), 300);
-    let escapes = [
-        ("&", "&amp;"),
-        ("<", "&lt;"),
-        (">", "&gt;"),
-        ("@", "@\u{200b}"),
-        ("](", "]\u{200b}("),
-        ("`", "'"),
-    ];
-    escapes.iter().fold(line, |line, (markup, escaped)| line.replace(markup, escaped))
+    }
 }

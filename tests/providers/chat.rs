@@ -68,3 +68,23 @@ fn moderation_or_two_wrong_answers_leave_the_choice_to_the_ranker() {
     double.reply(r#"{"action": "restart_service"}"#);
     host.on_outage("decide", &["--dry-run"]).says("two invalid answers").says(r#""by": "ranker""#);
 }
+
+#[test]
+fn a_retired_model_leaves_the_choice_to_the_ranker_and_names_its_successor() {
+    let (double, host) = with_model("openai", "gpt-4o-mini");
+    let retired = || error(404, "model_not_found", "The model `gpt-4o-mini` has been deprecated");
+    double.script(1, [retired()]);
+    let run = host.on_outage("decide", &["--dry-run"]).exits(0).says(r#""by": "ranker""#);
+    run.says("has retired this model").says("under [model], such as gpt-6-luna");
+    double.script(0, [retired()]);
+    host.run(&["doctor"]).exits(1).says("has retired this model");
+}
+
+#[test]
+fn openais_default_is_asked_not_to_reason_and_a_gateway_keeps_the_old_name() {
+    let name = |keys: &str| host(&format!("[model]\n{keys}")).config().model.unwrap().name;
+    assert_eq!(name("base_url = 'http://llm.internal/v1'"), "gpt-4o-mini");
+    let (double, host) = with_model("openai", &name("provider = 'openai'"));
+    let (_, requests) = decide(&double, &host);
+    assert_eq!([&requests[0]["model"], &requests[0]["reasoning_effort"]], ["gpt-6-luna", "none"]);
+}

@@ -2,7 +2,7 @@
 
 use faildna::{
     config::Embedding,
-    provider::{Failure, Patience, Provider},
+    provider::{Cause, Failure, Patience, Provider},
 };
 use serde_json::json;
 use wiremock::ResponseTemplate;
@@ -99,4 +99,40 @@ fn a_key_that_the_server_echoes_is_not_shown() {
     let message = embed(&double, "qwen").unwrap_err().message;
     assert!(message.contains("check DASHSCOPE_API_KEY and its region"), "{message}");
     assert!(!message.contains(dashscope::KEY), "{message}");
+}
+
+#[test]
+fn an_index_that_is_left_out_is_zero_or_the_place_in_the_list() {
+    let double = DashScope::start();
+    let item = |index: Option<u8>, number: u8| match index {
+        Some(index) => json!({"index": index, "embedding": [number]}),
+        None => json!({"embedding": [number]}),
+    };
+    let answer = |data: [_; 3]| {
+        double.script(0, [ResponseTemplate::new(200).set_body_json(json!({"data": data}))]);
+        embed(&double, "openai").map(|vectors| vectors.concat()).ok()
+    };
+    let in_order = Some(vec![7.0, 8.0, 9.0]);
+    assert_eq!(answer([item(Some(2), 9), item(None, 7), item(Some(1), 8)]), in_order);
+    assert_eq!(answer([item(None, 7), item(None, 8), item(None, 9)]), in_order);
+    assert_eq!(answer([item(None, 7), item(None, 8), item(Some(2), 9)]), None);
+}
+
+#[test]
+fn a_model_that_is_gone_is_named_with_the_next_step() {
+    let double = DashScope::start();
+    let retired = "The model `text-embedding-v4` has been deprecated, learn more here";
+    for (provider, status, code, message, advice) in [
+        ("openai", 404, "model_not_found", retired, "has retired this model"),
+        ("openai", 400, "", retired, "under [embedding], then run `faildna reindex`"),
+        ("openai", 404, "model_not_found", "It does not exist", "retired, misspelt"),
+        ("ollama", 404, "", "model not found, try pulling it", "`ollama pull text-embedding-v4`"),
+    ] {
+        double.script(0, [error(status, code, message)]);
+        let failure = embed(&double, provider).unwrap_err();
+        assert!(failure.message.contains(advice), "{failure}");
+        assert_eq!(failure.cause, Cause::Unavailable);
+    }
+    double.script(0, [error(400, "", "This parameter is deprecated for text-embedding-v4")]);
+    assert_eq!(embed(&double, "openai").unwrap_err().cause, Cause::Rejected);
 }

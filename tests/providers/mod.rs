@@ -3,6 +3,8 @@
 mod chat;
 mod embeddings;
 mod errors;
+mod hub;
+mod loading;
 
 use serde_json::Value;
 

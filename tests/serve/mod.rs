@@ -2,9 +2,11 @@
 
 mod access;
 mod api;
+mod channel;
 mod function_compute;
 mod lifecycle;
 pub mod server;
+mod sns;
 pub mod webhook;
 
 use serde_json::{Value, json};

@@ -77,6 +77,10 @@ impl Prepared {
                 KnownBy::Content
             }
         };
+        // After the digests, by which a row that release 0.1 stored or forgot is known again.
+        if record.key.is_empty() {
+            crate::ingest::tie_to_its_alert(&mut record);
+        }
         if record.service.is_empty() {
             record.service.clone_from(&request.service);
         }

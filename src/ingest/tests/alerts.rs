@@ -45,7 +45,7 @@ fn grafana_legacy_has_a_rule_name_and_a_state() {
         [&alert.name, &alert.symptoms, &alert.labels["shard"]],
         ["Queue", "Lag is high", "3"]
     );
-    assert_eq!(parse(payload("ok")), Alerts { firing: Vec::new(), dropped: 1 });
+    assert_eq!(parse(payload("ok")), Alerts { dropped: 1, ..Alerts::default() });
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod exports;
 mod files;
 mod markups;
 mod records;
+mod senders;
 mod tables;
 mod times;
 

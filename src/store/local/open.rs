@@ -69,6 +69,8 @@ fn options() -> SqliteConnectOptions {
     SqliteConnectOptions::new()
         .busy_timeout(Duration::from_secs(30))
         .synchronous(SqliteSynchronous::Full)
+        // On macOS, FULL alone leaves a commit in the drive's cache. Elsewhere this does nothing.
+        .pragma("fullfsync", "ON")
         .pragma("secure_delete", "ON")
         .pragma("cache_size", "-8000")
         .row_buffer_size(32)
@@ -150,4 +152,19 @@ fn unreachable_folder(path: &Path, error: std::io::Error) -> Error {
     Error::new(format!("cannot keep the memory at {}: {error}", path.display()))
         .hint("check the folder's permissions and free space, or set FAILDNA_DATA_DIR")
         .caused_by(error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_commit_is_flushed_to_the_drive_itself() {
+        let dir = tempfile::tempdir().unwrap();
+        let local = Local::open(&dir.path().join("memory.db"), Access::Write).await.unwrap();
+        for (pragma, expected) in [("PRAGMA fullfsync", 1), ("PRAGMA synchronous", 2)] {
+            let value: i64 = sqlx::query_scalar(pragma).fetch_one(&local.pool).await.unwrap();
+            assert_eq!(value, expected, "{pragma}");
+        }
+    }
 }

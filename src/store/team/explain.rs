@@ -43,7 +43,8 @@ fn in_words(error: &sqlx::Error, options: &PgConnectOptions) -> Error {
             format!("install pgvector on the server, then in database {database} run: CREATE EXTENSION vector;")
         }
         "42704" if said.contains("vec") => {
-            "pgvector 0.7 or later has to be on the search path; run: ALTER EXTENSION vector UPDATE;".to_owned()
+            "pgvector 0.7 or later has to be on the search path; on a managed server, upgrade its \
+             engine if it offers none; then run: ALTER EXTENSION vector UPDATE;".to_owned()
         }
         "42501" if said.contains("for database") => {
             format!("as its owner, run: GRANT CONNECT, CREATE ON DATABASE {database} TO {user};")
@@ -52,7 +53,10 @@ fn in_words(error: &sqlx::Error, options: &PgConnectOptions) -> Error {
             "as the owner, run: GRANT USAGE ON SCHEMA faildna TO {user}; \
              GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA faildna TO {user};"
         ),
-        "3D000" => format!("run: CREATE DATABASE {database} OWNER {user};"),
+        "3D000" => format!(
+            "as an administrator (on RDS, after GRANT {user} TO CURRENT_USER;) \
+             run: CREATE DATABASE {database} OWNER {user};"
+        ),
         "28000" if said.contains("pg_hba") => {
             "check sslmode in the URL, and that the server admits this host and user".to_owned()
         }
