@@ -40,8 +40,9 @@ pub async fn wait_for(section: &str, context: &Context) -> Result<Exit> {
         Embedding::Local(_) => (Job::Embedding, None),
     };
     // One waiter is enough, however many commands met the slow load.
-    let lock = files::private_dir(&config.data_dir)
-        .and_then(|()| files::private_file(&config.data_dir.join(format!("{}.lock", job.section()))));
+    let lock = files::private_dir(&config.data_dir).and_then(|()| {
+        files::private_file(&config.data_dir.join(format!("{}.lock", job.section())))
+    });
     if lock.as_ref().is_ok_and(|lock| lock.try_lock().is_err()) {
         return Ok(Exit::Done);
     }

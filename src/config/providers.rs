@@ -145,7 +145,12 @@ fn endpoint(
         }
         Some("openai") | None => {
             // OpenAI's key is never sent to another server unasked.
-            (Dialect::OpenAi, OPENAI_URL, openai_name, is_openai(written).then_some("OPENAI_API_KEY"))
+            (
+                Dialect::OpenAi,
+                OPENAI_URL,
+                openai_name,
+                is_openai(written).then_some("OPENAI_API_KEY"),
+            )
         }
         Some(_) => {
             return Err(wrong(

@@ -118,7 +118,8 @@ impl ModelFiles {
     pub async fn ensure(&self, progress: &dyn Progress) -> Result<()> {
         let mut patience = LONGEST_THROTTLING;
         for file in [&NETWORK, &VOCABULARY].into_iter().filter(|file| !self.is_intact(file)) {
-            let fetched = timeout(LONGEST_DOWNLOAD, self.fetch(file, &mut patience, progress)).await;
+            let fetched =
+                timeout(LONGEST_DOWNLOAD, self.fetch(file, &mut patience, progress)).await;
             progress.finish();
             fetched.unwrap_or_else(|_| Err("it is too slow".into())).map_err(|why| {
                 Error::new(format!("cannot download the embedding model: {why}")).hint(format!(

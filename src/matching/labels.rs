@@ -2,7 +2,10 @@
 //! workload of a cluster, and Grafana gives every rule that loses its data the same name.
 
 use super::difference::{Differences, family, paths, port, ports_agree};
-use crate::domain::{Difference, Environment, Labels, words::{fold, holds}};
+use crate::domain::{
+    Difference, Environment, Labels,
+    words::{fold, holds},
+};
 
 /// Programs that measure other things, and put their own name into `service`, `job` and `pod`.
 const EXPORTERS: [&str; 8] = [

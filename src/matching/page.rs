@@ -54,7 +54,10 @@ pub struct Problem<'a> {
 
 pub fn problem(subject: &str) -> Option<Problem<'_>> {
     let parts = ZABBIX.captures(first_line(subject))?;
-    Some(Problem { name: parts.name("name")?.as_str(), is_resolved: parts.name("resolved").is_some() })
+    Some(Problem {
+        name: parts.name("name")?.as_str(),
+        is_resolved: parts.name("resolved").is_some(),
+    })
 }
 
 /// The alert field, or else the name in a page's title where that leaves no doubt. A wrong one

@@ -84,7 +84,10 @@ impl Slack {
             }
         }
         let left = next_turn.duration_since(Instant::now()).as_secs() + 1;
-        Err(format!("the channel's rate limit lasts another {}", time::span(Duration::from_secs(left))))
+        Err(format!(
+            "the channel's rate limit lasts another {}",
+            time::span(Duration::from_secs(left))
+        ))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use wiremock::{Mock, MockServer, ResponseTemplate, matchers::path_regex};
 
-use crate::support::{Run, Sandbox, block_on, sandbox::MODEL_DIR};
+use crate::support::{MODEL_DIR, Run, Sandbox, block_on};
 
 const AT_A_COMMIT: &str = "/resolve/[0-9a-f]{40}/";
 

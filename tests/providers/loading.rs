@@ -26,7 +26,8 @@ struct Ollama {
 
 impl Ollama {
     fn start(section: &str) -> (Arc<Self>, Sandbox) {
-        let (ollama, listener) = (Arc::<Self>::default(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let (ollama, listener) =
+            (Arc::<Self>::default(), TcpListener::bind("127.0.0.1:0").unwrap());
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let shared = Arc::clone(&ollama);
         std::thread::spawn(move || {
@@ -35,13 +36,15 @@ impl Ollama {
                 std::thread::spawn(move || ollama.answer(stream));
             }
         });
-        let config = format!("[{section}]\nprovider = 'ollama'\nbase_url = '{url}'\ntimeout = '1s'\n");
+        let config =
+            format!("[{section}]\nprovider = 'ollama'\nbase_url = '{url}'\ntimeout = '1s'\n");
         (ollama, host(&config))
     }
 
     fn answer(&self, mut stream: TcpStream) -> Option<()> {
         let mut reader = BufReader::new(&stream);
-        let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
+        let head: Vec<_> =
+            (&mut reader).lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
         let length = head.iter().find_map(|line| line.strip_prefix("content-length: "))?;
         let body: Value = serde_json::from_reader(reader.take(length.parse().ok()?)).ok()?;
         if !self.is_loaded.load(SeqCst) {

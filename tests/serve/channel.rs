@@ -43,7 +43,9 @@ fn limited(seconds: &str) -> ResponseTemplate {
 
 #[test]
 fn a_redirect_counts_only_if_the_message_follows_it() {
-    let moved = |status| move |_: &Request| ResponseTemplate::new(status).insert_header("Location", "/page");
+    let moved = |status| {
+        move |_: &Request| ResponseTemplate::new(status).insert_header("Location", "/page")
+    };
     let (server, channel, _sandbox) = posting_to(moved(302));
     deliver(&server, &[down("cart")]).fails(502, "unknown webhook");
     assert_eq!(requests(&channel).len(), 1);
@@ -57,12 +59,11 @@ fn a_redirect_counts_only_if_the_message_follows_it() {
 fn a_burst_is_posted_at_one_a_second_and_a_429_is_waited_out() {
     // It refuses the first post, and any that comes within a second of the one before.
     let last: Mutex<Option<Instant>> = Mutex::default();
-    let (server, channel, _sandbox) = posting_to(move |_| {
-        match last.lock().unwrap().replace(Instant::now()) {
+    let (server, channel, _sandbox) =
+        posting_to(move |_| match last.lock().unwrap().replace(Instant::now()) {
             Some(last) if last.elapsed() >= Duration::from_secs(1) => ResponseTemplate::new(200),
             _ => limited("1"),
-        }
-    });
+        });
     let answer = deliver(&server, &["cart", "search", "mail"].map(down)).ok();
     assert!(answer["alerts"].as_array().unwrap().iter().all(|alert| alert["posted"] == true));
     assert_eq!(requests(&channel).len(), 4);

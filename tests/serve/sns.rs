@@ -37,7 +37,10 @@ fn a_topic_subscribes_with_a_password_and_opens_one_incident() {
     }
     assert!(sandbox.export().is_empty());
     for status in ["opened", "repeated"] {
-        assert_eq!(send("/v1/webhook", "sesame", &alarm("ALARM")).ok()["alerts"][0]["status"], status);
+        assert_eq!(
+            send("/v1/webhook", "sesame", &alarm("ALARM")).ok()["alerts"][0]["status"],
+            status
+        );
     }
     send("/v1/webhook", "sesame", &json!({"title": "Lunch"})).fails(400, "known shape");
     assert!(sandbox.read("serve.log").contains("a delivery was refused"));

@@ -4,6 +4,7 @@ mod connecting;
 mod convergence;
 mod large;
 mod leases;
+mod managed;
 mod outage;
 mod privacy;
 mod recovery;

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::{
     Alert, Notice, State,
-    fields::{add, add_usual_names, breach, first, has_any, is_among, moment, pairs, prose, runbook, tags},
+    fields::{
+        add, add_usual_names, breach, first, has_any, is_among, moment, pairs, prose, runbook, tags,
+    },
 };
 use crate::domain::Labels;
 

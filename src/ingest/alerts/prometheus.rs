@@ -56,7 +56,9 @@ fn labelled(alert: &Value, envelope: &Value) -> Alert {
     let links = ["runbook_url", "runbook", "playbook_url", "playbook"];
     Alert {
         name: first(alert, &["/labels/alertname", "/alertname"]).unwrap_or_default(),
-        symptoms: lines(["summary", "title", "description", "message"].into_iter().filter_map(note)),
+        symptoms: lines(
+            ["summary", "title", "description", "message"].into_iter().filter_map(note),
+        ),
         runbook_url: links.into_iter().find_map(|key| note(key).or(labels.get(key).cloned())),
         started_at: moment(first(alert, &["/startsAt", "/activeAt"])),
         fingerprint: first(alert, &["/fingerprint"]).unwrap_or_default(),

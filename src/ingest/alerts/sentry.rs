@@ -44,7 +44,8 @@ pub fn read_issue(issue: &Value) -> Option<Notice> {
         labels,
         ..Alert::default()
     };
-    let is_over = is_among(first(issue, &["/status"]), &["resolved", "ignored", "archived", "muted"]);
+    let is_over =
+        is_among(first(issue, &["/status"]), &["resolved", "ignored", "archived", "muted"]);
     Some(Notice { alert, state: if is_over { State::Recovered } else { State::Firing } })
 }
 
@@ -65,7 +66,10 @@ fn error(webhook: &Value, event: &Value) -> Option<Notice> {
     let alert = Alert {
         symptoms: prose([Some(title), culprit]),
         started_at: moment(first(event, &["/datetime", "/timestamp", "/received"])),
-        fingerprint: fingerprint("issue", first(event, &["/issue_id"]).or(first(webhook, &["/id"]))),
+        fingerprint: fingerprint(
+            "issue",
+            first(event, &["/issue_id"]).or(first(webhook, &["/id"])),
+        ),
         labels,
         ..Alert::default()
     };

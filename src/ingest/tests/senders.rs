@@ -52,7 +52,8 @@ fn datadog() -> Vec<Case> {
             "metadata": {"tags": "service:cart,env:prod,team:a,team:b,monitor", "hostname": "$HOSTNAME"},
         })
     };
-    let symptoms = "Cart is slow\nCheck the pool.\ncart.p95 over env:prod was > 2.0 during the last 5m.";
+    let symptoms =
+        "Cart is slow\nCheck the pool.\ncart.p95 over env:prod was > 2.0 during the last 5m.";
     vec![
         Case { labels: &[("deployment", "cart")], ..case(default, "Cart is slow", symptoms) },
         Case {
@@ -77,7 +78,8 @@ fn cloudwatch() -> Vec<Case> {
     };
     let sns = move |on| json!({"Type": "Notification", "TopicArn": "arn:aws:sns:x", "Message": alarm(on).to_string()});
     let lambda = move |on| json!({"Records": [{"EventSource": "aws:sns", "Sns": sns(on)}]});
-    let queued = move |on| json!({"Records": [{"receiptHandle": "h", "body": sns(on).to_string()}]});
+    let queued =
+        move |on| json!({"Records": [{"receiptHandle": "h", "body": sns(on).to_string()}]});
     let bridge = move |on| {
         let metric = json!({"name": "CPUUtilization", "dimensions": {"ServiceName": "cart", "ClusterName": "prod"}});
         json!({"detail-type": "CloudWatch Alarm State Change", "resources": [arn], "time": START, "detail": {
@@ -93,7 +95,8 @@ fn cloudwatch() -> Vec<Case> {
         case(queued, "cart-cpu", symptoms),
         case(bridge, "cart-cpu", "Cart is busy\nCPUUtilization"),
     ];
-    let labels = &[("service", "cart"), ("cluster", "prod"), ("region", "eu-west-1"), ("namespace", "")];
+    let labels =
+        &[("service", "cart"), ("cluster", "prod"), ("region", "eu-west-1"), ("namespace", "")];
     cases.map(|case| Case { labels, ..case }).into()
 }
 
@@ -109,7 +112,8 @@ fn sentry() -> Vec<Case> {
         "timestamp": SECONDS, "tags": [["browser", "Firefox"], ["environment", "prod"]],
         "url": "https://sentry.example.com/api/0/projects/shop/cart/events/e1/",
     });
-    let rule = json!({"action": "triggered", "data": {"event": event, "triggered_rule": "Any new issue"}});
+    let rule =
+        json!({"action": "triggered", "data": {"event": event, "triggered_rule": "Any new issue"}});
     let legacy = json!({"id": "55", "project_name": "Cart", "project_slug": "cart", "culprit": "", "event": event});
     let metric = |on| {
         json!({"action": either(on, "critical", "resolved"), "data": {
@@ -128,7 +132,10 @@ fn sentry() -> Vec<Case> {
         Case { labels, ..case(issue, "", error) },
         of_event(rule),
         of_event(legacy),
-        Case { labels, ..case(metric, "Many errors", "Many errors\n900 events in the last 10 minutes") },
+        Case {
+            labels,
+            ..case(metric, "Many errors", "Many errors\n900 events in the last 10 minutes")
+        },
     ]
 }
 
@@ -158,7 +165,9 @@ fn zabbix() -> Vec<Case> {
             "Message": format!("Problem name: {name}\r\nHost: db-1\r\nOriginal problem ID: 12\r\n")})
     };
     let exported = move |on| match on {
-        true => json!({"clock": SECONDS, "value": 1, "eventid": 12, "name": name, "hosts": [{"host": "db-1"}]}),
+        true => {
+            json!({"clock": SECONDS, "value": 1, "eventid": 12, "name": name, "hosts": [{"host": "db-1"}]})
+        }
         false => json!({"clock": SECONDS + 60, "value": 0, "eventid": 13, "p_eventid": 12}),
     };
     let labels = &[("host", "db-1")];
@@ -191,7 +200,8 @@ fn azure() -> Vec<Case> {
                 "conditionType": "SingleResourceMultipleMetricCriteria", "condition": condition()},
         }})
     };
-    let (symptoms, labels) = ("Server errors\nHttp5xx is above 10", &[("service", "cart"), ("resource_name", "cart")]);
+    let (symptoms, labels) =
+        ("Server errors\nHttp5xx is above 10", &[("service", "cart"), ("resource_name", "cart")]);
     vec![
         Case { labels, ..case(common, "Server errors", symptoms) },
         Case { labels, ..case(older, "Server errors", symptoms) },
@@ -199,7 +209,10 @@ fn azure() -> Vec<Case> {
 }
 
 fn cases() -> Vec<Case> {
-    [datadog(), cloudwatch(), sentry(), opsgenie(), zabbix(), azure()].into_iter().flatten().collect()
+    [datadog(), cloudwatch(), sentry(), opsgenie(), zabbix(), azure()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 #[test]
@@ -235,7 +248,8 @@ fn a_recovery_fires_nothing_and_ends_the_alert_before_it() {
 fn no_notification_is_imported() {
     for payload in cases().into_iter().flat_map(|case| [case.firing, case.recovered]) {
         let items = items("alert.json", payload.to_string());
-        let is_skipped = matches!(&items[..], [Item::Skipped { reason, .. }] if reason.contains("--alert"));
+        let is_skipped =
+            matches!(&items[..], [Item::Skipped { reason, .. }] if reason.contains("--alert"));
         assert!(is_skipped, "{payload}: {items:?}");
     }
 }

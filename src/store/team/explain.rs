@@ -35,16 +35,21 @@ fn in_words(error: &sqlx::Error, options: &PgConnectOptions) -> Error {
     };
     let (user, database) = (quoted(options.get_username()), quoted(database(options)));
     let hint = match code(error).as_str() {
-        "42P01" | "3F000" => return Error::new("it has no faildna schema yet").hint("run `faildna init`"),
+        "42P01" | "3F000" => {
+            return Error::new("it has no faildna schema yet").hint("run `faildna init`");
+        }
         "42501" if said.contains("extension") => {
             format!("as a superuser, in database {database}, run: CREATE EXTENSION vector;")
         }
         "0A000" | "58P01" if said.contains("extension") => {
-            format!("install pgvector on the server, then in database {database} run: CREATE EXTENSION vector;")
+            format!(
+                "install pgvector on the server, then in database {database} run: CREATE EXTENSION vector;"
+            )
         }
         "42704" if said.contains("vec") => {
             "pgvector 0.7 or later has to be on the search path; on a managed server, upgrade its \
-             engine if it offers none; then run: ALTER EXTENSION vector UPDATE;".to_owned()
+             engine if it offers none; then run: ALTER EXTENSION vector UPDATE;"
+                .to_owned()
         }
         "42501" if said.contains("for database") => {
             format!("as its owner, run: GRANT CONNECT, CREATE ON DATABASE {database} TO {user};")
@@ -65,7 +70,9 @@ fn in_words(error: &sqlx::Error, options: &PgConnectOptions) -> Error {
             "restore that row of faildna.entries from a backup, or delete it".to_owned()
         }
         _ if matches!(error, sqlx::Error::TypeNotFound { .. }) => {
-            format!("put pgvector's schema on the search path: ALTER ROLE {user} SET search_path = SCHEMA, public;")
+            format!(
+                "put pgvector's schema on the search path: ALTER ROLE {user} SET search_path = SCHEMA, public;"
+            )
         }
         _ if said.contains("certificate") || matches!(error, sqlx::Error::Tls(_)) => {
             "check sslmode, the host name, and ca_file under [database]".to_owned()
