@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::difference::english::{is_filler, is_trouble, root, side};
 use super::text::{Analysis, Text};
-use super::tokens::{Class, humps};
+use super::tokens::{Class, Token, humps};
 use super::vocabulary;
 use crate::domain::words::fold;
 
@@ -18,6 +18,49 @@ const ONE_IN: usize = 3;
 
 /// What the query complains of and what the incident does, if they share little but the subject.
 pub fn other_complaint(query: &Analysis, incident: &Analysis) -> Option<(String, String)> {
+    other_summary(query, incident).or_else(|| other_words(query, incident))
+}
+
+/// Two summaries that end alike, as in `(instance db-1)`, come from one set of rules. There the
+/// small words count: `too many` and `not enough`, `in` and `out`. They are two rules if the
+/// incident lacks a word of the alert's name, and its summary has a word that the alert lacks.
+fn other_summary(query: &Analysis, incident: &Analysis) -> Option<(String, String)> {
+    let ((_, our_label), (summary, label)) = (query.summary.as_ref()?, incident.summary.as_ref()?);
+    if our_label != label {
+        return None;
+    }
+    let summary = Text::new(summary);
+    // `nearly full` says no more than `full`.
+    let telling = every_word(&summary)
+        .filter(|word| matches!(*word, "in" | "out" | "no" | "not") || Word::new(word).is_some());
+    lacked(every_word(&query.alert), incident).zip(lacked(telling, query))
+}
+
+/// The first few words that `by` has in no form.
+fn lacked<'a>(words: impl Iterator<Item = &'a str>, by: &Analysis) -> Option<String> {
+    // One side of a pair of opposites is one meaning: `slave` and `replica`.
+    let held = || by.whole().flat_map(every_word);
+    let (roots, sides): (BTreeSet<_>, BTreeSet<_>) =
+        (held().map(root).collect(), held().filter_map(side).collect());
+    let lacked = words.filter(|word| {
+        !roots.contains(&root(word)) && side(word).is_none_or(|side| !sides.contains(&side))
+    });
+    Some(lacked.take(3).collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty())
+}
+
+fn every_word(text: &Text) -> impl Iterator<Item = &str> {
+    const GRAMMAR: [&str; 12] =
+        ["a", "an", "the", "is", "are", "has", "have", "of", "on", "for", "to", "too"];
+    let said = text.tokens.iter().filter(|token| is_said(token));
+    said.map(|token| &*token.text).filter(|word| !GRAMMAR.contains(word))
+}
+
+/// Not a host or an id, nor a name whose humps follow it.
+fn is_said(token: &Token) -> bool {
+    matches!(token.class, Class::Word | Class::Hump | Class::Code)
+}
+
+fn other_words(query: &Analysis, incident: &Analysis) -> Option<(String, String)> {
     let ours = words(query.opening());
     let theirs = words(incident.opening());
     let held: BTreeSet<_> = words(incident.whole()).into_iter().map(|word| word.root).collect();
@@ -29,7 +72,11 @@ pub fn other_complaint(query: &Analysis, incident: &Analysis) -> Option<(String,
     // People and alerts alike name the thing first.
     let subject = name.iter().chain(ours.first()).filter(|word| !word.is_state());
     let subject: BTreeSet<_> = subject.map(|word| &word.root).collect();
-    let complaint = ours.iter().filter(|word| !subject.contains(&word.root));
+    // `MySQL` and `RabbitMQ` also yield `sql` and `mq`.
+    let is_a_part = |word: &Word| {
+        name.first().is_some_and(|first| !first.is_state() && first.text.contains(&word.text))
+    };
+    let complaint = ours.iter().filter(|word| !subject.contains(&word.root) && !is_a_part(word));
     let (shared, unheld): (Vec<&Word>, Vec<_>) =
         complaint.partition(|one| held.contains(&one.root));
     let own: Vec<_> = theirs.iter().filter(|one| ours.iter().all(|w| w.root != one.root)).collect();
@@ -67,8 +114,7 @@ impl Word {
 /// Each once, in order, without hosts and ids.
 fn words<'a>(texts: impl Iterator<Item = &'a Text>) -> Vec<Word> {
     let tokens = texts.flat_map(|text| &text.tokens);
-    let said =
-        tokens.filter(|token| matches!(token.class, Class::Word | Class::Hump | Class::Code));
+    let said = tokens.filter(|token| is_said(token));
     let mut seen = BTreeSet::new();
     said.filter_map(|token| Word::new(&token.text))
         .filter(|w| seen.insert(w.root.clone()))

@@ -49,6 +49,8 @@ pub struct Analysis {
     pub alert_name: Option<String>,
     /// The alert field, or else that name as it is written.
     pub written_name: Option<String>,
+    /// A first line such as `Redis down (instance db-1)`, as its words and that label's name.
+    pub summary: Option<(String, String)>,
     /// Of the alert, the title and the symptoms.
     pub signatures: Vec<u64>,
 }
@@ -71,6 +73,7 @@ impl Analysis {
             alert_signature,
             alert_name: name.map(fold),
             written_name: Some(d.alert).filter(|alert| !alert.is_empty()).or(name).map(Into::into),
+            summary: [d.title, d.symptoms].into_iter().find_map(labelled_summary),
             signatures: signatures.into_iter().flatten().collect(),
         }
     }
@@ -97,4 +100,10 @@ impl Analysis {
         }
         total
     }
+}
+
+fn labelled_summary(text: &str) -> Option<(String, String)> {
+    let (summary, label) = text.lines().next()?.trim_end().strip_suffix(')')?.rsplit_once(" (")?;
+    let (name, _value) = label.split_once([' ', '=', ':'])?;
+    Some((summary.to_owned(), name.to_owned()))
 }

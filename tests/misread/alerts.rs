@@ -108,6 +108,16 @@ fn a_short_alert_is_not_every_incident_of_its_product() {
 }
 
 #[test]
+fn a_rules_summary_binds_its_rewording_and_not_the_rule_beside_it() {
+    let labels = json!({"alertname": "MemcachedTooManyConnections"});
+    let alert = firing(labels, "Memcached too many connections (instance mc-1:9150)");
+    let code =
+        |past: &str| restart(&imported(&format!("{past} (instance mc-2:9150)"), "failure"), &alert);
+    assert_eq!(code("Memcached has far too many connections open"), 3);
+    assert_eq!(code("Memcached not enough connections"), 4);
+}
+
+#[test]
 fn a_recovery_or_an_unknown_shape_opens_no_incident() {
     let sandbox = Sandbox::new("");
     let recovered = json!({"title": "[Recovered] Refunds are slow", "alert_type": "success"});

@@ -1,4 +1,4 @@
-//! Azure Monitor's alerts: the common schema, and the older ones for metrics and log searches.
+//! Azure Monitor's alerts: the common schema, and the older one of each kind of alert.
 
 use serde_json::Value;
 
@@ -21,10 +21,13 @@ pub fn read(data: &Value) -> Option<Notice> {
     let (about, context) = match (data.get("essentials"), data.get("context")) {
         (Some(essentials), _) => (essentials, data.get("alertContext").unwrap_or(&Value::Null)),
         (_, Some(context)) if has_any(context, &["conditionType"]) => (context, context),
+        (_, Some(context)) => context.get("activityLog").map(|entry| (entry, entry))?,
         _ if has_any(data, &["SearchQuery"]) => (data, data),
         _ => return None,
     };
-    let name = first(about, &["/alertRule", "/name", "/AlertRuleName"])?;
+    // The older schema gives an entry of the activity log without its rule.
+    let rule = first(about, &["/alertRule", "/name", "/AlertRuleName"]);
+    let name = rule.or(has_any(about, &["eventSource"]).then(String::new))?;
     let criterion = context.pointer("/condition/allOf/0").or(context.get("condition"));
 
     // A managed Prometheus rule brings its labels and annotations.
@@ -39,11 +42,11 @@ pub fn read(data: &Value) -> Option<Notice> {
 
     let description = first(about, &["/description", "/Description"]);
     let details = [
-        first(context, &["/annotations/summary", "/properties/title"]),
+        first(context, &["/annotations/summary", "/properties/title", "/operationName"]),
         first(context, &["/annotations/description"]),
         criterion.and_then(condition),
     ];
-    let times = ["/firedDateTime", "/timestamp", "/SearchIntervalEndtimeUtc"];
+    let times = ["/firedDateTime", "/timestamp", "/eventTimestamp", "/SearchIntervalEndtimeUtc"];
     let alert = Alert {
         runbook_url: first(context, &["/annotations/runbook_url"])
             .or_else(|| runbook(&labels, description.as_deref())),

@@ -25,9 +25,9 @@ const BODY: [&str; 6] = ["textonlymsg", "body", "eventmsg", "message", "text", "
 
 patterns! {
     /// The frame, the footer of links, the graph, who is notified, and emphasis.
-    DECORATION = r"%%%|\n- - -(?s:.*)|\[!\[[^\]\n]*\]\([^)\s]*\)\]\([^)\s]*\)|(?:^|[ \t])@\S+|(?m:^@\S+)
+    DECORATION = r"%%%|\n(?:- - -|\[\[Monitor Status\])(?s:.*)
+        |\[!\[[^\]\n]*\]\([^)\s]*\)\]\([^)\s]*\)|(?:^|[ \t])@\S+|(?m:^@\S+)
         |The monitor was last triggered at[^\n]*|Metric value: \S+|\*\*";
-    MONITOR_EVENT = r"_monitor$|_alert$|^service_check$";
 }
 
 /// A payload with a key that is Datadog's own.
@@ -39,7 +39,9 @@ pub fn read(object: &Value) -> Option<Notice> {
         || has("alertcyclekey")
         || has("alertscope")
         || is_among(payload.text(&["alerttype"]), &["error", "warning", "success", "info"])
-        || MONITOR_EVENT.is_match(&event_type) && (has("orgid") || has("lastupdated"));
+        || has("alerttitle") && (has("alertmetric") || has("alertquery"))
+        || event_type.ends_with("_monitor")
+        || !event_type.is_empty() && has("orgid") && has("lastupdated");
     is_datadog.then(|| notice(&payload))?
 }
 

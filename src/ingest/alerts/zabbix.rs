@@ -30,7 +30,9 @@ pub fn read(object: &Value) -> Option<Notice> {
         || has(&["eventnseverity", "triggerid", "triggerstatus", "triggerseverity", "zabbixurl"])
         || is_among(event.text(&["eventvalue", "triggervalue"]), &["0", "1"])
         || event.text(&STATUS).is_some_and(|status| status == "PROBLEM")
-        || has(&["eventname", "triggername"]) && has(&["eventid"]) && has(&HOST)
+        || has(&["eventname", "triggername", "trigger"])
+            && has(&HOST)
+            && (has(&["eventid"]) || is_among(event.text(&STATUS), &["ok", "resolved"]))
         || written("Original problem ID").is_some();
     if !is_zabbix {
         return None;

@@ -171,7 +171,9 @@ fn zabbix() -> Vec<Case> {
         false => json!({"clock": SECONDS + 60, "value": 0, "eventid": 13, "p_eventid": 12}),
     };
     let labels = &[("host", "db-1")];
+    let short = move |on| json!({"hostname": "db-1", "trigger": name, "status": either(on, "PROBLEM", "OK")});
     vec![
+        Case { labels, has_start: false, ..case(short, name, name) },
         Case {
             labels: &[("host", "db-1"), ("service", "cart")],
             has_start: false,
@@ -202,7 +204,13 @@ fn azure() -> Vec<Case> {
     };
     let (symptoms, labels) =
         ("Server errors\nHttp5xx is above 10", &[("service", "cart"), ("resource_name", "cart")]);
+    let health = move |on| {
+        let properties = json!({"title": "Host is degraded", "currentHealthStatus": either(on, "Degraded", "Available")});
+        let entry = json!({"eventSource": "ResourceHealth", "eventTimestamp": START, "resourceId": site, "properties": properties});
+        json!({"data": {"status": "Activated", "context": {"activityLog": entry}}})
+    };
     vec![
+        Case { labels, ..case(health, "", "Host is degraded") },
         Case { labels, ..case(common, "Server errors", symptoms) },
         Case { labels, ..case(older, "Server errors", symptoms) },
     ]
