@@ -1,6 +1,6 @@
 //! What is wrong now, as the caller describes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::{
     config::Config,
@@ -94,13 +94,26 @@ impl Problem {
             first.filter(|name| labels::is_exporter(name)).cloned().unwrap_or_default();
     }
 
-    /// One rule firing for twenty pods is one problem.
-    pub fn repeats(&self, other: &Self) -> bool {
-        !self.alert.is_empty()
-            && (&self.alert, &self.service, &self.environment)
-                == (&other.alert, &other.service, &other.environment)
-            && !labels::differences(&self.alert, &self.labels, &other.labels, &self.environment)
-                .is_firm
+    /// Each problem once, in order, with the alerts that tell of it. One rule firing for twenty
+    /// pods is one problem. Each is `self`, filled in from the first of its alerts.
+    pub fn with_each<'a>(
+        &self,
+        alerts: &'a [Alert],
+        config: &Config,
+    ) -> Vec<(Self, Vec<&'a Alert>)> {
+        let (mut problems, mut places) = (Vec::<(Self, Vec<_>)>::new(), HashMap::new());
+        for alert in alerts {
+            let problem = self.clone().with_alert(alert, config);
+            let Self { service, environment, labels, .. } = &problem;
+            let identity =
+                (&alert.name, service.clone(), environment.clone(), labels::identity(labels));
+            let place = *places.entry(identity).or_insert(problems.len());
+            match problems.get_mut(place).filter(|_| !alert.name.is_empty()) {
+                Some((_, known)) => known.push(alert),
+                None => problems.push((problem, vec![alert])),
+            }
+        }
+        problems
     }
 
     /// Within its limits, and with secrets out of its words. The environment stays as it is,

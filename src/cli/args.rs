@@ -9,7 +9,7 @@ use faildna::{
     domain::words,
     error::{Error, Result},
     gate::Allow,
-    ingest::{self, Alert, Input},
+    ingest::{self, Input},
 };
 
 use jiff::Timestamp;
@@ -65,14 +65,8 @@ impl ProblemArgs {
         let alerts =
             ingest::parse_alerts(&read(&path)?).map_err(|error| error.at(path.display()))?;
         alerts.notes.iter().for_each(|note| output::note(note));
-        let mut problems: Vec<Problem> = Vec::new();
-        for candidate in
-            alerts.firing.iter().map(|alert: &Alert| problem.clone().with_alert(alert, config))
-        {
-            if !problems.iter().any(|known| candidate.repeats(known)) {
-                problems.push(candidate);
-            }
-        }
+        let problems: Vec<_> =
+            problem.with_each(&alerts.firing, config).into_iter().map(|(one, _)| one).collect();
         if problems.is_empty() {
             output::note(&format!(
                 "no alert is firing ({} resolved, suppressed or repeated)",

@@ -153,6 +153,17 @@ fn is_numbered_word(part: &str) -> bool {
         || word.len() > 3 && word.contains(['a', 'e']) && !word.contains(char::is_numeric)
 }
 
+/// Equal for the firings of one rule that are one problem, as on several pods of a workload.
+pub fn identity(labels: &Labels) -> Vec<Vec<String>> {
+    let lasting = |name: &&str| match label(labels, name).unwrap_or_default() {
+        rule if *name == "rulename" => vec![rule.to_owned()],
+        path if path.starts_with('/') => paths(path).collect(),
+        other => family(other),
+    };
+    let workload = family(&workload(labels).unwrap_or_default());
+    IDENTIFYING.iter().map(lasting).chain([workload]).collect()
+}
+
 /// Two of Grafana's rules, which share nothing but a stand-in name.
 pub fn is_other_rule(then: &Labels, now: &Labels) -> bool {
     label(then, "rulename")

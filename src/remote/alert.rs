@@ -89,23 +89,20 @@ impl Remote {
     }
 
     fn group(&self, alerts: &[Alert]) -> Vec<Firing> {
-        let (mut firings, now): (Vec<Firing>, _) = (Vec::new(), now());
-        for alert in alerts {
-            let problem = Problem::default().with_alert(alert, &self.app.config);
+        let now = now();
+        let key = |alert: &Alert| {
             // Without a start, firings of one alert are told apart by the day.
             let start =
                 alert.started_at.map_or_else(|| time::date(now), |at| at.as_second().to_string());
-            let key = Key::of(&["alert", &alert.fingerprint, &start]);
-            let is_recent = |at: &Timestamp| *at <= now && time::since(*at, now) < OLDEST_START;
-            match firings.iter_mut().find(|known| problem.repeats(&known.problem)) {
-                Some(known) => known.keys.push(key),
-                None => {
-                    let started_at = alert.started_at.filter(is_recent).unwrap_or(now);
-                    firings.push(Firing { problem, started_at, keys: vec![key] });
-                }
-            }
-        }
-        firings
+            Key::of(&["alert", &alert.fingerprint, &start])
+        };
+        let is_recent = |at: &Timestamp| *at <= now && time::since(*at, now) < OLDEST_START;
+        let firing = |(problem, alerts): (Problem, Vec<&Alert>)| Firing {
+            problem,
+            started_at: alerts.first().and_then(|a| a.started_at).filter(is_recent).unwrap_or(now),
+            keys: alerts.into_iter().map(key).collect(),
+        };
+        Problem::default().with_each(alerts, &self.app.config).into_iter().map(firing).collect()
     }
 
     async fn handle(&self, mut firing: Firing, channel: Option<&impl Channel>) -> Answer<Handled> {

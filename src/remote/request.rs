@@ -208,10 +208,9 @@ impl ProblemFields {
             Some(payload) => payload.to_string(),
         };
         let alerts = parse_alerts(&payload).map_err(super::callers_fault)?;
-        let mut problems =
-            alerts.firing.iter().map(|alert| problem.clone().with_alert(alert, config));
+        let mut problems = problem.with_each(&alerts.firing, config).into_iter();
         match problems.next() {
-            Some(first) if problems.all(|other| other.repeats(&first)) => Ok(first),
+            Some((only, _)) if problems.len() == 0 => Ok(only),
             Some(_) => {
                 Err(Error::usage("several different alerts are firing").hint("send one of them"))
             }

@@ -4,10 +4,15 @@ use serde_json::Value;
 
 use super::{
     Alert, Notice, State,
-    fields::{Template, add, add_usual_names, is_among, moment, prose, runbook, tags},
+    fields::{
+        LONGEST_MESSAGE, Template, add, add_usual_names, is_among, moment, prose, runbook, tags,
+    },
     fingerprint,
 };
-use crate::{lexicon::text::patterns, matching::page};
+use crate::{
+    lexicon::text::{self, patterns},
+    matching::page,
+};
 
 const USUAL_NAMES: [(&str, &str); 9] = [
     ("cluster", "kube_cluster_name"),
@@ -26,7 +31,7 @@ const BODY: [&str; 6] = ["textonlymsg", "body", "eventmsg", "message", "text", "
 patterns! {
     /// The frame, the footer of links, the graph, who is notified, and emphasis.
     DECORATION = r"%%%|\n(?:- - -|\[\[Monitor Status\])(?s:.*)
-        |\[!\[[^\]\n]*\]\([^)\s]*\)\]\([^)\s]*\)|(?:^|[ \t])@\S+|(?m:^@\S+)
+        |\[!\[[^\[\]\n]*\]\([^)\s]*\)\]\([^)\s]*\)|(?:^|[ \t])@\S+|(?m:^@\S+)
         |The monitor was last triggered at[^\n]*|Metric value: \S+|\*\*";
 }
 
@@ -70,7 +75,8 @@ fn notice(payload: &Template) -> Option<Notice> {
     add_usual_names(&mut labels, &USUAL_NAMES);
 
     let body = payload.text(&BODY);
-    let message = body.as_ref().map(|body| DECORATION.replace_all(body, "").into_owned());
+    let start = body.as_ref().map(|body| text::clip(body, LONGEST_MESSAGE));
+    let message = start.map(|start| DECORATION.replace_all(start, "").into_owned());
     let mut alert = Alert {
         name: name.to_owned(),
         symptoms: prose([Some(name.to_owned()), message.or(payload.text(&["alertstatus"]))]),

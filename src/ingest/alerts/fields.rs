@@ -7,9 +7,12 @@ use serde_json::Value;
 
 use crate::{
     domain::Labels,
-    ingest::{limits, parse_time},
+    ingest::parse_time,
     lexicon::text::{self, patterns},
 };
+
+/// How many characters of a message are tidied. Only their start becomes the symptoms.
+pub const LONGEST_MESSAGE: usize = 6_000;
 
 patterns! {
     RUNBOOK = r"\b(?:run|play) ?book[^\n]{0,30}?(?<link>https?://[^\s<>)\]|]*[^\s<>)\]|.,;])";
@@ -103,7 +106,7 @@ pub fn lines(texts: impl IntoIterator<Item = String>) -> String {
 /// A message's lines without links, which differ between firings and say nothing of the problem.
 pub fn prose(texts: impl IntoIterator<Item = Option<String>>) -> String {
     let texts: Vec<_> = texts.into_iter().flatten().collect();
-    let all = texts.iter().flat_map(|text| text::clip(text, limits::FIELD_CHARS).lines());
+    let all = texts.iter().flat_map(|text| text::clip(text, LONGEST_MESSAGE).lines());
     let tidied = all.map(|line| text::tidy(&MARKDOWN_LINK.replace_all(line, "$words")));
     lines(tidied.filter(|line| !line.is_empty() && !ONLY_POINTS_TO_THE_RUNBOOK.is_match(line)))
 }
