@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::terms::{Term, terms};
 use super::tokens::{Class, Token, tokens};
-use super::{rarity, signature, vocabulary};
+use super::{page, rarity, signature, vocabulary};
 use crate::domain::Description;
 use crate::domain::words::fold;
 use crate::lexicon::stem;
@@ -43,12 +43,14 @@ pub struct Analysis {
     pub title: Text,
     pub symptoms: Text,
     story: [Text; 2],
-    /// The signature of the alert field.
+    /// The signature of the alert field, or of the alert that a page's title names.
     pub alert_signature: Option<u64>,
     /// The folded alert name that a field starts with.
     pub alert_name: Option<String>,
     /// The alert field, or else that name as it is written.
     pub written_name: Option<String>,
+    /// A first line such as `Redis down (instance db-1)`, as its words and that label's name.
+    pub summary: Option<(String, String)>,
     /// Of the alert, the title and the symptoms.
     pub signatures: Vec<u64>,
 }
@@ -56,7 +58,7 @@ pub struct Analysis {
 impl Analysis {
     pub fn new(d: &Description) -> Self {
         let (title, symptoms) = (Text::new(d.title), Text::new(d.symptoms));
-        let alert_signature = signature::of_alert(d.alert);
+        let alert_signature = signature::of_alert(page::alert_of(d).unwrap_or_default());
         let signatures = [
             alert_signature,
             signature::of_text(d.title, &title.tokens),
@@ -71,6 +73,7 @@ impl Analysis {
             alert_signature,
             alert_name: name.map(fold),
             written_name: Some(d.alert).filter(|alert| !alert.is_empty()).or(name).map(Into::into),
+            summary: [d.title, d.symptoms].into_iter().find_map(labelled_summary),
             signatures: signatures.into_iter().flatten().collect(),
         }
     }
@@ -97,4 +100,10 @@ impl Analysis {
         }
         total
     }
+}
+
+fn labelled_summary(text: &str) -> Option<(String, String)> {
+    let (summary, label) = text.lines().next()?.trim_end().strip_suffix(')')?.rsplit_once(" (")?;
+    let (name, _value) = label.split_once([' ', '=', ':'])?;
+    Some((summary.to_owned(), name.to_owned()))
 }

@@ -33,7 +33,7 @@ pub struct ProblemFields {
     service: String,
     /// Facts about the environment, in place of their probes: an object, or a list of KEY=VALUE.
     env: Pairs,
-    /// An Alertmanager, Grafana or PagerDuty payload, or the name of an alert rule.
+    /// An alert's payload, such as Alertmanager's or Datadog's, or the name of an alert rule.
     #[schemars(with = "Option<AlertShape>")]
     alert: Option<Value>,
     /// The id of the incident that this is part of.
@@ -208,10 +208,9 @@ impl ProblemFields {
             Some(payload) => payload.to_string(),
         };
         let alerts = parse_alerts(&payload).map_err(super::callers_fault)?;
-        let mut problems =
-            alerts.firing.iter().map(|alert| problem.clone().with_alert(alert, config));
+        let mut problems = problem.with_each(&alerts.firing, config).into_iter();
         match problems.next() {
-            Some(first) if problems.all(|other| other.repeats(&first)) => Ok(first),
+            Some((only, _)) if problems.len() == 0 => Ok(only),
             Some(_) => {
                 Err(Error::usage("several different alerts are firing").hint("send one of them"))
             }
