@@ -181,7 +181,7 @@ fn on_a_full_disk_recall_answers_and_nothing_runs_unrecorded() {
     sandbox.write("rows.jsonl", rows(2000));
     let before = sandbox.export();
     // No file may grow past the limit, which is what a full disk is to SQLite.
-    limited(&sandbox, "-f 600", &["ingest", "rows.jsonl"]).exits(1).says("is the disk full?");
+    limited(&sandbox, "-f 600", &["ingest", "rows.jsonl"]).exits(1).says("the disk is full");
     limited(&sandbox, "-f 0", &["check", SYMPTOMS, "-a", "restart_service"]).exits(3);
     limited(&sandbox, "-f 0", &["record", SYMPTOMS, "-a", "x", "-o", "failure"])
         .exits(1)

@@ -7,6 +7,7 @@ use crate::{
     domain::{Action, Incident, Outcome, known_signs, scrub, words},
     error::{Error, Result},
     exec::{Measured, is_installed},
+    files,
     progress::Progress,
     provider::Patience,
     store::StoreKind,
@@ -70,18 +71,40 @@ impl App {
         findings.extend(self.diagnose_actions());
         findings.extend(stored.iter().flat_map(|incidents| self.diagnose_attempts(incidents)));
         findings.extend(stored.iter().flat_map(|incidents| self.diagnose_treats(incidents)));
+        if let Ok(incidents) = &stored {
+            findings.push(self.diagnose_secrets(incidents).await);
+        }
         findings
+    }
+
+    /// After the probes, whose values may be secrets. It names incidents, never their words.
+    async fn diagnose_secrets(&self, incidents: &[Incident]) -> Finding {
+        const MOST_NAMED: usize = 10;
+        let keys = match self.keys_with_secrets().await {
+            Ok(keys) if !keys.is_empty() => keys,
+            none => return Finding::of("secrets", none.map(|_| "none found in the memory".into())),
+        };
+        let holds_one = |one: &&Incident| one.records().any(|record| keys.contains(&record.key));
+        let ids: Vec<_> = incidents.iter().filter(holds_one).map(|one| one.id.as_str()).collect();
+        let named = ids.iter().copied().take(MOST_NAMED);
+        let named: Vec<_> = named.chain((ids.len() > MOST_NAMED).then_some("...")).collect();
+        let message = format!(
+            "an earlier version stored what look like secrets, in {} ({})",
+            words::count(ids.len(), "incident"),
+            named.join(", ")
+        );
+        let fix = "`faildna show ID` has [redacted] in their place; rotate them, then run \
+            `faildna doctor --remove-secrets`";
+        Finding::warning("secrets", message, fix)
     }
 
     async fn diagnose_store(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         let dir = &self.config.data_dir;
-        if let Some(error) = dir.exists().then(|| tempfile::tempfile_in(dir).err()).flatten() {
-            let error = Error::new(format!("{} cannot be written: {error}", dir.display()));
-            findings.push(Finding::of(
-                "store",
-                Err(error.hint("check its permissions and free space")),
-            ));
+        if let Err(error) = files::check_room(dir) {
+            let message = format!("nothing can be recorded in {}: {error}", dir.display());
+            let error = Error::new(message).hint(files::mend_writing(&error));
+            findings.push(Finding::of("store", Err(error)));
         }
         if self.store.has_unreadable().await == Ok(true) {
             findings.push(Finding::warning(
@@ -186,7 +209,7 @@ impl App {
         Finding::of("chooser", reply.map(|()| format!("{} answers", model.name())).map_err(failed))
     }
 
-    async fn diagnose_probes(&self) -> Vec<Finding> {
+    pub(super) async fn diagnose_probes(&self) -> Vec<Finding> {
         let (mut findings, mut on_signs) = (Vec::new(), Vec::new());
         for service in std::iter::once("").chain(self.config.probes.services()) {
             let (probed, signs) =

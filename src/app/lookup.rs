@@ -92,13 +92,8 @@ impl App {
         Ok(incidents.into_iter().map(|incident| self.without_secrets(incident)).collect())
     }
 
-    /// Release 0.1 stored commands with the values of their `{env.KEY}` secrets.
-    pub(super) fn without_secrets(&self, mut incident: Incident) -> Incident {
-        let secrets = self.secrets();
-        for argument in incident.attempts.iter_mut().flat_map(|attempt| &mut attempt.command) {
-            *argument = secrets.hide(argument);
-        }
-        incident
+    pub(super) fn without_secrets(&self, incident: Incident) -> Incident {
+        self.secrets().rescrubbed(incident)
     }
 }
 

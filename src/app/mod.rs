@@ -35,6 +35,7 @@ mod same_as;
 mod shortlist;
 mod signs;
 mod steps;
+mod stored_secrets;
 pub mod story;
 mod trends;
 mod typed;
@@ -70,6 +71,7 @@ pub use report::{
     ShowReport, StatusReport, TriedReport,
 };
 pub use runbook::{RunbookReport, StepReport, UnknownCommand};
+pub use stored_secrets::Removal;
 pub use trends::{Tally, Trends, is_since};
 pub use typed::Typed;
 pub use watch::Watch;

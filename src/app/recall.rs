@@ -186,6 +186,9 @@ impl App {
         let texts = on_every_core(&incidents, |incident| -> Vec<Text> {
             incident.records().map(|record| Text::of(&record.description())).collect()
         });
+        // Today's words are scrubbed by today's rules. The vectors are those of the stored words.
+        let secrets = self.secrets();
+        let incidents = on_every_core(&incidents, |incident| secrets.rescrubbed(incident.clone()));
         let meaning = self.meaning(inquiry).await.as_ref();
         let vectors = match meaning {
             Ok(meaning) => self.vectors_of(texts.iter().flatten(), &meaning.space).await?,

@@ -1,6 +1,7 @@
 use faildna::{
-    app::{Finding, Level, SCHEMA},
-    error::Result,
+    app::{App, Finding, Level, Removal, SCHEMA},
+    domain::words,
+    error::{Error, Result},
     store::Access,
 };
 use serde_json::json;
@@ -10,10 +11,15 @@ use super::{Context, Exit, progress::Bars, render};
 /// Check all that has to work in an outage, and say how to mend it
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
-  faildna doctor")]
-pub struct Args {}
+  faildna doctor
+  faildna doctor --remove-secrets")]
+pub struct Args {
+    /// First erase the secrets that an earlier version stored, here and for the team
+    #[arg(long)]
+    remove_secrets: bool,
+}
 
-pub async fn run(context: &mut Context) -> Result<Exit> {
+pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let config = context.config();
     let described = config.as_ref().map(|config| {
         format!(
@@ -25,7 +31,12 @@ pub async fn run(context: &mut Context) -> Result<Exit> {
     let mut findings = vec![Finding::of("config", described.map_err(Clone::clone))];
     if let Ok(config) = config {
         match context.open_with(config, Access::Read).await {
-            Ok(app) => findings.extend(app.diagnose(&Bars::default()).await),
+            Ok(app) => {
+                if args.remove_secrets {
+                    findings.push(remove_secrets(&app).await);
+                }
+                findings.extend(app.diagnose(&Bars::default()).await);
+            }
             Err(error) => findings.push(Finding::of("store", Err(error))),
         }
     }
@@ -34,6 +45,17 @@ pub async fn run(context: &mut Context) -> Result<Exit> {
         findings.iter().map(line).collect()
     });
     Ok(Exit::error_if(has_failed))
+}
+
+async fn remove_secrets(app: &App) -> Finding {
+    let describe = |Removal { records, is_wiped }| match is_wiped {
+        true => Ok(format!("removed from {}", words::count(records, "record"))),
+        false => {
+            Err(Error::new("the file's old pages still hold them, as it could not be rewritten")
+                .hint("stop other faildna processes, check the free space, and run this again"))
+        }
+    };
+    Finding::of("secrets", app.remove_secrets(&Bars::default()).await.and_then(describe))
 }
 
 fn line(finding: &Finding) -> String {

@@ -181,7 +181,7 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Forget(args) => forget::run(args, context).await,
         Command::Export(_) => export::run(context).await,
         Command::Init(args) => init::run(args, context).await,
-        Command::Doctor(_) => doctor::run(context).await,
+        Command::Doctor(args) => doctor::run(args, context).await,
         Command::Demo(args) => demo::run(args, context).await,
         Command::Sync(args) => sync::run(args, context).await,
         Command::Reindex(_) => reindex::run(context).await,

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 
 /// The highest version of entry that this build understands. Each is written in the lowest that
 /// has its kind, so that an older client goes on seeing every failure.
-pub const FORMAT: i32 = 2;
+pub const FORMAT: i32 = 3;
 
 /// One immutable fact about one incident.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -100,12 +100,17 @@ pub enum Event {
     /// Goes before an entry that has signs, steps or `same_as`. A format-1 client reads that entry
     /// without them, but cannot read this one, and so grants no `use` and asks to be upgraded.
     HasSigns {},
+    /// Deletes these entries of its incident, which held secrets. Scrubbed copies go before it.
+    Redaction {
+        entries: BTreeSet<String>,
+    },
 }
 
 impl Event {
     pub const INCIDENT: &str = "incident";
     pub const FORGET: &str = "forget";
-    pub const KINDS: [&str; 17] = [
+    pub const REDACTION: &str = "redaction";
+    pub const KINDS: [&str; 18] = [
         Self::INCIDENT,
         "attempt",
         "correction",
@@ -123,6 +128,7 @@ impl Event {
         "status",
         "same_as",
         "has_signs",
+        Self::REDACTION,
     ];
 
     fn version(&self) -> i32 {
@@ -135,6 +141,7 @@ impl Event {
             | Self::Status(_)
             | Self::SameAs(_)
             | Self::HasSigns {} => 2,
+            Self::Redaction { .. } => 3,
             _ => 1,
         }
     }
@@ -161,7 +168,11 @@ impl Event {
                     || !record.same_as.is_empty()
                     || record.status == Status::Open
             }
-            Self::Alerted { .. } | Self::Cause { .. } | Self::Note(_) | Self::HasSigns {} => false,
+            Self::Alerted { .. }
+            | Self::Cause { .. }
+            | Self::Note(_)
+            | Self::HasSigns {}
+            | Self::Redaction { .. } => false,
             _ => true,
         }
     }
@@ -212,6 +223,14 @@ impl Entry {
         }
         let event = serde_json::from_str(&format!("{{\"{}\":{}}}", self.kind, self.body));
         Some(self.complete(event.ok()?))
+    }
+
+    /// The ids of the entries that it deletes, if it is a redaction.
+    pub fn redacted_ids(&self) -> BTreeSet<String> {
+        match self.event() {
+            Some(Event::Redaction { entries }) => entries,
+            _ => BTreeSet::new(),
+        }
     }
 
     /// Its event, with the fields that are kept beside the body.

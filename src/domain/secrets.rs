@@ -1,13 +1,13 @@
 //! Values that are known to be secret, and so are taken out wherever they stand. `scrub` finds
 //! the others by their looks.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
-    Environment,
+    Environment, Incident,
     scrub::{self, REDACTED},
 };
 
@@ -42,7 +42,7 @@ const FREE_TEXT: [&str; 17] = [
 ];
 
 /// The longest first, because one may hold another.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Secrets(Vec<String>);
 
 impl fmt::Debug for Secrets {
@@ -52,6 +52,29 @@ impl fmt::Debug for Secrets {
 }
 
 impl Secrets {
+    /// The secrets of a text as it was written. Reading it takes away the tags, the indentation or
+    /// the table's heading that gave them away, so they are then hidden by their value.
+    pub fn found_in(text: &str) -> Self {
+        const MOST: usize = 500;
+        let text = scrub::printable(text);
+        let mut counts = BTreeMap::<_, usize>::new();
+        for line in scrub::secrets_in(&text).into_iter().flat_map(str::lines) {
+            if counts.len() < MOST {
+                *counts.entry(line.trim()).or_default() += 1;
+            }
+        }
+        let mut secrets = Self::default();
+        for (secret, count) in counts {
+            // A password such as `checkout` must not take that word out of the whole story.
+            if scrub::is_unmistakable(secret) || text.matches(secret).count() == count {
+                // Markdown takes these for escapes and emphasis.
+                let spellings = [&[][..], &['\\'], &['\\', '*']];
+                spellings.into_iter().for_each(|marks| secrets.add(&secret.replace(marks, "")));
+            }
+        }
+        secrets
+    }
+
     pub fn add(&mut self, value: &str) {
         // Output is read line by line.
         for line in value.lines().map(str::trim) {
@@ -64,13 +87,13 @@ impl Secrets {
         self.0.sort_by_key(|known| std::cmp::Reverse(known.len()));
     }
 
-    /// Adds `value` if its name says that it is secret, or else the password of its URL.
+    /// Adds `value` if its name says that it is secret, or else the secrets in it, such as a
+    /// URL's password.
     pub fn learn(&mut self, name: &str, value: &str) {
-        if scrub::names_a_secret(name) {
+        if scrub::is_named_secret(name, value) {
             self.add(value);
-        } else if let Some((before, after)) = scrub::text(value).split_once(REDACTED) {
-            let hidden = value.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-            self.add(hidden.unwrap_or_default());
+        } else {
+            scrub::secrets_in(value).into_iter().for_each(|secret| self.add(secret));
         }
     }
 
@@ -91,6 +114,21 @@ impl Secrets {
     /// Like [`scrub::pairs`], and without the known values.
     pub fn pairs(&self, pairs: &Environment) -> Environment {
         scrub::pairs(&pairs.iter().map(|(name, value)| (name.clone(), self.hide(value))).collect())
+    }
+
+    /// Like [`scrub::json`], and without the known values.
+    pub fn json(&self, value: &mut Value) {
+        if !self.0.is_empty() {
+            self.hide_in_json(value, false);
+        }
+        scrub::json(value);
+    }
+
+    /// A stored incident as it would be stored today. An earlier version knew fewer secrets.
+    pub fn rescrubbed(&self, incident: Incident) -> Incident {
+        let Ok(mut value) = serde_json::to_value(&incident) else { return incident };
+        self.json(&mut value);
+        serde_json::from_value(value).unwrap_or(incident)
     }
 
     /// Takes the known values out of an incident, an attempt or an event. Ids are left alone.
@@ -122,7 +160,8 @@ impl Secrets {
 
     /// Takes out the known values alone.
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| without(&text, secret))
+        let present = self.0.iter().filter(|secret| text.contains(*secret));
+        present.fold(text.to_owned(), |text, secret| without(&text, secret))
     }
 }
 
@@ -175,6 +214,16 @@ mod tests {
         let record = serde_json::json!({"extras": "rotate hunter2hunter2 soon"});
         let hidden = known(&[("db_password", "hunter2hunter2")]).hide_in(record);
         assert!(!hidden.to_string().contains("hunter2"), "{hidden}");
+    }
+
+    #[test]
+    fn a_secret_is_followed_through_its_text_but_a_word_is_not() {
+        let text =
+            "<password>Xk2\\_9q</password> <pwd>tulip</pwd> <secret>checkout</secret> in checkout";
+        assert_eq!(
+            Secrets::found_in(text).hide("Xk2_9q tulip checkout"),
+            "[redacted] [redacted] checkout"
+        );
     }
 
     #[test]

@@ -62,7 +62,7 @@ impl Log {
                 stream.status_change = stream.status_change.take().max(Some(change))
             }
             Event::SameAs(said) => stream.same_as.push(said),
-            Event::HasSigns {} => {}
+            Event::HasSigns {} | Event::Redaction { .. } => {}
         }
     }
 

@@ -3,6 +3,7 @@
 mod attempts;
 mod fold;
 mod readings;
+mod redact;
 #[cfg(test)]
 mod reread_tests;
 mod retelling;
@@ -13,6 +14,7 @@ mod stream;
 mod tests;
 
 pub use fold::{Log, merge_partners};
+pub use redact::{redaction, scrubbed};
 pub use revise::{Kept, Likeness, Revision, revise};
 pub use statements::restate_symptoms;
 pub use stream::ID_SUFFIX;

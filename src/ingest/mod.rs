@@ -25,7 +25,7 @@ pub use input::{Input, walk};
 pub use time::{DateOrder, parse_time};
 
 use crate::{
-    domain::Incident,
+    domain::{Incident, Secrets},
     error::{Error, Result},
 };
 
@@ -36,6 +36,8 @@ pub struct Found {
     pub identity: Identity,
     /// The incident that this is a record of, when the document says so.
     pub retells: Option<String>,
+    /// Those of its fields as they were written. They are hidden once it has been identified.
+    pub secrets: Secrets,
 }
 
 /// How the next import will know this incident again.

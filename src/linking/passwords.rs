@@ -1,65 +1,31 @@
-//! The secrets in a shell line that are known only by their place in it.
+//! The secrets in a shell line, once the shell's own quoting has been undone.
 
 use super::shell;
-use crate::{
-    domain::scrub::{self, REDACTED},
-    lexicon::text,
-};
+use crate::domain::scrub::{self, REDACTED};
 
 const SHORTEST: usize = 4;
-/// Programs, and the word that comes before a password in their arguments.
-const MARKERS: [(&str, &str); 3] = [
-    ("redis-cli valkey-cli", "auth requirepass masterauth --pass"),
-    ("vault bao", "unseal login"),
-    ("mongo mongosh mongodump mongorestore sshpass", "-p"),
-];
-/// With one of these in a line, what `echo` prints is a password.
-const READING_ONE: [&str; 4] = ["sudo -S", "--password-stdin", "chpasswd", "--stdin"];
 
-/// Subcommands that take a user and then a password.
-const ENDING_IN_ONE: &str = "change_password add_user authenticate_user";
-
-text::patterns! {
-    IN_SQL = r"\b(?:password|identified(?: with \w+)? by)\s+'([^']+)";
-}
-
-/// `line` without the whole of each such argument, spaces and all.
+/// `line` without the whole of each argument that is a secret, spaces and all.
 pub fn without_passwords(line: &str) -> String {
-    let is_piped_in = READING_ONE.iter().any(|marker| line.contains(marker));
-    let (commands, whole) =
-        (shell::simple_commands(line), shell_words::split(line).unwrap_or_default());
-    let found = commands.iter().flat_map(|command| passwords_in(command, is_piped_in));
-    let in_sql = commands.iter().flatten().flat_map(|word| IN_SQL.captures_iter(word));
-    let in_sql = in_sql.filter_map(|found| Some(found.get(1)?.as_str()));
-    let found = found.chain(passwords_in(&whole, false)).chain(in_sql);
+    let mut commands = shell::simple_commands(line);
+    commands.extend(shell_words::split(line));
+    let found = commands.iter().flat_map(|command| passwords_in(command));
     let found = found.filter(|secret| secret.len() >= SHORTEST && !secret.starts_with('$'));
-    found.fold(line.to_owned(), |line, secret| line.replace(secret, REDACTED))
+    scrub::text(&found.fold(line.to_owned(), |line, secret| line.replace(secret, REDACTED)))
 }
 
-fn passwords_in(command: &[String], is_piped_in: bool) -> Vec<&str> {
-    let bare = shell::unwrapped(command);
-    let (program, scrubbed) = (shell::program(bare), scrub::arguments(bare));
-    let has =
-        |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
-    let is_secret = |name: &str, value: &str| scrub::named_value(name, value) == REDACTED;
-    let marks_one = |word: &str, next: &str| {
-        MARKERS.iter().any(|(programs, markers)| has(programs, program) && has(markers, word))
-            || word == "-p" && bare.iter().any(|word| word == "login")
-            || is_piped_in && has("echo printf", program)
-            || bare.iter().any(|word| word == "set") && word.contains('_') && is_secret(word, next)
-    };
-    let arguments = bare.iter().zip(bare.iter().zip(&scrubbed).skip(1));
-    let placed = arguments
-        .filter(|(before, (word, shown))| marks_one(before, word) || shown.starts_with(REDACTED));
-    let named = command.iter().filter_map(|word| word.split_once('=')).filter(|(name, value)| {
-        let name = name.trim_start_matches('-');
-        !name.contains(' ') && (name.ends_with("_AUTH") || is_secret(name, value))
+fn passwords_in(command: &[String]) -> Vec<&str> {
+    let scrubbed = command.iter().zip(scrub::arguments(command));
+    let whole = scrubbed.filter(|(_, shown)| shown == REDACTED).map(|(word, _)| word.as_str());
+    let pairs = command.iter().filter_map(|word| word.split_once('='));
+    let named = pairs.filter(|(name, value)| {
+        !name.contains(' ')
+            && (name.ends_with("_AUTH") || scrub::named_value(name, value) == REDACTED)
     });
-    let last = bare
-        .last()
-        .filter(|_| bare.iter().rev().nth(2).is_some_and(|word| has(ENDING_IN_ONE, word)));
-    let placed = placed.map(|(_, (word, _))| word).chain(last);
-    placed.map(String::as_str).chain(named.map(|(_, value)| value)).collect()
+    let inside = command.iter().flat_map(|word| scrub::secrets_in(word));
+    // A plain word may stand in the line for another reason too.
+    let inside = inside.filter(|secret| !secret.chars().all(char::is_alphabetic));
+    whole.chain(named.map(|(_, value)| value)).chain(inside).collect()
 }
 
 #[cfg(test)]

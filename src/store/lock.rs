@@ -52,7 +52,7 @@ impl Store {
         let path = self.dir.join(format!("service-{service}.lock"));
         let unusable = |error: std::io::Error| {
             Error::new(format!("cannot lock {}: {error}", path.display()))
-                .hint("check the folder's permissions and free space")
+                .hint(files::mend_writing(&error))
                 .caused_by(error)
         };
         let mut file = files::private_file(&path).map_err(unusable)?;

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Mark, Store, Text, team};
 use crate::{
-    domain::{Event, Key, words},
+    domain::{Entry, Event, Key, Secrets, words},
     error::Result,
-    history::{Log, merge_partners},
+    history::{Log, merge_partners, scrubbed},
 };
 
 /// Shorter than this, the start of a key is more likely a typing mistake.
@@ -15,16 +15,36 @@ const SHORTEST_PREFIX: usize = 4;
 impl Store {
     /// The log of these incidents, and of all that are merged with them.
     pub async fn log_of(&self, keys: impl IntoIterator<Item = Key>) -> Result<Log> {
-        let (mut log, mut read) = (Log::default(), BTreeSet::new());
+        let mut log = Log::default();
+        self.each_entry_of(keys, |entry| log.add(entry)).await?;
+        Ok(log)
+    }
+
+    /// Like [`Self::log_of`], as today's rules would have stored it. An import compares with this,
+    /// so that a secret which is now recognised is no edit, and is not copied into a new entry.
+    pub async fn scrubbed_log_of(&self, keys: impl IntoIterator<Item = Key>) -> Result<Log> {
+        let (mut log, none) = (Log::default(), Secrets::default());
+        let add = |entry: &Entry| log.add(scrubbed(entry, &none).as_ref().unwrap_or(entry));
+        self.each_entry_of(keys, add).await?;
+        Ok(log)
+    }
+
+    /// The entries of these incidents, and of all that are merged with them.
+    pub async fn each_entry_of(
+        &self,
+        keys: impl IntoIterator<Item = Key>,
+        mut visit: impl FnMut(&Entry),
+    ) -> Result<()> {
+        let mut read = BTreeSet::new();
         let mut wanted: BTreeSet<Key> = keys.into_iter().collect();
         while !wanted.is_empty() {
             self.fetch(&wanted).await;
             let entries = self.local.entries_of(&wanted).await?;
-            entries.iter().for_each(|entry| log.add(entry));
+            entries.iter().for_each(&mut visit);
             read.append(&mut wanted);
             wanted = &merge_partners(&entries) - &read;
         }
-        Ok(log)
+        Ok(())
     }
 
     /// Brings these incidents up to date in a mirror that is behind.
@@ -49,12 +69,18 @@ impl Store {
 
     /// All that the file holds.
     pub async fn whole_log(&self) -> Result<Log> {
-        let (mut log, mut page) = (Log::default(), self.local.entries_after(0).await?);
+        let mut log = Log::default();
+        self.each_entry(|entry| log.add(entry)).await?;
+        Ok(log)
+    }
+
+    pub async fn each_entry(&self, mut visit: impl FnMut(&Entry)) -> Result<()> {
+        let mut page = self.local.entries_after(0).await?;
         while let Some(&(last, _)) = page.last() {
-            page.iter().for_each(|(_, entry)| log.add(entry));
+            page.iter().for_each(|(_, entry)| visit(entry));
             page = self.local.entries_after(last).await?;
         }
-        Ok(log)
+        Ok(())
     }
 
     /// The incidents that have this id, or else whose key starts with it.

@@ -104,7 +104,9 @@ impl Known {
         });
         Ok(Self {
             log: store
-                .log_of(marked.values().flatten().cloned().chain(direct).collect::<Vec<_>>())
+                .scrubbed_log_of(
+                    marked.values().flatten().cloned().chain(direct).collect::<Vec<_>>(),
+                )
                 .await?,
             marked,
             has_named_document: batch

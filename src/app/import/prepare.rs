@@ -32,7 +32,7 @@ pub(super) enum KnownBy {
 
 impl Prepared {
     pub fn of(found: Found, input: &Input, line: usize, request: &ImportRequest) -> Result<Self> {
-        let Found { incident: mut record, identity, retells } = found;
+        let Found { incident: mut record, identity, retells, secrets } = found;
         let source = match input {
             Input::File { source, .. } => source.clone(),
             Input::Stdin => String::new(),
@@ -82,7 +82,8 @@ impl Prepared {
         }
         record.environment =
             request.environment.clone().into_iter().chain(record.environment).collect();
-        let record = scrub::record(&record)
+        // After the digests, which must not change when more secrets are recognised.
+        let record = scrub::record(&secrets.hide_in(record))
             .map_err(|error| Error::new(format!("cannot store this record: {error}")))?;
         // An export's source is the original's; the export file itself is none.
         let source = if matches!(known_by, KnownBy::Key(_)) { String::new() } else { source };

@@ -153,6 +153,7 @@ impl Report<'_> {
             identity: Identity::Document { text: self.text.to_owned(), part: self.part.to_owned() },
             incident,
             retells: self.front.get(&["faildna"]),
+            secrets: crate::domain::Secrets::found_in(self.text),
         };
         sink(Item::read_at(self.line, Ok(found)))
     }

@@ -106,7 +106,9 @@ impl Record {
             incident.symptoms = name.clone();
         }
         incident.environment = self.environment;
-        Ok(Found { identity: identity(&incident.id, setting), incident, retells: None })
+        let written: Vec<_> = self.values.iter().map(|(.., value)| value.as_str()).collect();
+        let secrets = crate::domain::Secrets::found_in(&written.join("\n;\n"));
+        Ok(Found { identity: identity(&incident.id, setting), incident, retells: None, secrets })
     }
 
     fn title_and_symptoms(&self) -> (&str, &str) {

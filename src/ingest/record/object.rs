@@ -44,7 +44,7 @@ pub fn from_json(value: &Value, context: &Context, order: Option<DateOrder>) -> 
         let has_id = !incident.id.is_empty();
         let identity =
             if has_id { Identity::Id { scope: String::new() } } else { Identity::Fields };
-        return Ok(Found { incident, identity, retells: None });
+        return Ok(Found { incident, identity, retells: None, secrets: Default::default() });
     }
     let names: Vec<_> = object.keys().map(|key| plain(key)).collect();
     let is_native = names.iter().any(|name| name == "symptoms" || name == "attempts");

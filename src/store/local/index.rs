@@ -107,10 +107,11 @@ impl Local {
 
     /// Vectors whose text is unchanged are kept.
     pub async fn rebuild_index(&self) -> Result<()> {
-        self.explained(async {
+        let has_redacted = self.explained(async {
             let mut db = self.write().await?;
             let clear = "DELETE FROM marks; DELETE FROM cards; DELETE FROM shelves; DELETE FROM vectors WHERE length(data) = 0";
             sqlx::raw_sql(clear).execute(&mut *db).await?;
+            let has_redacted = log::redact_all(&mut db).await?;
             let mut page = log::page(&mut db, 0).await?;
             while let Some(&(last, _)) = page.last() {
                 let derived: Vec<_> = page.iter().map(|(_, entry)| Derived::of(entry)).collect();
@@ -119,8 +120,11 @@ impl Local {
             }
             sqlx::raw_sql("DELETE FROM vectors WHERE text NOT IN (SELECT text FROM cards)").execute(&mut *db).await?;
             mark_current(&mut db).await?;
-            db.commit().await
-        })
-        .await
+            db.commit().await.map(|()| has_redacted)
+        });
+        if has_redacted.await? {
+            self.finish_wipe().await?;
+        }
+        Ok(())
     }
 }

@@ -83,10 +83,16 @@ impl Local {
         let added = self.explained(async {
             let mut db = self.write().await?;
             let added = insert(&mut db, entries, derived, shared).await?;
-            db.commit().await.map(|()| added)
+            let redactions = select_entries!(
+                "WHERE incident IN (SELECT value FROM json_each(?)) AND kind = 'redaction'"
+            );
+            let incidents = json(entries.iter().map(|entry| &entry.incident));
+            let redactions = redactions.bind(incidents).fetch_all(&mut *db).await?;
+            let has_redacted = redact(&mut db, &redactions).await?;
+            db.commit().await.map(|()| (added, has_redacted))
         });
-        let added = added.await?;
-        if entries.iter().any(|entry| entry.kind == Event::FORGET) {
+        let (added, has_redacted) = added.await?;
+        if has_redacted || entries.iter().any(|entry| entry.kind == Event::FORGET) {
             self.finish_wipe().await?;
         }
         Ok(added)
@@ -278,8 +284,31 @@ async fn wipe(db: &mut SqliteConnection, incidents: &[&Key]) -> sqlx::Result<()>
     let delete = "DELETE FROM entries WHERE incident IN (SELECT value FROM json_each(?)) AND kind <> 'forget' RETURNING position";
     let positions: Vec<i64> =
         sqlx::query_scalar(delete).bind(json(incidents)).fetch_all(&mut *db).await?;
+    erase(db, &positions).await
+}
+
+/// Deletes the entries that `redactions` name. Returns whether there were any.
+async fn redact(db: &mut SqliteConnection, redactions: &[SqliteRow]) -> sqlx::Result<bool> {
+    let delete = "DELETE FROM entries WHERE id IN (SELECT value FROM json_each(?)) AND +incident = ? RETURNING position";
+    let mut positions: Vec<i64> = Vec::new();
+    for redaction in redactions.iter().map(entry) {
+        let redaction = redaction?;
+        let delete = sqlx::query_scalar::<_, i64>(delete).bind(json(redaction.redacted_ids()));
+        positions.extend(delete.bind(redaction.incident.as_str()).fetch_all(&mut *db).await?);
+    }
+    erase(db, &positions).await.map(|()| !positions.is_empty())
+}
+
+/// An older version keeps a redaction that it has synced, and the entries that it names too.
+pub(super) async fn redact_all(db: &mut SqliteConnection) -> sqlx::Result<bool> {
+    let redactions = select_entries!("WHERE kind = 'redaction'").fetch_all(&mut *db).await?;
+    redact(db, &redactions).await
+}
+
+/// Removes what is left of the deleted entries at `positions`.
+async fn erase(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
     if !positions.is_empty() {
-        index::remove(db, &positions).await?;
+        index::remove(db, positions).await?;
         state::set(db, WIPE_PENDING, "").await?;
     }
     Ok(())

@@ -15,7 +15,10 @@ pub use open::Access;
 use sqlx::{Sqlite, SqlitePool, Transaction};
 pub(super) use state::{Bookmark, Checkpoint};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    files,
+};
 
 #[derive(Clone)]
 pub(super) struct Local {
@@ -66,15 +69,23 @@ const FULL: u32 = 13;
 const CANNOT_OPEN: u32 = 14;
 const NOT_A_DATABASE: u32 = 26;
 
+const FREE_SPACE: &str = "free some space, then try again; what was stored is safe";
+
 fn explain(error: sqlx::Error, path: &Path) -> Error {
     let said = error
         .as_database_error()
         .map_or_else(|| error.to_string(), |error| error.message().to_owned());
+    // On a full disk the file is opened read-only, so SQLite's own word misleads.
+    if let Some(FULL | IO_ERROR | READ_ONLY | CANNOT_OPEN) = code(&error)
+        && let Some(Err(why)) = path.parent().map(files::check_room)
+        && files::is_disk_full(&why)
+    {
+        let message =
+            format!("the memory {} cannot be written: the disk is full ({why})", path.display());
+        return Error::new(message).hint(FREE_SPACE).caused_by(error);
+    }
     let (what, hint) = match code(&error) {
-        Some(FULL | IO_ERROR) => (
-            "cannot be written; is the disk full?",
-            "free some space, then try again; what was stored is safe",
-        ),
+        Some(FULL | IO_ERROR) => ("cannot be written; is the disk full?", FREE_SPACE),
         Some(READ_ONLY | CANNOT_OPEN) => {
             ("is read-only or cannot be opened", "check its permissions, or set FAILDNA_DATA_DIR")
         }

@@ -148,6 +148,6 @@ async fn migrate(connection: &mut SqliteConnection) -> sqlx::Result<()> {
 
 fn unreachable_folder(path: &Path, error: std::io::Error) -> Error {
     Error::new(format!("cannot keep the memory at {}: {error}", path.display()))
-        .hint("check the folder's permissions and free space, or set FAILDNA_DATA_DIR")
+        .hint(files::mend_writing(&error))
         .caused_by(error)
 }

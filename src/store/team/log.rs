@@ -85,6 +85,7 @@ pub async fn push(
         let wipe = "DELETE FROM faildna.entries WHERE incident = ANY($1) AND kind <> 'forget' RETURNING id";
         dead.extend(sqlx::query_scalar::<_, String>(wipe).bind(buried).fetch_all(&mut *db).await?);
     }
+    dead.extend(redact(&mut db, &column(|entry| entry.incident.as_str())).await?);
     remove_index_rows(&mut db, &dead).await?;
 
     let sequence = previous + added.len() as i64;
@@ -94,6 +95,15 @@ pub async fn push(
     let token = sqlx::query_scalar(advance).bind(sequence).fetch_one(&mut *db).await?;
     db.commit().await?;
     Ok(Pushed { previous, latest: Checkpoint { sequence, token }, added: added.len() })
+}
+
+/// Deletes what the redactions of these incidents name, even if a host has just offered it again.
+async fn redact(db: &mut PgConnection, incidents: &[&str]) -> sqlx::Result<Vec<String>> {
+    let delete = "DELETE FROM faildna.entries e USING (
+            SELECT incident, json_array_elements_text(body::json -> 'entries') AS id
+            FROM faildna.entries WHERE kind = 'redaction' AND incident = ANY($1)
+        ) named WHERE e.id = named.id AND e.incident = named.incident RETURNING e.id";
+    sqlx::query_scalar(delete).bind(incidents).fetch_all(db).await
 }
 
 async fn put_index_rows(db: &mut PgConnection, rows: &[(&Entry, &Indexed)]) -> sqlx::Result<()> {
