@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-fn stored_bytes(sandbox: &Sandbox) -> String {
+pub fn stored_bytes(sandbox: &Sandbox) -> String {
     let files = std::fs::read_dir(sandbox.path("data")).unwrap();
     files
         .map(|file| {

@@ -22,6 +22,8 @@ pub enum Takes {
     Behind(&'static str, char),
     /// As the argument with this number after a subcommand or flag.
     Argument(&'static str, usize),
+    /// As its first argument that is no flag.
+    First,
     /// Printed into a program that reads a secret.
     Piped,
 }
@@ -51,7 +53,7 @@ const MONGO: &str = "mongo mongosh mongodump mongorestore mongoexport mongoimpor
 const REDIS: &str = "redis-cli valkey-cli keydb-cli redis-benchmark";
 
 #[rustfmt::skip]
-pub const RULES: [Rule; 23] = [
+pub const RULES: [Rule; 29] = [
     rule(MYSQL, "", Takes::Joined("-p"), "mysql -u root -p«swordfish» shop"),
     rule("mysqladmin", "", Takes::Argument("password", 1), "mysqladmin password «swordfish»"),
     rule(MONGO, "", Takes::After("-p"), "mongosh -u app -p «swordfish» shop"),
@@ -73,6 +75,12 @@ pub const RULES: [Rule; 23] = [
         "sqlcmd -U sa -P «swordfish»"),
     rule("snmpwalk snmpget", "", Takes::After("-c -A -X"), "snmpwalk -v2c -c «swordfish» switch"),
     rule("openssl", "enc", Takes::After("-k"), "openssl enc -d -k «swordfish»"),
+    rule("openssl", "", Takes::After("-pass -passin -passout"), "openssl rsa -passin «pass:swordfish»"),
+    rule("ConvertTo-SecureString", "", Takes::First, "ConvertTo-SecureString '«swordfish»' -Force"),
+    rule("snmp-server", "", Takes::After("community"), "snmp-server community «swordfish» RO"),
+    rule("setuser", "", Takes::Joined(">"), "ACL SETUSER app on >«swordfish» ~*"),
+    rule("stats", "", Takes::Behind("auth", ':'), "stats auth admin:«swordfish»"),
+    rule("mc", "alias", Takes::Argument("set", 4), "mc alias set s3 http://minio admin «swordfish»"),
     rule("gh", "secret", Takes::After("-b --body"), "gh secret set DSN --body «swordfish»"),
     rule("vault bao", "", Takes::Argument("login unseal", 1), "vault operator unseal «Zq8x1Lm4»"),
     rule("rabbitmqctl", "", Takes::Argument("add_user change_password authenticate_user", 2),
@@ -111,6 +119,7 @@ impl Rule {
             Takes::Argument(subcommands, number) => {
                 Vec::from_iter(argument(&words, subcommands, number))
             }
+            Takes::First => Vec::from_iter(words.into_iter().find(|word| !word.starts_with('-'))),
             Takes::Piped => {
                 let readers =
                     ["sudo -S", "--password-stdin", "chpasswd", "--stdin", "--with-token"];
@@ -119,7 +128,9 @@ impl Rule {
                 Vec::from_iter(words.last().copied().filter(|_| is_read))
             }
         };
-        found.retain(|value| !values::is_stand_in(value) && !values::is_filler(value));
+        found.retain(|value| {
+            !values::is_stand_in(value) && !values::is_filler(value) && !values::is_location(value)
+        });
         found.into_iter().map(unquoted).collect()
     }
 }
@@ -163,7 +174,7 @@ fn flag_values<'a>(words: &[&'a str], flags: &str, may_be_apart: bool) -> Vec<&'
     let value_at = |(at, word): (usize, &&'a str)| {
         let joined = flags.split(' ').find_map(|flag| {
             let rest = word.strip_prefix(flag)?;
-            rest.strip_prefix('=').or((flag.len() == 2 || rest.is_empty()).then_some(rest))
+            rest.strip_prefix('=').or((flag.len() <= 2 || rest.is_empty()).then_some(rest))
         })?;
         let next = words.get(at + 1).filter(|next| may_be_apart && !next.starts_with('-'));
         if joined.is_empty() { next.copied() } else { Some(unquoted(joined)) }

@@ -1,12 +1,13 @@
 //! Takes secrets and terminal control codes out of text, before it is stored, shown or sent.
 //!
 //! `names` tells what a name says and `values` what a value looks like. The rules in `named`,
-//! `tables`, `layouts`, `commands` and `tokens` find the two, and `search` runs them.
+//! `prose`, `tables`, `layouts`, `commands` and `tokens` find the two, and `search` runs them.
 
 mod commands;
 mod layouts;
 mod named;
 mod names;
+mod prose;
 mod scan;
 mod search;
 mod tables;

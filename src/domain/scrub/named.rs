@@ -3,6 +3,7 @@
 use super::{
     Example,
     names::{self, FOREIGN_PASSWORDS, Says},
+    prose,
     scan::{self, NEAR, Place, Value, head, listed, skip_blanks, strip_any, take, take_last},
     tables,
     values::{self, Binding, Look},
@@ -14,7 +15,7 @@ const SCHEMES: &str = "basic bearer token apikey api-key key negotiate ntlm oaut
 
 type Find = for<'a> fn(&Name<'a>) -> Vec<&'a str>;
 
-pub const RULES: [(Example, Find); 15] = [
+pub const RULES: [(Example, Find); 18] = [
     ("SECRET_KEY_BASE=«f3a9c1» rails s", |name| Vec::from_iter(separated(name))),
     ("passphrase: «purple monkey dishwasher»", |name| Vec::from_iter(phrase(name))),
     ("password: |\n  «swordfish»\nport: 5432", |name| Vec::from_iter(below(name))),
@@ -24,12 +25,15 @@ pub const RULES: [(Example, Find); 15] = [
     ("login --password «swordfish» --user app", |name| Vec::from_iter(flag(name))),
     ("ALTER ROLE app PASSWORD '«swordfish»'", |name| Vec::from_iter(beside(name))),
     ("machine db login app password «swordfish»", |name| Vec::from_iter(directive(name))),
-    ("the password for staging is «hunter22», sorry", |name| Vec::from_iter(sentence(name))),
+    ("the password for staging is «hunter22», sorry", |name| Vec::from_iter(prose::sentence(name))),
     ("Cookie: theme=dark; sid=«a81x»", cookies),
     ("| Password | «swordfish» |", |name| Vec::from_iter(tables::next_cell(name))),
     ("user | password\n-----+-----\napp | «swordfish»", tables::column),
     ("INSERT INTO u (name, password) VALUES ('app', '«swordfish»')", tables::inserted),
-    ("Password (prod): «hunter22»", |name| Vec::from_iter(after_remark(name))),
+    ("Password (prod): «hunter22»", |name| Vec::from_iter(prose::after_remark(name))),
+    ("the creds are admin / «Xk29fj!q»", prose::jumbles_after),
+    ("<entry key='db.password'>«swordfish»</entry>", |name| Vec::from_iter(attribute(name))),
+    ("{'value': '«swordfish»', 'name': 'DB_PASSWORD'}", |name| Vec::from_iter(value_then_name(name))),
 ];
 
 /// A name that speaks of a secret, where it stands.
@@ -56,9 +60,9 @@ impl<'a> Name<'a> {
         let end = head(after, after.char_indices().take_while(is_inside).count());
         let mut place = stem.at(stem.at(start).through(end).trim_end_matches(['.', '-', '_']));
         let earlier = place.before().strip_suffix([' ', '\\']).unwrap_or_default();
-        let kind = take_last(earlier, |c| c.is_ascii_alphanumeric());
+        let kind = take_last(earlier, |c| scan::is_name_char(c) || c == '=');
         // `API key` is one name.
-        if listed("key _key", place.text) && !kind.is_empty() {
+        if listed("key _key", place.text) && !kind.is_empty() && !kind.contains(['-', '=']) {
             let both = stem.at(stem.at(kind).through(place.text));
             place = if names::says(both.text) == Some(Says::Perhaps) { place } else { both };
         }
@@ -70,11 +74,15 @@ impl<'a> Name<'a> {
     }
 
     /// The secret with which `text` starts, if it is one.
-    fn value_in(&self, text: &'a str, binding: Binding) -> Option<&'a str> {
+    pub fn value_in(&self, text: &'a str, binding: Binding) -> Option<&'a str> {
         self.secret(Value::read(text), binding)
     }
 
-    fn secret(&self, value: Value<'a>, binding: Binding) -> Option<&'a str> {
+    pub fn secret(&self, value: Value<'a>, binding: Binding) -> Option<&'a str> {
+        // `Bearer realm="shop"` asks for one.
+        if value.text.ends_with('=') && value.rest.starts_with('"') && values::look(value.text.trim_end_matches('=')) <= Look::Word {
+            return None;
+        }
         let (first, rest) = take(value.text, |c| c.is_ascii_alphabetic() || c == '-');
         let is_header = self.has_part("authorization auth bearer token");
         let after_first = skip_blanks(self.place.at(rest).onwards());
@@ -148,14 +156,15 @@ fn separator(text: &str) -> Option<(bool, &str)> {
 }
 
 /// `**Password:** x` closes its emphasis after the colon.
-fn after_emphasis(text: &str) -> &str {
+pub fn after_emphasis(text: &str) -> &str {
     let closed = strip_any(text, &["**", "__", "*", "_", "</b>", "</strong>"]);
     closed.filter(|rest| rest.starts_with([' ', '\n'])).unwrap_or(text)
 }
 
 /// Past what wraps a value in a list, an option or a byte string.
 fn unwrapped(text: &str) -> &str {
-    let inner = strip_any(text, &["[]string{", "[", "Some(", "b", "u", "N", "E", "@"]);
+    let calls = ["Some(", "crypt(", "md5(", "password(", "SecretStr("];
+    let inner = strip_any(text, &calls).or(strip_any(text, &["[]string{", "[", "<<", "b", "u", "N", "E", "@"]));
     let is_wrapped = |inner: &&str| {
         scan::opening_quote(skip_blanks(inner)).is_some()
             || text.starts_with('[') && listed(SCHEMES, take(inner, char::is_alphabetic).0)
@@ -250,18 +259,41 @@ fn name_then_value<'a>(name: &Name<'a>) -> Option<&'a str> {
     }
 }
 
+/// The same pair in the other order, within one object.
+fn value_then_name<'a>(name: &Name<'a>) -> Option<&'a str> {
+    let before = name.place.before();
+    let object = before.rsplit(['{', '<']).next()?.rsplit("- ").next()?;
+    let mut earlier = scan::words(object);
+    let first = earlier.next().filter(|word| listed("value", word))?;
+    earlier.next_back().filter(|word| listed("name key", word))?;
+    let rest = name.place.at(first).after();
+    let (_, rest) = separator(scan::opening_quote(rest).map_or(rest, |(_, rest)| rest))?;
+    name.value_in(skip_blanks(rest), Binding::Assigned)
+}
+
+/// The name is in an attribute, and the value is the element's text.
+fn attribute<'a>(name: &Name<'a>) -> Option<&'a str> {
+    let (after, _) = Some(name.after_closing()).filter(|(_, is_quoted)| *is_quoted)?;
+    let (value, rest) = take(head(after.strip_prefix('>')?, NEAR), |c| c != '<');
+    // A form's label or heading repeats the name.
+    let is_value = rest.starts_with("</") && !value.contains(' ') && !listed("password", value);
+    (is_value && name.hides(Binding::Assigned, value)).then_some(value)
+}
+
 /// `setPassword("x")`, or the second of a pair such as `["Authorization", "Basic x"]`.
 fn argument<'a>(name: &Name<'a>) -> Option<&'a str> {
     let (after, is_quoted) = name.after_closing();
-    let rest = after.strip_prefix(if is_quoted { ',' } else { '(' })?;
-    let value = Value::quoted(rest.trim_start())?;
+    let is_erlang = name.place.before().ends_with('{');
+    let rest = after.strip_prefix(if is_quoted || is_erlang { ',' } else { '(' })?;
+    let value = Value::quoted(unwrapped(rest.trim_start()))?;
     let opening = name.place.before().trim_end_matches(['"', '\'', '\\']);
     // Any two names may follow each other in a list of fields.
     let is_setting = match is_quoted {
         true => opening.ends_with('(') && name.place.text.contains(['_', '.']),
         false => name.says == Says::Password && !name.has_part("get read getpass"),
     };
-    name.secret(value, if is_setting { Binding::Assigned } else { Binding::Loose })
+    let binding = if is_setting { Binding::Assigned } else { Binding::Loose };
+    name.secret(value, binding).filter(|_| is_quoted || name.says > Says::Perhaps)
 }
 
 fn element<'a>(name: &Name<'a>) -> Option<&'a str> {
@@ -281,9 +313,10 @@ fn element<'a>(name: &Name<'a>) -> Option<&'a str> {
 
 fn flag<'a>(name: &Name<'a>) -> Option<&'a str> {
     let (after, is_quoted) = name.after_closing();
-    // In a list of arguments: `"--password", "x"`.
-    let rest =
-        if is_quoted { after.strip_prefix(',')? } else { name.place.after().strip_prefix(' ')? };
+    // In a list of arguments, in JSON or YAML.
+    let listed_next = after.strip_prefix('\n').and_then(|next| skip_blanks(next).strip_prefix("- "));
+    let spaced = || if is_quoted { after.strip_prefix(',') } else { name.place.after().strip_prefix(' ') };
+    let rest = listed_next.or_else(spaced)?;
     let value = Value::read(skip_blanks(rest));
     let is_pair = value.text.trim_end_matches('=').contains('=') && name.says < Says::Password;
     let is_flag = name.place.text.starts_with('-') && !value.text.starts_with('-') && !is_pair;
@@ -324,57 +357,6 @@ fn directive<'a>(name: &Name<'a>) -> Option<&'a str> {
     let is_value = !value.text.starts_with(['=', ':', '|', '-']);
     let is_directive = is_netrc || is_setting && is_stated && value.is_last();
     name.secret(value, Binding::Assigned).filter(|_| is_directive && is_value)
-}
-
-/// `the password is x`, `changed the token for ci to x`.
-fn sentence<'a>(name: &Name<'a>) -> Option<&'a str> {
-    const CHANGES: &str = "changed change reset set rotated rotate updated update setting";
-    let after = name.after_closing().0;
-    if let Some(rest) = strip_any(after, &["是", "为", "為", "は"]) {
-        return name.value_in(skip_blanks(rest), Binding::Loose);
-    }
-    let words: Vec<_> = scan::first_line(after.strip_prefix(' ')?).split(' ').take(9).collect();
-    let has_subject = words.first().is_some_and(|word| listed("for of on from", word));
-    let is_change = || {
-        let around = scan::words(name.place.line_before()).rev().take(5);
-        around.chain(words.iter().copied().take(3)).any(|word| listed(CHANGES, word))
-    };
-    let mut is_announced = false;
-    for word in &words {
-        let plain = word.trim_end_matches(':');
-        if listed("is was ist lautet es est é", plain) || listed("to from", plain) && is_change() {
-            is_announced = true;
-        } else if listed("now still just actually currently has been", plain)
-            || listed(CHANGES, plain)
-        {
-            continue;
-        } else if std::mem::take(&mut is_announced) {
-            let value = Value::read(name.place.at(word).onwards());
-            let is_literal = value.is_quoted && name.says == Says::Password;
-            let secret =
-                name.secret(value, if is_literal { Binding::Field } else { Binding::Loose });
-            // `changed the password from x to y` has two.
-            let next =
-                value.rest.strip_prefix(" to ").and_then(|to| name.value_in(to, Binding::Loose));
-            return secret
-                .map(|first| name.place.at(first).through(next.unwrap_or(first)))
-                .or(next);
-        } else if !has_subject || word.ends_with(['.', ',', ';']) {
-            break;
-        }
-    }
-    None
-}
-
-/// `Password (prod): x`, `password for admin: x`.
-fn after_remark<'a>(name: &Name<'a>) -> Option<&'a str> {
-    let after = name.place.after();
-    strip_any(after, &[" (", " for ", " of "]).filter(|_| name.says >= Says::Secret)?;
-    let (remark, _) = head(scan::first_line(after), 50).split_once(':')?;
-    let rest =
-        after_emphasis(name.place.at(remark).after().strip_prefix(':')?).strip_prefix(' ')?;
-    let is_message = scan::words(remark).any(values::is_trouble);
-    name.value_in(skip_blanks(rest), Binding::Loose).filter(|_| !is_message)
 }
 
 fn cookies<'a>(name: &Name<'a>) -> Vec<&'a str> {

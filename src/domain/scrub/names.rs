@@ -39,12 +39,12 @@ const PASSWORD_ENDS: &str = "password passwd passphrase passcode passwort pass p
     masterauth";
 const NO_PASSWORDS: &str = "bypass compass surpass overpass underpass trespass encompass askpass \
     pgpass lastpass multipass nopasswd htpasswd chpasswd oldpwd";
-const SECRET_ENDS: &str = "secret token credential credentials creds";
+const SECRET_ENDS: &str = "secret token credential credentials cred creds";
 /// Before `key`, these make it a secret.
-const SECRET_KEYS: &str = "api access secret private priv account master encryption encrypt \
-    signing license licence app application client auth service integration subscription shared \
-    session admin write hmac storage webhook deploy ssh tls ssl gossip unseal recovery consumer \
-    aes jwt role root sas ingest";
+const SECRET_KEYS: &str = "api access secret private priv master encryption encrypt signing \
+    license licence auth hmac gossip unseal aes jwt sas";
+const LIKELY_KEYS: &str = "account app application client service integration subscription shared \
+    session admin write storage webhook deploy ssh tls ssl recovery consumer role root ingest";
 const PLAIN_KEYS: &str = "cache partition idempotency idempotence primary foreign public pub group \
     dedup deduplication object row sort issue s3 shard hash host project lock message incident \
     alert correlation unique index kms site publishable redis";
@@ -82,6 +82,11 @@ pub fn parts(name: &str) -> Vec<&str> {
         parts.extend(word.get(start..));
     }
     parts
+}
+
+/// Whether `word` names a fact about a secret, such as its `id` or its `file`.
+pub fn is_fact(word: &str) -> bool {
+    parts(word).last().is_some_and(|last| listed(FACTS, last)) && !listed("user username at", word)
 }
 
 pub fn says(name: &str) -> Option<Says> {
@@ -122,6 +127,7 @@ fn stem_says(previous: &str, part: &str) -> Option<Says> {
         _ if ends_in(PASSWORD_ENDS) => Says::Password,
         _ if ends_in(SECRET_ENDS) => Says::Secret,
         (_, Some(kind)) if listed(SECRET_KEYS, kind) => Says::Secret,
+        (_, Some(kind)) if listed(LIKELY_KEYS, kind) => Says::Likely,
         (_, Some(kind)) if listed(PLAIN_KEYS, kind) => return None,
         (_, Some(_)) => Says::Perhaps,
         _ if ends_in("sessionid sessid") => Says::Perhaps,

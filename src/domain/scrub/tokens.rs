@@ -87,7 +87,7 @@ pub fn find(prefix: Place<'_>, body: Body, least: usize) -> Option<&str> {
         c.is_ascii_alphanumeric()
             || match body {
                 Body::Plain => "_-".contains(c),
-                Body::Dotted => "_-.".contains(c),
+                Body::Dotted => "_-.=".contains(c),
                 Body::Capitals => false,
                 Body::Base64 => "+/=_".contains(c),
                 Body::Hash => "$./+=,:".contains(c),

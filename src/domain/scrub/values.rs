@@ -129,10 +129,10 @@ pub fn look(value: &str) -> Look {
     if is_numbered && !has_symbol && !is_uuid(value) {
         let is_complaint = pieces.iter().any(|piece| is_trouble(piece));
         if is_complaint { Look::Harmless } else { Look::NumberedName }
-    } else if !is_phrase && is_random(value) {
-        Look::Random
     } else if is_error_code(value) {
         Look::Harmless
+    } else if !is_phrase && is_random(value) {
+        Look::Random
     } else {
         Look::Mixed
     }
@@ -166,7 +166,7 @@ pub fn is_stand_in(value: &str) -> bool {
 }
 
 /// Where a secret is kept, or the code that fetches it.
-fn is_location(value: &str) -> bool {
+pub fn is_location(value: &str) -> bool {
     let is_path = strip_any(value, &["/", "./", "../", "~/"]).is_some_and(|path| {
         let folder = take(path.trim_start_matches('.'), |c| !"/.-_".contains(c)).0;
         is_wordy(folder) && !path.contains(['+', '='])
@@ -175,10 +175,15 @@ fn is_location(value: &str) -> bool {
     let is_call = !callee.is_empty()
         && scan::words(callee).all(is_wordy)
         && arguments.strip_prefix(['(', '[']).is_some_and(|inner| {
-            inner.is_empty() || inner.ends_with([')', ']']) && scan::words(inner).all(is_wordy)
+            scan::words(inner).all(|word| is_wordy(word) || word.len() == 1) && !inner.contains(['!', '@', '#'])
         });
     let stores = ["arn:", "vault:", "ssm:", "file:", "env:", "ref+", "projects/", "C:\\"];
-    is_path || is_call || arguments.starts_with("//") || strip_any(value, &stores).is_some()
+    let is_url = callee.ends_with(':') && arguments.starts_with("//");
+    let folders = value.rsplit_once('/').map_or("", |(folders, _)| folders);
+    let is_filed = folders.contains('/')
+        && !value.contains(|c: char| c.is_ascii_punctuation() && !"/-_.:".contains(c))
+        && folders.split('/').take(2).all(|name| name.len() > 1 && !name.contains(char::is_uppercase));
+    is_path || is_filed || is_call || is_url || strip_any(value, &stores).is_some()
 }
 
 /// `parts` are all words.
@@ -190,7 +195,6 @@ fn is_said_of_a_secret(value: &str, parts: &[&str]) -> bool {
         || is_field
         || listed("your insert replace not no", first)
         || is_constant && (value.contains('_') && names::says(value).is_some() || is_errno(value))
-        || value.matches('/').count() > 1
         || listed(TERMS, first)
 }
 
@@ -249,6 +253,30 @@ fn is_random(value: &str) -> bool {
         })
         .count();
     is_uuid(value) || longest >= LONG || value.len() >= SHORTEST && changes * 4 >= value.len()
+}
+
+/// Letters and digits that make no word, name, id or time, so that little else needs to be known.
+pub fn is_jumble(value: &str) -> bool {
+    let has = |test: fn(char) -> bool| value.contains(test);
+    let has_symbol = value.contains(['!', '@', '#', '$', '%', '^', '&', '*']) && !is_address(value);
+    // `OAuth2Client` and `Route53Resolver` are words around a number.
+    let runs = || value.split(|c: char| !c.is_alphabetic()).flat_map(names::parts);
+    let is_made_of_words = runs().map(str::len).sum::<usize>() >= runs().count() * 3;
+    let is_leet = value.as_bytes().windows(4).any(|four| {
+        matches!(four, [a, b'0'..=b'9', b'a'..=b'z', b'a'..=b'z'] if a.is_ascii_alphabetic())
+    });
+    let is_cased = has(char::is_uppercase) && has(char::is_lowercase);
+    value.len() >= 8
+        && has(char::is_numeric)
+        && (has_symbol || is_cased && (is_leet || !is_made_of_words))
+        && !value.trim_end_matches('=').contains('=')
+        && look(value) >= Look::Mixed
+}
+
+/// `app@db1.example.com`, `shop#412`.
+fn is_address(value: &str) -> bool {
+    let (_, after) = value.split_once(['@', '#']).unwrap_or_default();
+    !value.contains(char::is_uppercase) && !after.is_empty() && after.chars().all(scan::is_name_char)
 }
 
 /// The text that `value` is the Base64 of.
