@@ -185,7 +185,7 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
         Command::Doctor(doctor::Args { wait_for: Some(section), .. }) => {
             loading::wait_for(&section, context).await
         }
-        Command::Doctor(_) => doctor::run(context).await,
+        Command::Doctor(args) => doctor::run(args, context).await,
         Command::Demo(args) => demo::run(args, context).await,
         Command::Sync(args) => sync::run(args, context).await,
         Command::Reindex(_) => reindex::run(context).await,

@@ -37,7 +37,7 @@ pub(super) enum KnownBy {
 
 impl Prepared {
     pub fn of(found: Found, input: &Input, line: usize, request: &ImportRequest) -> Result<Self> {
-        let Found { incident: mut record, identity, retells } = found;
+        let Found { incident: mut record, identity, retells, secrets } = found;
         let source = input.source().to_owned();
         if record.source == source {
             record.source.clear();
@@ -52,7 +52,7 @@ impl Prepared {
         let known_by = match identity {
             _ if !record.key.is_empty() => KnownBy::Key(checked_key(&record)?),
             Identity::Changed { now, former } => {
-                let found = Found { incident: record, identity: *now, retells };
+                let found = Found { incident: record, identity: *now, retells, secrets };
                 let formerly = Self::of(*former, input, line, request).ok().map(Box::new);
                 return Ok(Self { formerly, ..Self::of(found, input, line, request)? });
             }
@@ -93,7 +93,8 @@ impl Prepared {
         }
         record.environment =
             request.environment.clone().into_iter().chain(record.environment).collect();
-        let record = scrub::record(&record)
+        // After the digests, which must not change when more secrets are recognised.
+        let record = scrub::record(&secrets.hide_in(record))
             .map_err(|error| Error::new(format!("cannot store this record: {error}")))?;
         // An export's source is the original's; the export file itself is none.
         let source = if matches!(known_by, KnownBy::Key(_)) { String::new() } else { source };

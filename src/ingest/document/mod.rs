@@ -173,6 +173,7 @@ impl Report<'_> {
             },
             incident,
             retells: self.front.get(&["faildna"]),
+            secrets: crate::domain::Secrets::found_in(self.text),
         };
         sink(Item::read_at(self.line, Ok(found)))
     }

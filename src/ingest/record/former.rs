@@ -96,7 +96,7 @@ impl Former {
             identity if identity == identity_now && id == id_now => None,
             identity => {
                 let incident = Incident { id, ..Incident::default() };
-                Some(Found { incident, identity, retells: None })
+                Some(Found { incident, identity, retells: None, secrets: Default::default() })
             }
         }
     }

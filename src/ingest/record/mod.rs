@@ -169,7 +169,9 @@ impl Record {
         }
         let identity = self.identity(setting);
         (incident.environment, incident.signs) = (self.environment, self.signs);
-        Ok(Found { identity, incident, retells: None })
+        let written: Vec<_> = self.values.iter().map(|(.., value)| value.as_str()).collect();
+        let secrets = crate::domain::Secrets::found_in(&written.join("\n;\n"));
+        Ok(Found { identity, incident, retells: None, secrets })
     }
 
     fn title_and_symptoms(&self) -> (&str, &str) {
