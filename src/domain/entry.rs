@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 
 /// The highest version of entry that this build understands. Each is written in the lowest that
 /// has its kind, so that an older client goes on seeing every failure.
-pub const FORMAT: i32 = 3;
+pub const FORMAT: i32 = 2;
 
 /// One immutable fact about one incident.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -140,8 +140,8 @@ impl Event {
             | Self::Note(_)
             | Self::Status(_)
             | Self::SameAs(_)
-            | Self::HasSigns {} => 2,
-            Self::Redaction { .. } => 3,
+            | Self::HasSigns {}
+            | Self::Redaction { .. } => 2,
             _ => 1,
         }
     }

@@ -7,7 +7,8 @@ use crate::{privacy::stored_bytes, support::Sandbox};
 #[track_caller]
 fn assert_stores_none(sandbox: &Sandbox, secrets: &[&str]) {
     let stored = stored_bytes(sandbox);
-    let leaked: Vec<_> = secrets.iter().filter(|one| stored.contains(&one.to_lowercase())).collect();
+    let leaked: Vec<_> =
+        secrets.iter().filter(|one| stored.contains(&one.to_lowercase())).collect();
     assert!(leaked.is_empty(), "{leaked:?} in {:#?}", sandbox.export());
 }
 
@@ -29,7 +30,8 @@ fn a_secret_in_a_record_is_not_stored() {
     }
 }
 
-const PASTED: &str = "Mail stopped going out. The relay had <password>heronwing</password> in its config.
+const PASTED: &str =
+    "Mail stopped going out. The relay had <password>heronwing</password> in its config.
 
 **Password:** stoatpaw
 
@@ -52,10 +54,13 @@ The relay expected -----BEGIN PRIVATE KEY----- in that file. Restarting the rela
 #[test]
 fn a_secret_that_only_its_markup_gave_away_is_not_stored() {
     let ticket = format!("Summary,Description\nMail is stuck,\"{PASTED}\"\n");
-    for (file, text) in [("mail.md", format!("# Mail outage, 2026-03-01\n\n{PASTED}")), ("mail.csv", ticket)] {
+    for (file, text) in
+        [("mail.md", format!("# Mail outage, 2026-03-01\n\n{PASTED}")), ("mail.csv", ticket)]
+    {
         let sandbox = Sandbox::new("");
         sandbox.write(file, text);
-        let ingest = || sandbox.run(&["ingest", file, "--no-embed", "--extract", "rules", "--json"]);
+        let ingest =
+            || sandbox.run(&["ingest", file, "--no-embed", "--extract", "rules", "--json"]);
         ingest().exits(0);
         assert_stores_none(&sandbox, &["heronwing", "stoatpaw", "badgerset", "martenfur", "Vx7"]);
         assert_eq!(sandbox.export()[0]["attempts"][0]["outcome"], "failure", "{file}");
@@ -69,7 +74,9 @@ fn a_name_in_one_field_hides_the_value_in_another() {
     let labels = json!({"alertname": "RelayDown", "smtp_password_prod": "heronwing", "routing_key": "mail.sent"});
     sandbox.write("alert.json", json!([{"labels": labels}]).to_string());
     let environment = "--env=SECRET_KEY_BASE=stoatpaw";
-    sandbox.run(&["record", "--alert", "alert.json", environment, "-a", "x", "-o", "failure"]).exits(0);
+    sandbox
+        .run(&["record", "--alert", "alert.json", environment, "-a", "x", "-o", "failure"])
+        .exits(0);
     sandbox.write("rows.csv", "symptoms,env.DB_PASS_OLD\nqueue is full,badgerset\n");
     sandbox.run(&["ingest", "rows.csv", "--no-embed"]).exits(0);
     assert_stores_none(&sandbox, &["heronwing", "stoatpaw", "badgerset"]);

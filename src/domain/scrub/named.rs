@@ -25,7 +25,9 @@ pub const RULES: [(Example, Find); 18] = [
     ("login --password «swordfish» --user app", |name| Vec::from_iter(flag(name))),
     ("ALTER ROLE app PASSWORD '«swordfish»'", |name| Vec::from_iter(beside(name))),
     ("machine db login app password «swordfish»", |name| Vec::from_iter(directive(name))),
-    ("the password for staging is «hunter22», sorry", |name| Vec::from_iter(prose::sentence(name))),
+    ("the password for staging is «hunter22», sorry", |name| {
+        Vec::from_iter(prose::sentence(name))
+    }),
     ("Cookie: theme=dark; sid=«a81x»", cookies),
     ("| Password | «swordfish» |", |name| Vec::from_iter(tables::next_cell(name))),
     ("user | password\n-----+-----\napp | «swordfish»", tables::column),
@@ -33,7 +35,9 @@ pub const RULES: [(Example, Find); 18] = [
     ("Password (prod): «hunter22»", |name| Vec::from_iter(prose::after_remark(name))),
     ("the creds are admin / «Xk29fj!q»", prose::jumbles_after),
     ("<entry key='db.password'>«swordfish»</entry>", |name| Vec::from_iter(attribute(name))),
-    ("{'value': '«swordfish»', 'name': 'DB_PASSWORD'}", |name| Vec::from_iter(value_then_name(name))),
+    ("{'value': '«swordfish»', 'name': 'DB_PASSWORD'}", |name| {
+        Vec::from_iter(value_then_name(name))
+    }),
 ];
 
 /// A name that speaks of a secret, where it stands.
@@ -80,7 +84,10 @@ impl<'a> Name<'a> {
 
     pub fn secret(&self, value: Value<'a>, binding: Binding) -> Option<&'a str> {
         // `Bearer realm="shop"` asks for one.
-        if value.text.ends_with('=') && value.rest.starts_with('"') && values::look(value.text.trim_end_matches('=')) <= Look::Word {
+        if value.text.ends_with('=')
+            && value.rest.starts_with('"')
+            && values::look(value.text.trim_end_matches('=')) <= Look::Word
+        {
             return None;
         }
         let (first, rest) = take(value.text, |c| c.is_ascii_alphabetic() || c == '-');
@@ -164,7 +171,8 @@ pub fn after_emphasis(text: &str) -> &str {
 /// Past what wraps a value in a list, an option or a byte string.
 fn unwrapped(text: &str) -> &str {
     let calls = ["Some(", "crypt(", "md5(", "password(", "SecretStr("];
-    let inner = strip_any(text, &calls).or(strip_any(text, &["[]string{", "[", "<<", "b", "u", "N", "E", "@"]));
+    let inner = strip_any(text, &calls)
+        .or(strip_any(text, &["[]string{", "[", "<<", "b", "u", "N", "E", "@"]));
     let is_wrapped = |inner: &&str| {
         scan::opening_quote(skip_blanks(inner)).is_some()
             || text.starts_with('[') && listed(SCHEMES, take(inner, char::is_alphabetic).0)
@@ -314,8 +322,10 @@ fn element<'a>(name: &Name<'a>) -> Option<&'a str> {
 fn flag<'a>(name: &Name<'a>) -> Option<&'a str> {
     let (after, is_quoted) = name.after_closing();
     // In a list of arguments, in JSON or YAML.
-    let listed_next = after.strip_prefix('\n').and_then(|next| skip_blanks(next).strip_prefix("- "));
-    let spaced = || if is_quoted { after.strip_prefix(',') } else { name.place.after().strip_prefix(' ') };
+    let listed_next =
+        after.strip_prefix('\n').and_then(|next| skip_blanks(next).strip_prefix("- "));
+    let spaced =
+        || if is_quoted { after.strip_prefix(',') } else { name.place.after().strip_prefix(' ') };
     let rest = listed_next.or_else(spaced)?;
     let value = Value::read(skip_blanks(rest));
     let is_pair = value.text.trim_end_matches('=').contains('=') && name.says < Says::Password;

@@ -159,7 +159,9 @@ impl<'a> Value<'a> {
 pub fn opening_quote(text: &str) -> Option<(&str, &str)> {
     const DEEPEST_ESCAPE: usize = 7;
     let escapes = take(head(text, DEEPEST_ESCAPE), |c| c == '\\').0.len();
-    let quotes = ["\"\"\"", "'''", "\"\"", "\"", "'", "`", "“", "‘", "&quot;", "&#34;", "&#39;", "%22", "**"];
+    let quotes = [
+        "\"\"\"", "'''", "\"\"", "\"", "'", "`", "“", "‘", "&quot;", "&#34;", "&#39;", "%22", "**",
+    ];
     let rest = strip_any(text.get(escapes..)?, &quotes)?;
     Some(text.split_at(text.len() - rest.len()))
 }

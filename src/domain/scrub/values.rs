@@ -175,14 +175,18 @@ pub fn is_location(value: &str) -> bool {
     let is_call = !callee.is_empty()
         && scan::words(callee).all(is_wordy)
         && arguments.strip_prefix(['(', '[']).is_some_and(|inner| {
-            scan::words(inner).all(|word| is_wordy(word) || word.len() == 1) && !inner.contains(['!', '@', '#'])
+            scan::words(inner).all(|word| is_wordy(word) || word.len() == 1)
+                && !inner.contains(['!', '@', '#'])
         });
     let stores = ["arn:", "vault:", "ssm:", "file:", "env:", "ref+", "projects/", "C:\\"];
     let is_url = callee.ends_with(':') && arguments.starts_with("//");
     let folders = value.rsplit_once('/').map_or("", |(folders, _)| folders);
     let is_filed = folders.contains('/')
         && !value.contains(|c: char| c.is_ascii_punctuation() && !"/-_.:".contains(c))
-        && folders.split('/').take(2).all(|name| name.len() > 1 && !name.contains(char::is_uppercase));
+        && folders
+            .split('/')
+            .take(2)
+            .all(|name| name.len() > 1 && !name.contains(char::is_uppercase));
     is_path || is_filed || is_call || is_url || strip_any(value, &stores).is_some()
 }
 
@@ -276,7 +280,9 @@ pub fn is_jumble(value: &str) -> bool {
 /// `app@db1.example.com`, `shop#412`.
 fn is_address(value: &str) -> bool {
     let (_, after) = value.split_once(['@', '#']).unwrap_or_default();
-    !value.contains(char::is_uppercase) && !after.is_empty() && after.chars().all(scan::is_name_char)
+    !value.contains(char::is_uppercase)
+        && !after.is_empty()
+        && after.chars().all(scan::is_name_char)
 }
 
 /// The text that `value` is the Base64 of.

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Keys of an export that no person types.
-const EXPORT_KEYS: [&str; 16] = [
+const EXPORT_KEYS: [&str; 17] = [
     "key",
     "origin",
     "not_same",
@@ -34,6 +34,7 @@ const EXPORT_KEYS: [&str; 16] = [
     "extraction",
     "symptoms_by",
     "same_as",
+    "start_guessed_from",
 ];
 
 /// Why `value` is no incident, if it is plainly something else.
@@ -132,6 +133,7 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         extraction,
         symptoms_by,
         same_as,
+        start_guessed_from,
         ..
     } = serde_json::from_value(present.collect())
         .map_err(|e| Error::new(e.to_string()).hint("write it as `faildna export` does"))?;
@@ -152,6 +154,7 @@ fn with_export_keys(incident: Incident, object: &Map<String, Value>) -> Result<I
         extraction,
         symptoms_by,
         same_as,
+        start_guessed_from,
         ..incident
     };
     check_keys(&incident).and(Ok(incident))
