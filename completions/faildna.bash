@@ -429,12 +429,16 @@ _faildna() {
             return 0
             ;;
         faildna__subcmd__doctor)
-            opts="-h --json --config --help"
+            opts="-h --remove-secrets --wait-for --json --config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --wait-for)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

@@ -54,13 +54,13 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "demo" -d 'See one a
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "sync" -d 'Exchange everything with the team database now'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "reindex" -d 'Fetch the model, rebuild the index, and embed what lacks vectors'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "backtest" -d 'Replay your history: what would the gate have stopped, or hidden?'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "serve" -d 'Answer over HTTP, and take in alerts from Alertmanager and Grafana'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "serve" -d 'Answer over HTTP, and take in alerts from monitoring systems'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "mcp" -d 'Offer recall, check, decide and record to an AI agent, over MCP'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "hook" -d 'Stop a coding agent from repeating a known failure; reads its hook call'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand decide" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand decide" -l alert -d 'An alert\'s JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
@@ -79,7 +79,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand decide" -l json -d 'Prin
 complete -c faildna -n "__fish_faildna_using_subcommand decide" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand recall" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand recall" -l alert -d 'An alert\'s JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
@@ -90,7 +90,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand recall" -l json -d 'Prin
 complete -c faildna -n "__fish_faildna_using_subcommand recall" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand record" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand record" -l alert -d 'An alert\'s JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand record" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
@@ -111,7 +111,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand record" -l json -d 'Prin
 complete -c faildna -n "__fish_faildna_using_subcommand record" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand check" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand check" -l alert -d 'An alert\'s JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand check" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
@@ -134,7 +134,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand signs" -l json -d 'Print
 complete -c faildna -n "__fish_faildna_using_subcommand signs" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand shell" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand shell" -l alert -d 'An alert\'s JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
@@ -144,7 +144,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand shell" -l json -d 'Print
 complete -c faildna -n "__fish_faildna_using_subcommand shell" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand run" -s s -l service -d 'The service that is affected' -r
 complete -c faildna -n "__fish_faildna_using_subcommand run" -s e -l env -d 'A fact about the environment, in place of its probe; repeatable' -r
-complete -c faildna -n "__fish_faildna_using_subcommand run" -l alert -d 'An Alertmanager, Grafana or PagerDuty payload; - reads standard input' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand run" -l alert -d 'An alert\'s JSON, as Alertmanager, Grafana, PagerDuty, Datadog, CloudWatch, Sentry, Opsgenie, Zabbix or Azure Monitor sends it; - reads standard input' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l pick -d 'Which of several firing alerts: its name or its number' -r
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l incident -d 'The incident that this is part of' -r
 complete -c faildna -n "__fish_faildna_using_subcommand run" -l same-as -d 'This is that past incident\'s problem again, in other words' -r
@@ -247,7 +247,9 @@ redis\t''"
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand init" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand init" -s h -l help -d 'Print help'
+complete -c faildna -n "__fish_faildna_using_subcommand doctor" -l wait-for -d 'For faildna itself: only wait until Ollama has loaded this section\'s model' -r
 complete -c faildna -n "__fish_faildna_using_subcommand doctor" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
+complete -c faildna -n "__fish_faildna_using_subcommand doctor" -l remove-secrets -d 'First erase the secrets that an earlier version stored, here and for the team'
 complete -c faildna -n "__fish_faildna_using_subcommand doctor" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_using_subcommand demo" -l call -d 'The demo\'s own actions and checks: one request to its service' -r

@@ -6,7 +6,7 @@ mod build;
 use build::*;
 use serde_json::{Value, json};
 
-use crate::support::sandbox::{Run, Sandbox};
+use crate::support::{Run, Sandbox};
 
 const INGEST: [&str; 4] = ["ingest", "--no-embed", "--extract", "rules"];
 
