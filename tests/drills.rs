@@ -185,7 +185,9 @@ fn on_a_full_disk_recall_answers_and_nothing_runs_unrecorded() {
     limited(&sandbox, "-f 0", &["check", SYMPTOMS, "-a", "restart_service"]).exits(3);
     limited(&sandbox, "-f 0", &["record", SYMPTOMS, "-a", "x", "-o", "failure"])
         .exits(1)
-        .says("memory.db");
+        .says("memory.db")
+        .says("the disk is full");
+    limited(&sandbox, "-f 0", &["doctor"]).exits(1).says("the disk is full");
     limited(&sandbox, "-f 0", &["decide", SYMPTOMS, "-s", "checkout", "--yes"])
         .exits(1)
         .says("AVOID");

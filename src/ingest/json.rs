@@ -203,7 +203,9 @@ impl Reader<'_> {
                     .try_for_each(|item| self.visit(item.get(), whole, lines, depth + 1));
             }
             let keys: Keys = serde_json::from_str(json).unwrap_or_default();
-            if let Some(inner) = contents(&keys, &self.context.names) {
+            if let Some(inner) = contents(&keys, &self.context.names)
+                && !(keys.contains_key("action") && is_notification(json))
+            {
                 let before = self.tally.objects;
                 (self.tally.sign_of_more, self.tally.has_envelope) = (None, true);
                 let names =
@@ -251,6 +253,12 @@ impl Reader<'_> {
 }
 
 type Keys<'a> = HashMap<String, &'a RawValue>;
+
+/// Sentry's webhook wraps the same issue that its API lists as a record.
+fn is_notification(json: &str) -> bool {
+    json.len() <= limits::RECORD_BYTES
+        && serde_json::from_str(json).is_ok_and(|value| alerts::is_alert(&value))
+}
 
 /// What an envelope holds.
 fn contents<'a>(keys: &Keys<'a>, names: &Names) -> Option<&'a RawValue> {

@@ -110,7 +110,7 @@ fn the_summary_names_what_was_left_out() {
     let run = import(&sandbox, "in")
         .says("ignored: in/1.json and 1 more file: lessons, severity")
         .says("warning: in/1.json: more pages may follow")
-        .says("skipped: in/users.json: people, not incidents");
+        .says("skipped: in/users.json: a Slack export's list of people");
     assert_eq!(counts(&run), [2, 0, 0, 1]);
     assert_eq!(
         run.json()["ignored"][1],
@@ -198,7 +198,7 @@ fn past_fifty_incidents_with_one_id_the_rest_fail() {
     );
 }
 
-/// A memory restored from the export of an earlier version, and the files that it had imported.
+/// A memory restored from an export of release 0.1, and the files that it had imported.
 fn upgraded() -> (Sandbox, String) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/upgrade");
     let sandbox = Sandbox::new("");
@@ -233,8 +233,9 @@ fn what_an_earlier_version_misread_is_corrected_in_place() {
 #[test]
 fn what_was_forgotten_under_its_former_identity_stays_so() {
     let (sandbox, files) = upgraded();
-    for incident in sandbox.export() {
+    // That release knew a row with prose and no id by what its own rules had read.
+    for incident in sandbox.export().iter().filter(|one| one["source"] != "exports/notes.csv") {
         sandbox.run(&["forget", incident["key"].as_str().unwrap(), "--yes"]).exits(0);
     }
-    assert_eq!(counts(&import(&sandbox, &files)), [0, 0, 0, 8]);
+    assert_eq!(counts(&import(&sandbox, &files)), [0, 1, 0, 7]);
 }

@@ -4,4 +4,4 @@ mod alerts;
 mod containers;
 mod documents;
 mod exports;
-mod secrets;
+pub mod secrets;

@@ -2,7 +2,14 @@
 
 use serde_json::json;
 
-use crate::{privacy::stored_bytes, support::Sandbox};
+use crate::{
+    gate::CATALOGUE,
+    privacy::stored_bytes,
+    support::{
+        Sandbox,
+        chat::{Chat, saying},
+    },
+};
 
 #[track_caller]
 fn assert_stores_none(sandbox: &Sandbox, secrets: &[&str]) {
@@ -91,4 +98,51 @@ fn two_errors_behind_a_secrets_name_stay_two() {
     sandbox.ingest(&errors.clone().map(|error| json!({"symptoms": error})));
     let export = sandbox.export();
     assert!(errors.iter().all(|error| export.iter().any(|one| one["symptoms"] == *error)));
+}
+
+const UPGRADE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/upgrade");
+
+/// Release 0.1 wrote it. Each of its four secrets starts with `otter`, and one was edited away.
+pub fn store_secrets(sandbox: &Sandbox) {
+    sandbox.write("data/memory.db", std::fs::read(format!("{UPGRADE}/with-secrets.db")).unwrap());
+}
+
+#[test]
+fn doctor_finds_what_release_0_1_stored_and_removes_nothing_else() {
+    let sandbox = Sandbox::new("");
+    store_secrets(&sandbox);
+    let found = sandbox.run(&["doctor"]).says("MAIL-1").says("--remove-secrets");
+    assert!(!found.stdout.contains("DNS-1") && !found.stdout.contains("otter"), "{found:?}");
+    assert!(stored_bytes(&sandbox).contains("otterfirst9"));
+    let before = sandbox.export();
+
+    sandbox.run(&["doctor", "--remove-secrets"]).says("removed from 2 records").says("none found");
+    assert_stores_none(&sandbox, &["otter"]);
+    assert_eq!(sandbox.export(), before);
+    let symptoms = "search cannot reach app:another9pw@tcp(db:3306)/shop";
+    sandbox.run(&["check", symptoms, "-s", "search", "-a", "restart"]).exits(3);
+    sandbox.run(&["ingest", &format!("{UPGRADE}/with-secrets.jsonl")]).says("2 unchanged");
+    sandbox.run(&["doctor", "--remove-secrets"]).says("removed from 0 records");
+}
+
+#[test]
+fn until_it_is_removed_a_stored_secret_is_neither_shown_nor_sent() {
+    let chat = Chat::start();
+    chat.responds(&[saying(r#"{"action": "none", "why": "unsure"}"#)]);
+    let sandbox = Sandbox::new(&format!("{}\n{CATALOGUE}", chat.config("60s")));
+    store_secrets(&sandbox);
+    let commands: [&[&str]; 6] = [
+        &["decide", "the relay refuses mail", "-s", "mail", "--dry-run", "--json"],
+        &["show", "MAIL-1", "--markdown"],
+        &["list", "--json"],
+        &["status", "--json"],
+        &["report", "--json"],
+        &["export"],
+    ];
+    for command in commands {
+        let run = sandbox.run(command);
+        assert!(run.code != 2 && !format!("{run:?}").contains("otter"), "{run:?}");
+    }
+    let sent = chat.requests().concat();
+    assert!(sent.contains("[redacted]") && !sent.contains("otter"), "{sent}");
 }

@@ -98,3 +98,27 @@ fn a_wrong_url_is_never_quoted() {
         assert!(!sync.stderr.contains("hunter2"), "{}", sync.stderr);
     }
 }
+
+#[test]
+fn a_removal_of_stored_secrets_spreads_and_beats_a_later_upload() {
+    let team = need!(Team::new());
+    let [first, second, third] = [(); 3].map(|()| team.member());
+    let upload = |host| {
+        crate::misread::secrets::store_secrets(host);
+        host.run(&["sync", "--personal"]).exits(0);
+        std::fs::remove_file(host.path("data/memory.db")).unwrap();
+    };
+    upload(&first);
+    second.run(&["sync"]).exits(0);
+    assert!(team.rows().contains("otter") && files_hold(&second, "otter"));
+    let before = second.export();
+
+    first.run(&["doctor", "--remove-secrets"]).says("removed from 2 records");
+    upload(&third);
+    for host in [&first, &second, &third] {
+        host.run(&["sync"]).exits(0);
+        assert!(!files_hold(host, "otter"));
+        assert_eq!(host.export(), before);
+    }
+    assert!(!team.rows().contains("otter"));
+}

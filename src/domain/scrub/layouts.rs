@@ -9,7 +9,7 @@ use super::{
 pub type Find = for<'a> fn(Place<'a>) -> Vec<&'a str>;
 
 /// An example, the texts at which the rule is tried, and the rule.
-pub const RULES: [(Example, &[&str], Find); 9] = [
+pub const RULES: [(Example, &[&str], Find); 10] = [
     ("postgres://app:«p@ss/w0rd»@db:5432/shop", &["://", ":\\/\\/"], |at| {
         Vec::from_iter(url(at))
     }),
@@ -25,6 +25,7 @@ pub const RULES: [(Example, &[&str], Find); 9] = [
     ("CREATE USER app IDENTIFIED BY '«swordfish»';", &["identified "], |at| {
         Vec::from_iter(identified(at))
     }),
+    ("OTLP_HEADERS=x-team=«Zq8x1Lm4Vb7Nc2Kd9Rt5»,x-set=shop", &["_headers="], header_values),
     ("sent Basic «YXBwOnN3b3JkZmlzaA==» twice", &["basic "], |at| Vec::from_iter(basic(at))),
     ("«-----BEGIN EC PRIVATE KEY-----\nMHcCAQEEIB3x» and no more", &["-----BEGIN "], |at| {
         Vec::from_iter(private_key(at))
@@ -128,6 +129,14 @@ fn identified(word: Place<'_>) -> Option<&str> {
 fn basic(scheme: Place<'_>) -> Option<&str> {
     let value = take(head(scheme.after(), NEAR), scan::is_base64_char).0;
     values::decoded(value).filter(|login| login.len() > 3 && login.contains(':')).map(|_| value)
+}
+
+/// Such a variable is there to carry a key, under whatever name its vendor chose.
+fn header_values(variable: Place<'_>) -> Vec<&str> {
+    let list = Value::quoted(variable.after()).map(|quoted| quoted.text);
+    let list = list.unwrap_or_else(|| take(head(variable.after(), NEAR), |c| !ends_address(c)).0);
+    let given = list.split(',').filter_map(|header| Some(header.split_once('=')?.1));
+    given.filter(|value| values::look(value) == Look::Random).collect()
 }
 
 /// The line of dashes that `start` begins, if it is a private key's.

@@ -1,9 +1,11 @@
 //! Takes secrets and terminal control codes out of text, before it is stored, shown or sent.
 //!
 //! `names` tells what a name says and `values` what a value looks like. The rules in `named`,
-//! `prose`, `tables`, `layouts`, `commands` and `tokens` find the two, and `search` runs them.
+//! `prose`, `tables`, `consoles`, `layouts`, `commands` and `tokens` find the two, and `search`
+//! runs them.
 
 mod commands;
+mod consoles;
 mod layouts;
 mod named;
 mod names;

@@ -1,7 +1,7 @@
 //! Secrets that stand next to their name, in each way of writing the two.
 
 use super::{
-    Example,
+    Example, consoles,
     names::{self, FOREIGN_PASSWORDS, Says},
     prose,
     scan::{self, NEAR, Place, Value, head, listed, skip_blanks, strip_any, take, take_last},
@@ -15,7 +15,7 @@ const SCHEMES: &str = "basic bearer token apikey api-key key negotiate ntlm oaut
 
 type Find = for<'a> fn(&Name<'a>) -> Vec<&'a str>;
 
-pub const RULES: [(Example, Find); 18] = [
+pub const RULES: [(Example, Find); 22] = [
     ("SECRET_KEY_BASE=«f3a9c1» rails s", |name| Vec::from_iter(separated(name))),
     ("passphrase: «purple monkey dishwasher»", |name| Vec::from_iter(phrase(name))),
     ("password: |\n  «swordfish»\nport: 5432", |name| Vec::from_iter(below(name))),
@@ -33,6 +33,14 @@ pub const RULES: [(Example, Find); 18] = [
     ("user | password\n-----+-----\napp | «swordfish»", tables::column),
     ("INSERT INTO u (name, password) VALUES ('app', '«swordfish»')", tables::inserted),
     ("Password (prod): «hunter22»", |name| Vec::from_iter(prose::after_remark(name))),
+    ("put --name /prod/db_password --type Text --value «swordfish»", |name| {
+        Vec::from_iter(consoles::later_flag(name))
+    }),
+    ("~ password = \"«swordfish»\" -> \"«marlin»\"", |name| {
+        Vec::from_iter(consoles::changed_to(name))
+    }),
+    ("cache:6379> auth default «swordfish»", |name| Vec::from_iter(consoles::at_a_prompt(name))),
+    ("get(url, auth=('app', '«swordfish»'))", |name| Vec::from_iter(login_pair(name))),
     ("the creds are admin / «Xk29fj!q»", prose::jumbles_after),
     ("<entry key='db.password'>«swordfish»</entry>", |name| Vec::from_iter(attribute(name))),
     ("{'value': '«swordfish»', 'name': 'DB_PASSWORD'}", |name| {
@@ -302,6 +310,16 @@ fn argument<'a>(name: &Name<'a>) -> Option<&'a str> {
     };
     let binding = if is_setting { Binding::Assigned } else { Binding::Loose };
     name.secret(value, binding).filter(|_| is_quoted || name.says > Says::Perhaps)
+}
+
+/// A user and a password, in a tuple or a call.
+fn login_pair<'a>(name: &Name<'a>) -> Option<&'a str> {
+    let after = name.place.after();
+    let inside = separator(after).map_or(after, |(_, rest)| skip_blanks(rest)).strip_prefix('(')?;
+    let user = Value::quoted(inside).filter(|_| name.has_part("auth credentials credential"))?;
+    let password = Value::quoted(skip_blanks(user.rest.strip_prefix(',')?))?;
+    let is_secret = values::is_secret("password", Says::Password, Binding::Assigned, password.text);
+    (is_secret && password.rest.starts_with(')')).then_some(password.text)
 }
 
 fn element<'a>(name: &Name<'a>) -> Option<&'a str> {

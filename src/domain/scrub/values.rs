@@ -103,7 +103,12 @@ pub fn is_secret(name: &str, says: Says, binding: Binding, value: &str) -> bool 
 
 pub fn look(value: &str) -> Look {
     let value = scan::head(value.trim(), NEAR);
-    if is_stand_in(value) || listed(STATES, value) || is_filler(value) || is_location(value) {
+    if is_stand_in(value) || is_verdict(value) {
+        return Look::Harmless;
+    }
+    // The end of a bold label, as in `**Token rotation:**`.
+    let value = value.strip_suffix("**").map_or(value, |label| label.trim_end_matches(':'));
+    if listed(STATES, value) || is_filler(value) || is_location(value) {
         return Look::Harmless;
     }
     let pieces: Vec<_> = scan::words(value).collect();
@@ -136,6 +141,12 @@ pub fn look(value: &str) -> Look {
     } else {
         Look::Mixed
     }
+}
+
+/// What a validator says of a field: `is too short (minimum is 12)`.
+fn is_verdict(value: &str) -> bool {
+    let starts_with_a_verb = |first| listed("is was has must cannot can't does should", first);
+    value.split(' ').nth(2).is_some() && value.split(' ').next().is_some_and(starts_with_a_verb)
 }
 
 /// A variable, a template's gap, or a value that someone has hidden already.

@@ -40,7 +40,7 @@ impl Former {
         Self::new(record, system)
     }
 
-    /// Without its `attempts` and `signs`, which are read as they were.
+    /// Without its `attempts`, which are read as they were.
     pub(super) fn of_object(object: &Map<String, Value>, setting: Setting) -> Self {
         let names = &setting.context.names;
         let mut record = Record::default();
@@ -78,6 +78,13 @@ impl Former {
             }
         }
         Self { record, system }
+    }
+
+    /// Release 0.1 knew neither.
+    pub(super) fn forget_signs_and_steps(&mut self) {
+        for attempt in &mut self.record.attempts {
+            (attempt.signs, attempt.steps) = (None, Vec::new());
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -88,6 +88,7 @@ pub fn from_json(
     }
     let mut record = record_of(object, members, setting, leftovers);
     let listed = former.record.attempts.clone();
+    former.forget_signs_and_steps();
     // An export's order is the order in which they were made, whatever the clocks said.
     let is_ordered =
         is_export || listed.iter().any(|one| one.after.is_some() || !one.before.is_empty());
@@ -95,7 +96,6 @@ pub fn from_json(
     record.attempts.splice(..0, order::oldest_first(timed.collect()));
     if let Some(signs) = object.get("signs").filter(|_| is_native) {
         record.signs = signs_of(signs)?;
-        former.record.signs = record.signs.clone();
     }
     let mut found = require_symptoms(record.into_found_with(former, setting)?)?;
     if is_export {

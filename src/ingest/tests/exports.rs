@@ -146,8 +146,8 @@ fn lists_of_other_things_are_skipped_once() {
             "channels",
         ),
         (json!({"id": "D1", "created": 1_770_000_000, "members": ["U1", "U2"]}), "channels"),
-        (json!({"user_id": "U1", "date": "1770000000", "change_type": "added"}), "changes"),
-        (json!({"type": "message", "text": "hello", "ts": "1770000000.0001"}), "chat"),
+        (json!({"user_id": "U1", "date": "1770000000", "change_type": "added"}), "integrations"),
+        (json!({"type": "message", "text": "hello", "ts": "1770000000.0001"}), "Slack channel"),
         (
             json!({"name": "bug", "description": "It is broken", "color": "d73a4a", "default": true}),
             "labels",
@@ -159,7 +159,8 @@ fn lists_of_other_things_are_skipped_once() {
         (json!({"id": 3, "name": "Platform"}), "names"),
     ] {
         let said = remarks("a.json", json!([record, record]).to_string());
-        assert!(said.len() == 1 && said[0].starts_with(&format!("- skipped: {kind}")), "{said:?}");
+        let is_named = said[0].starts_with("- skipped: ") && said[0].contains(kind);
+        assert!(said.len() == 1 && is_named, "{said:?}");
     }
     let staff = "Name,Title,Email\nOn Call,SRE,oncall@example.com\n";
     assert!(remarks("a.csv", staff)[0].starts_with("- skipped: people"));
