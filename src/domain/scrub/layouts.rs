@@ -231,7 +231,8 @@ fn manifest<'a>(at: Place<'a>) -> Vec<&'a str> {
         entries.push(text);
         rest = if block.is_none() && value.is_quoted { value.rest } else { at.at(text).after() };
     }
-    let is_encoded = |value: &str| value.len() % 4 == 0 && value.chars().all(scan::is_base64_char);
+    let is_encoded =
+        |value: &str| value.len().is_multiple_of(4) && value.chars().all(scan::is_base64_char);
     entries.retain(|value| !values::is_stand_in(value) && (is_plain || is_encoded(value)));
     if !is_plain && !entries.is_empty() && kind_of(section, rest) != Some("Secret") {
         entries.retain(|value| value.len() >= 8 && values::decoded(value).is_some());

@@ -272,8 +272,8 @@ impl<'a> Gatherer<'a, '_> {
             if let Some((field, ..)) = body.and_then(|at| self.record.values.get_mut(at)) {
                 *field = Field::Symptoms;
             } else if has_more && !has_story {
-                let name = if title.is_empty() { self.record.get(Field::Alert) } else { &title };
-                self.keep("", Field::Symptoms, 0, &name.to_owned());
+                let alert = self.record.get(Field::Alert).to_owned();
+                self.keep("", Field::Symptoms, 0, if title.is_empty() { &alert } else { &title });
             }
         } else if !is_stated {
             // A summary beside a title, or a customer impact beside a description, says more.

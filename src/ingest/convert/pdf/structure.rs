@@ -170,7 +170,7 @@ impl Norms {
         hangs && is_tight
             || is_full && is_prose
             || is_dangling && last.text.len() > 30
-            || is_full && !OPENING.is_match(&line.text) && !(is_bold && !above.is_bold)
+            || is_full && !OPENING.is_match(&line.text) && (above.is_bold || !is_bold)
     }
 
     /// The next line's first word would not have fitted, so the break may be the page's doing.
