@@ -29,7 +29,9 @@ const LIKELY_ENVELOPES: &str = "issue tickets ticket workItems value values mess
 const ENVELOPE_DEPTH: usize = 8;
 
 patterns! {
-    JSON_START = r#"^\s*(?:(?:#|//)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[|\]\s*$))"#;
+    /// `[[` also opens a wiki's link and AsciiDoc's anchor.
+    JSON_START = r#"^\s*(?:(?:#|//)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\]\s*$
+        |\[[\s\[]*(?:["{\]]|-?[0-9.]+\s*(?:,|\]\s*(?:,|\]\s*$))|$)))"#;
     RECORD_LINE = r#"(?m)^\{ ?"[^\n]*\}[ \t]*$"#;
 }
 

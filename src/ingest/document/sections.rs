@@ -63,6 +63,7 @@ impl Role {
 
 patterns! {
     PAST_TENSE = r"^\W*(?:\w+ ){0,2}\w+(?:ed|ing)\b|\b(?:was|were|did|had)\b";
+    DONE = r"^\W*(?:\d\S* )*(?:we )?\w{3,}ed\b";
 }
 
 /// A known label at the start of a block, and the text after it.
@@ -118,6 +119,13 @@ struct Scope {
 
 const LABEL_RANK: usize = 10;
 
+/// People also tick off what they did during the incident.
+fn is_step_taken(task: &Block, section: Role) -> bool {
+    use Role::*;
+    section == Tried
+        || matches!(section, Resolution | Timeline | DidNotWork) && DONE.is_match(&task.text)
+}
+
 /// `blocks` is one incident, without its title.
 pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
     let mut scopes: Vec<Scope> = Vec::new();
@@ -154,7 +162,9 @@ pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
                 (Role::Timeline, block.text.as_str())
             }
             None if is_heading && outer == Role::Opening => (Role::Other, block.text.as_str()),
-            None if block.is_task && outer != Role::Tried => (Role::FollowUp, block.text.as_str()),
+            None if block.is_task && !is_step_taken(block, outer) => {
+                (Role::FollowUp, block.text.as_str())
+            }
             None if matches!(outer, Role::Opening | Role::Summary)
                 && TIMED.is_match(&block.text) =>
             {

@@ -215,7 +215,8 @@ fn likeliest(datelines: &[Dateline], told: &[Told], written: Option<Date>) -> Op
     let is_close = |(other, close): &(Start, i32)| {
         day_of(other.at) < day_of(start.at) && weight - close <= CLOSE_CALL
     };
-    if start.guess.is_none() && days.iter().any(is_close) {
+    let is_off_the_timeline = has_timeline && support(start.at).is_none();
+    if start.guess.is_none() && (is_off_the_timeline || days.iter().any(is_close)) {
         start.guess = Some(Guess::Written);
     }
     Some(start)

@@ -300,3 +300,20 @@ fn front_matter_that_does_not_parse_is_still_read() {
     assert!(summary[0].starts_with("1 warning: the front matter"), "{summary:?}");
     assert_eq!(summary[1], "1 Outage: checkout");
 }
+
+#[test]
+fn a_page_that_opens_with_a_link_or_an_anchor_is_no_json() {
+    for opening in ["[[mail-outage]]", "[[_TOC_]]", "[[2026-04-08-mail]]", "[[Category:Incidents]]"]
+    {
+        let page =
+            format!("{opening}\n\nOn 8 April 2026 mail failed. Restarting the relay did not help.");
+        assert_eq!(tried(&incident("mail.txt", page)).len(), 1, "{opening}");
+    }
+}
+
+#[test]
+fn a_ticked_step_of_the_fix_is_an_attempt_and_a_planned_one_is_not() {
+    let report = "# Mail outage, 2026-04-08\n\nMail failed.\n\n## Solution\n\n\
+        - [x] Rolled back the relay, which fixed it\n- [ ] Restart the relay each night\n";
+    assert_eq!(tried(&incident("mail.md", report)), [("rolled back the relay", Outcome::Success)]);
+}

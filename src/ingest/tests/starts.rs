@@ -102,3 +102,10 @@ fn an_english_word_is_not_taken_for_a_foreign_label() {
     let incident = incident("a.md", "# Loss\n\nData: two hours of orders failed to save.\n");
     assert_eq!(incident.symptoms, "Data: two hours of orders failed to save.");
 }
+
+#[test]
+fn a_date_that_the_timeline_does_not_have_is_doubted() {
+    let report =
+        "# Mail\n\nDate: 2026-04-08\n\n## Timeline\n\n- 2026-05-08 10:00 The relay was patched.";
+    assert_eq!(started("a.md", report), ("2026-04-08".into(), Some(Written)));
+}
