@@ -74,6 +74,14 @@ fn add_target(labels: &mut Labels, about: &Value) {
     let affected = first(about, &["/configurationItems/0", "/resourceName"]);
     let affected = affected.and_then(|item| Some(item.rsplit('/').next()?.to_lowercase()));
     add(labels, "resource_name", affected.or(own_name));
+    // Every SQL server may have a database `main`.
+    let names = id.split_once("/providers/").map(|(_, path)| path.split('/').skip(2).step_by(2));
+    let names: Vec<_> = names.into_iter().flatten().collect();
+    add(
+        labels,
+        "parent_resource",
+        names.first().filter(|_| names.len() > 1).map(|&name| name.into()),
+    );
     let program = PROGRAMS.iter().find_map(|kind| id.split_once(kind)?.1.split('/').next());
     add(labels, "service", program.filter(|name| !name.is_empty()).map(str::to_owned));
 }

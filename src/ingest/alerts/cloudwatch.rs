@@ -17,6 +17,15 @@ const USUAL_NAMES: [(&str, &str); 5] = [
     ("namespace", "Namespace"),
     ("pod", "PodName"),
 ];
+/// Alarms of one name on two of these are two problems.
+const RESOURCES: [&str; 6] = [
+    "DBClusterIdentifier",
+    "DBInstanceIdentifier",
+    "CacheClusterId",
+    "QueueName",
+    "TableName",
+    "AutoScalingGroupName",
+];
 
 pub fn read(object: &Value) -> Option<Notice> {
     let alarm = ["detail", "alarmData"].iter().find_map(|key| object.get(key)).unwrap_or(object);
@@ -35,6 +44,8 @@ pub fn read(object: &Value) -> Option<Notice> {
     let region = arn.as_deref().and_then(|arn| arn.split(':').nth(3)).map(str::to_owned);
     add(&mut labels, "region", region.or(first(object, &["/region"])).filter(|r| !r.is_empty()));
     add_usual_names(&mut labels, &USUAL_NAMES);
+    let resource = RESOURCES.iter().find_map(|name| labels.get(*name)).cloned();
+    add(&mut labels, "resource_name", resource);
 
     let description = first(alarm, &["/AlarmDescription", "/configuration/description"]);
     // The reason lists that minute's data points, in words that every alarm shares.

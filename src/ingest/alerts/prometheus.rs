@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     Alert, Notice, State,
-    fields::{first, has_any, is_among, lines, moment, pairs, scalar},
+    fields::{add, first, has_any, is_among, lines, moment, pairs, scalar},
 };
 use crate::{ingest::limits, lexicon::text};
 
@@ -67,10 +67,15 @@ fn labelled(alert: &Value, envelope: &Value) -> Alert {
 }
 
 fn grafana_legacy(alert: &Value) -> Alert {
+    // One rule watches every series of its panel.
+    let matches = alert.get("evalMatches").and_then(Value::as_array).into_iter().flatten();
+    let series = matches.filter_map(|one| first(one, &["/metric"])).min();
+    let mut labels = pairs(alert.get("tags"));
+    add(&mut labels, "series", series);
     Alert {
         name: first(alert, &["/ruleName"]).unwrap_or_default(),
         symptoms: first(alert, &["/message"]).unwrap_or_default(),
-        labels: pairs(alert.get("tags")),
+        labels,
         ..Alert::default()
     }
 }

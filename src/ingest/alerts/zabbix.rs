@@ -52,7 +52,10 @@ pub fn read(object: &Value) -> Option<Notice> {
 
     let mut labels = tags(event.value(&["eventtagsjson", "eventtags", "tags", "triggertags"]));
     let host = event.text(&HOST).or(first(object, &["/hosts/0/host", "/hosts/0/name", "/hosts/0"]));
-    add(&mut labels, "host", host.or_else(|| written("Host")));
+    let host = host.or_else(|| written("Host"));
+    // A template's trigger has one name on every host.
+    add(&mut labels, "resource_name", host.clone());
+    add(&mut labels, "host", host);
     add(&mut labels, "severity", event.text(&["eventseverity", "triggerseverity", "severity"]));
     add_usual_names(&mut labels, &[]);
     let description = event.text(&["triggerdescription", "description"]);

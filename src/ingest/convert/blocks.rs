@@ -157,9 +157,10 @@ fn write_table(rows: &[Row], writer: &mut Writer) {
                 flush(&mut data, writer);
                 write(only, writer);
             }
-            [label, body] if is_section(body) && is_name(&joined(label)) => {
+            // Below a label, a template may have a hint.
+            [label, body] if is_section(body) && is_name(&joined(label.first())) => {
                 flush(&mut data, writer);
-                writer.paragraph(&format!("**{}**", escape(&joined(label))));
+                writer.paragraph(&format!("**{}**", escape(&joined(label.first()))));
                 write(body, writer);
             }
             _ if row.iter().flatten().any(|block| matches!(block, Block::Table(_))) => {

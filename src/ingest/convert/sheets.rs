@@ -9,6 +9,7 @@ use crate::{
     ingest::{
         Context, Input, Item, Reading, Sink, SourcedSink,
         decode::{self, Content},
+        document,
         input::Member,
         limits,
         markup::{Writer, escape},
@@ -23,6 +24,7 @@ patterns! {
     BESIDE_THE_LOG = r"^\W*(?:action items?|follow.?ups?|to.?dos?|tasks|look.?ups?|lists?|drop.?downs?
         |read ?me|instructions|legend|glossary|contacts|people|teams?|users|services|on.?call
         |severit(?:y|ies)|template|pivot.*|stat(?:istic)?s|dashboard)\W*$";
+    TIMELINE = r"time ?line|chronolog|^events$|(?:actions|steps) taken";
 }
 
 /// How far down a form's labels are looked for.
@@ -66,6 +68,13 @@ pub fn read_workbook(
         };
         judged.push((sheet, member, shape));
     }
+    let forms = judged.iter().filter(|(.., shape)| matches!(shape, Shape::Form)).count();
+    let is_timeline = |(sheet, _, shape): &mut (Sheet, Input, Shape)| {
+        forms == 1
+            && matches!(shape, Shape::Table | Shape::Unknown)
+            && TIMELINE.is_match(&sheet.name)
+    };
+    let timelines: Vec<_> = judged.extract_if(.., is_timeline).map(|(_, input, _)| input).collect();
     let has_incidents =
         judged.iter().any(|(.., shape)| matches!(shape, Shape::Table | Shape::Form));
     for (sheet, member, shape) in judged {
@@ -74,7 +83,8 @@ pub fn read_workbook(
             shape => shape,
         };
         let context = reading.context(&member)?;
-        if read_sheet(&sheet, &shape, &context, &mut |item| sink(&member, item))?.is_break() {
+        let sink: Sink = &mut |item| sink(&member, item);
+        if read_sheet(&sheet, &shape, &timelines, &context, sink)?.is_break() {
             return Ok(ControlFlow::Break(()));
         }
     }
@@ -105,7 +115,8 @@ fn shape_of(context: &Context) -> Result<Shape> {
     };
     let is_known = |cell: &&String| context.names.meaning(cell).is_some();
     let top: Vec<_> = rows_in(stream.head.as_bytes()).take(FORM_ROWS).collect();
-    let labels = top.iter().filter_map(|row| row.first()).filter(is_known).count();
+    let is_label = |cell: &&String| is_known(cell) || document::is_label(cell);
+    let labels = top.iter().filter_map(|row| row.first()).filter(is_label).count();
     let has_header = top.iter().any(|row| row.iter().filter(is_known).count() >= 3);
     Ok(match Layout::find(&stream.head, context) {
         _ if labels >= 3 && !has_header => Shape::Form,
@@ -117,6 +128,7 @@ fn shape_of(context: &Context) -> Result<Shape> {
 fn read_sheet(
     sheet: &Sheet,
     shape: &Shape,
+    timelines: &[Input],
     context: &Context,
     sink: Sink,
 ) -> Result<ControlFlow<()>> {
@@ -138,7 +150,7 @@ fn read_sheet(
         sheet.rows.get(above.checked_sub(1)?).map(|(_, row)| *row)
     };
     Ok(match (shape, Layout::find(&stream.head, context)) {
-        (Shape::Form, _) => form(stream.bytes).read(context, sink),
+        (Shape::Form, _) => form(stream.bytes, timelines)?.read(context, sink),
         (_, Some(layout)) => {
             table::read(stream, &layout, context, &mut |item| sink(item.renumbered(row_at)))
         }
@@ -146,8 +158,8 @@ fn read_sheet(
     })
 }
 
-/// One incident, with its labels down the first column.
-fn form(csv: impl Read) -> Converted {
+/// One incident, with its labels down the first column, and the sheets of its timeline.
+fn form(csv: impl Read, timelines: &[Input]) -> Result<Converted> {
     let mut writer = Writer::default();
     let filled = |row: Vec<String>| -> Vec<String> {
         row.iter().filter(|cell| !cell.is_empty()).map(|cell| escape(cell)).collect()
@@ -165,7 +177,13 @@ fn form(csv: impl Read) -> Converted {
             }
         }
     }
-    Converted { markdown: writer.finish(), ..Converted::default() }
+    for timeline in timelines {
+        let Content::Text(stream) = decode::open(timeline)? else { continue };
+        let escaped = |row: Vec<String>| row.iter().map(|cell| escape(cell)).collect();
+        writer.heading(2, "Timeline");
+        writer.table(&rows_in(stream.bytes).map(escaped).collect::<Vec<_>>());
+    }
+    Ok(Converted { markdown: writer.finish(), ..Converted::default() })
 }
 
 fn rows_in(csv: impl Read) -> impl Iterator<Item = Vec<String>> {

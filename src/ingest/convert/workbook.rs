@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     error::{Error, Result},
     ingest::{decode, kind, limits},
+    lexicon::text::patterns,
 };
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -42,6 +43,7 @@ pub fn convert(bytes: Vec<u8>) -> Result<Vec<Sheet>> {
         if !is_hidden {
             let mut cells = cells_of(&mut book, &mut sheet, &mut room)?;
             for range in book.merge_cells_by_sheet_name(&sheet.name).map_err(damaged)? {
+                drop_divider(&mut cells, range);
                 fill_down(&mut cells, range, &mut room)?;
             }
             write(cells, &mut sheet, &mut room)?;
@@ -105,6 +107,17 @@ fn moment_of(moment: &ExcelDateTime) -> String {
     match written.parse::<jiff::civil::DateTime>() {
         Ok(at) => at.saturating_add(rounding).strftime("%Y-%m-%d %H:%M:%S").to_string(),
         Err(_) => written,
+    }
+}
+
+/// People divide a log with a row such as "March 2026", merged across the table.
+fn drop_divider(cells: &mut Cells, range: Dimensions) {
+    patterns! {
+        PERIOD = r"^\W*(?:[^ ]+ )?(?:19|20)\d\d(?:[ -][^ ]+)?\W*$";
+    }
+    let row = cells.get(&range.start.0).map(Vec::as_slice);
+    if range.end.1 > range.start.1 && matches!(row, Some([(_, text)]) if PERIOD.is_match(text)) {
+        cells.remove(&range.start.0);
     }
 }
 

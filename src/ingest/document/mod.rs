@@ -4,6 +4,7 @@ mod attempts;
 mod blocks;
 mod facts;
 mod front_matter;
+mod grids;
 mod html;
 mod markdown;
 mod names;
@@ -78,6 +79,11 @@ pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
     Continue(())
 }
 
+/// Whether a report would use these words as a heading or a label.
+pub fn is_label(name: &str) -> bool {
+    names::role_named(name).is_some()
+}
+
 /// Drops embedded images, padding, and the colour codes of pasted terminal output.
 fn without_clutter(document: &str) -> Cow<'_, str> {
     text::patterns! {
@@ -101,7 +107,7 @@ struct Report<'a> {
 impl Report<'_> {
     fn read(&self, source: &str, order: Option<DateOrder>, sink: Sink) -> ControlFlow<()> {
         let (heading, body) = facts::split_title(self.blocks);
-        let body = updates::in_order(body, order);
+        let body = grids::as_pairs(updates::in_order(body, order));
         let passages = sections::assign(&body);
         let facts = Facts { front: self.front, passages: &passages, order };
         let id = facts.id();

@@ -63,6 +63,8 @@ impl Role {
 
 patterns! {
     PAST_TENSE = r"^\W*(?:\w+ ){0,2}\w+(?:ed|ing)\b|\b(?:was|were|did|had)\b";
+    INSTRUCTION = r"^(?:describe|list|report|explain|summari[sz]e|give|provide|write|include|note|run a
+        |detail|identify|what|who|how|to be done)\b";
     DONE = r"^\W*(?:\d\S* )*(?:we )?\w{3,}ed\b";
 }
 
@@ -73,7 +75,7 @@ pub fn label(block: &Block) -> Option<(Role, &str)> {
         Shape::Code => return None,
         _ if block.is_update => return None,
         Shape::Row { cells, .. } => match cells.as_slice() {
-            [name, value] => (name.as_str(), value.as_str()),
+            [name, value] => (without_prompt(name), value.as_str()),
             _ => return None,
         },
         _ if !bold.is_empty() && !bold.trim_end_matches(COLONS).contains(COLONS) => {
@@ -99,6 +101,20 @@ pub fn label(block: &Block) -> Option<(Role, &str)> {
         return None;
     }
     Some((role_named(name)?, value.trim_start_matches(SEPARATORS)))
+}
+
+/// Templates put a hint under a row's label: `Root cause  Note the final root cause.`
+fn without_prompt(cell: &str) -> &str {
+    let mut starts = cell.match_indices(' ').take(4).map(|(at, _)| at);
+    let is_hint = |rest: &str| {
+        rest.starts_with(char::is_uppercase) && text::word_count(rest) > 3 && is_prompt(rest)
+    };
+    starts.find(|at| is_hint(text::after(cell, at + 1))).map_or(cell, |at| text::before(cell, at))
+}
+
+/// A template's instruction or question to the writer.
+pub fn is_prompt(text: &str) -> bool {
+    text.ends_with('?') || INSTRUCTION.is_match(text)
 }
 
 /// A block in its section, without the label that named the section.
@@ -185,7 +201,7 @@ pub fn assign(blocks: &[Block]) -> Vec<Passage<'_>> {
             scopes.pop();
         }
         if !role.is_fact() && text.len() < block.text.len() {
-            let name = text::before(&block.text, block.text.len() - text.len());
+            let name = without_prompt(text::before(&block.text, block.text.len() - text.len()));
             heading = Some(name.trim_end_matches([' ', '|']).trim_end_matches(SEPARATORS));
         }
         if !text.is_empty() || matches!(block.shape, Shape::Row { .. }) {

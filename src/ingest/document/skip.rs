@@ -2,7 +2,7 @@
 
 use super::{
     blocks::{Shape, TIMED},
-    sections::{Passage, Role},
+    sections::{Passage, Role, is_prompt},
 };
 use crate::{
     domain::{Guess, Incident, Outcome},
@@ -13,7 +13,11 @@ use crate::{
 patterns! {
     TEMPLATE_NAME = r"(?:^|[/_ .-])templates?(?:$|[/_ .-])";
     PLACEHOLDER = r"\{\{[^}]*\}\}|yyyy|hh:mm|\[(?:insert|describe|enter|add|your) [^\]]*\]";
-    GUIDE_TITLE = r"\b(?:runbook|playbook|how to|what to do|troubleshooting guide|guidelines?|checklist)\b";
+    GUIDE_TITLE = r"\b(?:runbook|playbook|how to|what to do|troubleshooting guide|guidelines?|checklist
+        |\w*handbuch|anleitung|mode op.ratoire|manual de|draaiboek)\b|手册|手順書|инструкци|руководство";
+    OTHER_DOCUMENT = r"^(?:change ?log|release notes|adr[ -]?\d+\b.*
+        |(?:(?:our|post.?mortems?|incidents?|on.?call|escalation|response|management|review|severity) )+
+        (?:policy|process|levels))$";
     INSTRUCTION = r"^(?:check|run|look|verify|make sure|ensure|see|try|use|follow|open|find|inspect|review
         |restart|increase|add|attach|scale|delete|remove|contact|consider|investigate|identify|fix|set
         |update|do not|don.t|log ?in|ssh|roll back|escalate|if|when|once you)\b |\b(?:you|should|must|may)\b";
@@ -54,6 +58,7 @@ pub fn reason_to_skip(
     let has_sections = narrative().any(|passage| passage.role.tells_an_incident());
     let is_dated = incident.started_at.is_some();
     let placeholders = passages.iter().filter(|p| PLACEHOLDER.is_match(p.text)).count();
+    let is_unfilled = narrative().all(|passage| is_prompt(passage.text));
     let is_called_template =
         TEMPLATE_NAME.is_match(path) || TEMPLATE_NAME.is_match(&incident.title);
     let links = narrative().filter(|passage| passage.block.is_link).count();
@@ -62,7 +67,9 @@ pub fn reason_to_skip(
     let has_verdict = incident.attempts.iter().any(|attempt| attempt.outcome != Outcome::Unknown);
     let has_words = narrative().any(|p| text::word_count(p.text) >= 2 || !p.text.is_ascii());
 
-    if PROJECT_FILE.is_match(path) && !(has_sections && is_dated) {
+    if PROJECT_FILE.is_match(path) && !(has_sections && is_dated)
+        || OTHER_DOCUMENT.is_match(&incident.title) && incident.cause.is_empty()
+    {
         Some("not an incident report")
     } else if !is_dated && GUIDE_TITLE.is_match(&incident.title) && !has_verdict
         || !is_called_template && gives_instructions(incident, passages, path)
@@ -70,7 +77,8 @@ pub fn reason_to_skip(
         Some("instructions, not an incident")
     } else if has_verdict && !is_called_template && placeholders == 0 {
         None
-    } else if !is_dated && (is_called_template || placeholders >= 2) {
+    } else if !is_dated && (is_called_template || placeholders >= 2 || has_sections && is_unfilled)
+    {
         Some("a template")
     } else if links >= 3 && links * 2 > narrative().count()
         || HOUSEKEEPING_NAME.is_match(path) && !has_sections && !is_dated

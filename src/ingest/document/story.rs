@@ -11,7 +11,7 @@ use super::{
     updates,
 };
 use crate::{
-    domain::{Attempt, Extraction},
+    domain::{Attempt, Extraction, Outcome},
     ingest::limits,
     lexicon::{
         remedies,
@@ -35,6 +35,8 @@ patterns! {
     CAUSE = r"\b(?:(?:was|were|is|been) (?:\w+ly )?(?:caused|triggered) by|root cause|the cause\b
         |turn(?:ed|s) out|traced (?:\w+ ){0,2}to|the culprit
         |(?:this|it|which) (?:was|is) (?:due to|because))";
+    /// Behind the time and the speaker of a chat's message.
+    CAUSE_LABEL = r": (?:the )?root cause(?: was| is)?: ";
     OPEN_QUESTION = r"\b(?:investigat(?:e|ing)|look(?:ing)? (?:for|into)|not know) the (?:root )?cause";
     REASON = r",? \b(?:due to|because|caused by|as a result of)\b";
     REMEDY = r"\b(?:fixed|resolved|mitigated|remediated|recovered|restored|back to normal|apolog
@@ -78,6 +80,14 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
         }));
     }
     let mut story = tell(&passages, Calendar::default());
+    // One comment may have a table of what failed, and a later one the fix.
+    let is_fix = |one: &Attempt| one.outcome == Outcome::Success;
+    let is_tabled = story.extraction.as_ref().is_some_and(|read| !read.attempts);
+    if is_tabled && !story.attempts.iter().any(is_fix) {
+        let mut told = reading::attempts(&outline::lines(&story.details, &story.extras));
+        told.retain(|one| is_fix(one) && story.attempts.iter().all(|row| row.kind != one.kind));
+        story.attempts.extend(told);
+    }
     if is_one_statement && !description.is_empty() {
         story.symptoms = description.to_owned();
     }
@@ -146,7 +156,10 @@ pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {
         let stated = anywhere.filter(|s| CAUSE.is_match(s) && !OPEN_QUESTION.is_match(s));
         let implied = sentences_in(&[Opening, Summary])
             .filter(|s| REASON.is_match(s) && !quotes.contains(reading::quote(s)));
-        cause.fill(stated.chain(implied).take(1), cause.limit);
+        let unlabelled = |sentence| {
+            text::after(sentence, CAUSE_LABEL.find(sentence).map_or(0, |label| label.end()))
+        };
+        cause.fill(stated.chain(implied).take(1).map(unlabelled), cause.limit);
     }
 
     let extraction = Some(extraction).filter(|_| !details.is_empty());
@@ -154,7 +167,7 @@ pub fn tell(passages: &[Passage], calendar: Calendar) -> Story {
 }
 
 fn is_narrative(passage: &Passage) -> bool {
-    let is_prompt = passage.block.is_aside && is_prompt(passage.text);
+    let is_prompt = passage.block.is_aside && sections::is_prompt(passage.text);
     let is_table_header = matches!(passage.block.shape, Shape::Row { is_header: true, .. })
         && passage.text == passage.block.text;
     let is_contents_entry =
@@ -164,15 +177,6 @@ fn is_narrative(passage: &Passage) -> bool {
         || is_table_header
         || is_contents_entry
         || BOILERPLATE.is_match(passage.text))
-}
-
-/// A template's instruction or question to the writer.
-fn is_prompt(text: &str) -> bool {
-    patterns! {
-        INSTRUCTION = r"^(?:describe|list|report|explain|summari[sz]e|give|provide|write|include|note|run a
-            |detail|identify|what|who|how|to be done)\b";
-    }
-    text.ends_with('?') || INSTRUCTION.is_match(text)
 }
 
 /// The part of a sentence that says what was seen, if any does.

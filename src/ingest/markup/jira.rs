@@ -11,7 +11,8 @@ patterns! {
     pub CLUES = r"(?m)^[ \t]*(?-i:h[1-6]\. |bq\. )|^\|\|[^|\n]+\|\||\{(?:code|noformat|panel|quote|color)[:}]
         |\[[^\[\]|\n]+\|https?://|\[~[\w:.@-]+\]|\{[*_+-]\}|![^!|\n]+\.(?:png|jpe?g|gif)[|!]";
     /// Too weak to tell a whole document by.
-    pub FIELD_CLUES = r"(?m)^ ?# [^\n]+\n ?# |\{\{[a-z/-][^{}\n]*\}\}|(?:^| )\+[a-z][^+\n]*[a-z]\+(?:[ .,]|$)";
+    pub FIELD_CLUES = r"(?m)^ ?# [^\n]+\n ?# |\{\{[a-z/-][^{}\n]*\}\}|(?:^| )\+[a-z][^+\n]*[a-z]\+(?:[ .,]|$)
+        |(?:^| )-[a-z]{3,}(?: [^ \n]+){2,40}[a-z.]-(?:[ .,]|$)";
     CODE = r"\{(code|noformat)(?::[^{}\n]*)?\}";
     BOX = r"\{(?:panel|quote|info|note|warning|tip|expand|section|column|excerpt|toc)(?::([^{}\n]*))?\}";
     BOX_TITLE = r"(?:^|\|)title=([^|]*)";

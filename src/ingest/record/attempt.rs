@@ -41,7 +41,7 @@ text::patterns! {
 }
 
 pub fn is_clock_alone(at: &str) -> bool {
-    at.len() <= "12:00:00 AM".len() && at.contains(':')
+    at.len() <= "12:00:00 AM".len() && at.find(':').is_some_and(|colon| colon <= 2)
 }
 
 pub fn from_fields(record: &Record, order: Option<DateOrder>) -> Result<Option<Attempt>> {
@@ -250,6 +250,9 @@ pub fn outcome_of(value: &str) -> Result<Outcome> {
     match value.trim_end_matches('\u{fe0f}') {
         blank if text::is_blank(blank) => Ok(Outcome::Unknown),
         "✅" | "✔" | "✓" => Ok(Outcome::Success),
+        asked if asked.contains('?') && parse_outcome(asked) == Ok(Outcome::Success) => {
+            Ok(Outcome::Unknown)
+        }
         "❌" | "✗" | "✘" => Ok(Outcome::Failure),
         _ => parse_outcome(text::clip(value, 80)).or_else(|message| {
             // A remark can take back a success ("worked, for a minute"), but not a failure.

@@ -10,8 +10,8 @@ use super::{
     order, pairs_in, plain, tools,
 };
 use crate::{
-    domain::words,
-    ingest::parse_time,
+    domain::{Outcome, words},
+    ingest::{document, parse_time},
     lexicon::text::{self, patterns},
 };
 
@@ -35,7 +35,7 @@ patterns! {
     PAGE_LINK = r" \((?:https?://[^ ]+|[^ ]+\.(?:md|html|csv))\)";
     BULLET = r"(?m)^[-*•] +";
     /// GitHub's issue forms write this under a question that was left open.
-    NO_RESPONSE = r"(?m)^### [^\n]*\n+_No response_$";
+    NO_RESPONSE = r"(?mR)^### [^\n]*[\r\n]+_No response_$";
 }
 
 pub fn gather(cells: Vec<Cell>, setting: Setting, leftovers: &mut Leftovers) -> Record {
@@ -131,7 +131,8 @@ impl<'a> Gatherer<'a, '_> {
         } else {
             let reordered = journal::reordered_log(cell, self.setting.order);
             let text = reordered.as_deref().unwrap_or(cell);
-            if is_comment(name) && !self.is_native() {
+            // A status page's postmortem is written after its last update.
+            if (is_comment(name) || plain(name) == "postmortembody") && !self.is_native() {
                 self.comments.push(Entry { text: text.to_owned(), stamp: entry.stamp.clone() });
             } else if plain(name) == "body" && !self.is_native() {
                 self.keep(name, field, rank, &NO_RESPONSE.replace_all(text, ""));
@@ -211,6 +212,7 @@ impl<'a> Gatherer<'a, '_> {
         self.know_by_repository();
         self.add_attempts();
         if !self.is_native() {
+            self.read_the_fix();
             self.describe();
         }
         self.name_the_unused();
@@ -251,6 +253,22 @@ impl<'a> Gatherer<'a, '_> {
             }
         }
         self.record.attempts = order::by_moment(attempts);
+    }
+
+    /// A row may list what was tried in vain, and tell the fix in a column of prose.
+    fn read_the_fix(&mut self) {
+        let record = &mut self.record;
+        let has_success = attempt::outcome_of(record.get(Field::Outcome)) == Ok(Outcome::Success)
+            || record.attempts.iter().any(|one| one.outcome == Outcome::Success);
+        // `Mitigation` beside `Result` is the action itself.
+        let listed = || record.attempts.iter().map(|one| one.action.as_str());
+        let is_own = |text: &&str| listed().chain([record.get(Field::Action)]).all(|a| a != *text);
+        let told: Vec<_> =
+            record.all(Field::Resolution).filter(is_own).take(MOST_DESCRIPTIONS).collect();
+        if record.has_attempts() && !has_success && !told.is_empty() {
+            record.fixes = document::read_fields("", &[], &told).attempts;
+            record.fixes.retain(|one| one.outcome == Outcome::Success);
+        }
     }
 
     /// Settles what the description is, so that no comment is taken for one.
@@ -308,6 +326,11 @@ impl<'a> Gatherer<'a, '_> {
                 field if field.is_of_an_attempt() => has_action && value == winner,
                 Field::Title | Field::Summary | Field::Symptoms => {
                     value == title || at < MOST_COMPARED && description.contains(value.as_str())
+                }
+                Field::StartedAt
+                    if record.day_for(winner) == Some(value.trim_end_matches(" 00:00:00")) =>
+                {
+                    true
                 }
                 _ => value == winner,
             };

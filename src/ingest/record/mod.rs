@@ -45,6 +45,8 @@ pub struct Record {
     environment: Environment,
     /// From a list of attempts, as against the fields of a single one.
     attempts: Vec<Attempt>,
+    /// Read from its resolution, where none of the attempts that it lists worked.
+    fixes: Vec<Attempt>,
     signs: Signs,
     /// Oldest first. They are part of the story, and never the symptoms.
     comments: Vec<String>,
@@ -135,13 +137,25 @@ impl Record {
             Field::StartedAt => !value.is_empty() && !value.eq_ignore_ascii_case("unknown"),
             _ => value.len() > 1 && value.contains(|c: char| c.is_ascii_digit()),
         });
-        value.map(|value| parse_time(value, order)).transpose()
+        let read = |value| match self.day_for(value) {
+            Some(day) => parse_time(&format!("{day} {value}"), order),
+            None => parse_time(value, order),
+        };
+        value.map(read).transpose()
+    }
+
+    /// Beside `Date`, a `Start time` or `End time` is a time of day alone.
+    fn day_for(&self, value: &str) -> Option<&str> {
+        let day = self.all(Field::StartedAt).find(|other| !attempt::is_clock_alone(other))?;
+        // A spreadsheet gives a date with its midnight.
+        attempt::is_clock_alone(value).then(|| day.trim_end_matches(" 00:00:00"))
     }
 
     /// The incident, which may lack symptoms: another row can supply them.
     fn into_found(mut self, setting: Setting) -> Result<Found> {
         let mut attempts = std::mem::take(&mut self.attempts);
         attempts.extend(attempt::from_fields(&self, setting.order)?);
+        attempts.append(&mut self.fixes);
         if attempts.len() > limits::ATTEMPTS {
             return Err(limits::too_many_attempts());
         }
@@ -162,6 +176,12 @@ impl Record {
             attempts,
             ..Incident::default()
         };
+        if self.day_for(self.get(Field::EndedAt)).is_some()
+            && incident.ended_at < incident.started_at
+        {
+            let day = jiff::SignedDuration::from_hours(24);
+            incident.ended_at = incident.ended_at.and_then(|end| end.checked_add(day).ok());
+        }
         self.add_story(&mut incident, setting);
         if incident.symptoms.is_empty() {
             let name = if incident.title.is_empty() { &incident.alert } else { &incident.title };

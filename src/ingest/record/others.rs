@@ -6,7 +6,9 @@ use super::{Field, Names, cells::Member, names::name_sets, plain, system_of};
 use crate::lexicon::text::patterns;
 
 /// What it is a list of, if it has all the names of one of these groups.
-const MARKS: [(&str, &[&str]); 9] = [
+const MARKS: [(&str, &[&str]); 11] = [
+    ("people", &["sysid username"]),
+    ("projects", &["projecttypekey"]),
     (
         "channels",
         &["ischannel", "isgeneral", "isarchived members", "topic purpose", "members created"],
@@ -14,8 +16,17 @@ const MARKS: [(&str, &[&str]); 9] = [
     ("chat messages", &["ts text", "ts type", "ts subtype"]),
     ("changes to apps", &["changetype userid"]),
     ("files", &["mimetype name", "filetype name", "urlprivate", "urlprivatedownload"]),
-    ("labels", &["name color default", "name color isdefault"]),
-    ("repositories", &["name defaultbranch", "namewithowner", "name fullname private"]),
+    ("labels", &["name color default", "name color isdefault", "name color description"]),
+    (
+        "repositories",
+        &[
+            "name defaultbranch",
+            "namewithowner",
+            "name fullname private",
+            "name isprivate",
+            "name isfork",
+        ],
+    ),
     ("milestones", &["title openissues closedissues"]),
     ("services", &["name escalationpolicy", "name onlyshowifdegraded", "name tier owner"]),
     (

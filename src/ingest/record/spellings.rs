@@ -139,7 +139,7 @@ pub const ADDED: [(Field, &str); 14] = [
     (Field::Details, COMMENTS),
     (
         Field::Resolution,
-        "mitigation message, resolution message, resolution details, lösung, lösungshinweise, \
+        "mitigation message, what worked, what fixed it, resolution message, resolution details, lösung, lösungshinweise, \
          lösungsnotizen, abschlussnotizen, notes de résolution, notes de fermeture, solución, \
          notas de resolución, notas de cierre, solução, anotações de resolução, notas de resolução, \
          soluzione, note di risoluzione, note sulla risoluzione, oplossing, oplossingsnotities, \

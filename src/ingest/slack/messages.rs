@@ -39,6 +39,10 @@ struct Saved {
     purpose: Option<String>,
     topic: Option<String>,
     attachments: Option<Vec<Attachment>>,
+    /// An export that keeps edits logs each with the message as it became, or as it was.
+    message: Option<Box<Saved>>,
+    original: Option<Box<Saved>>,
+    deleted_ts: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -96,7 +100,24 @@ impl Channel {
         Ok(())
     }
 
+    fn edit(&mut self, saved: Saved, directory: &Directory) {
+        let Saved { message, original, deleted_ts, text, subtype, .. } = saved;
+        let mut versions = message.iter().chain(&original).filter_map(|one| one.ts.as_deref());
+        let Some(at) = versions.next().or(deleted_ts.as_deref()).and_then(moment) else { return };
+        if subtype.as_deref() == Some("message_deleted") {
+            self.messages.remove(&at);
+        } else if let Some(text) = message.and_then(|message| message.text).or(text)
+            && let Some(edited) = self.messages.get_mut(&at).filter(|known| !known.is_bot)
+        {
+            self.bytes += text.len();
+            edited.pieces = mrkdwn::pieces(&text, directory);
+        }
+    }
+
     fn add(&mut self, saved: Saved, directory: &Directory) {
+        if matches!(saved.subtype.as_deref(), Some("message_changed" | "message_deleted")) {
+            return self.edit(saved, directory);
+        }
         self.notes.extend(saved.purpose.map(|purpose| ("purpose", purpose)));
         self.notes.extend(saved.topic.map(|topic| ("topic", topic)));
         let subtype = saved.subtype.unwrap_or_default();

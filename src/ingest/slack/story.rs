@@ -19,6 +19,10 @@ patterns! {
     STANDING = r"^(?:inc|incidents?|outages?|sev\d?|p\d|war|room|warroom|post|mortems?|postmortems?|major|prod
         |production|eng|engineering|ops|sre|infra|platform|team|alerts?|updates?|response|management|comms
         |announcements?|general|log|feed|live|reviews?|help|all|on|call|oncall)$";
+    /// `incident-process` is about how incidents are handled.
+    PROCESS = r"^incidents? (?:\w+ )?(?:process|tooling|templates?|training|retros?|learnings?)$";
+    /// It tells of no trouble.
+    ABOUT_INCIDENTS = r"\bincidents? (?:review|process|template|meeting|command|response|report|train|manag|retro)";
     DATED = r"\b20\d\d ?\d\d ?\d\d\b";
     TROUBLE = r"\b(?:outage|incident|down|fail\w*|errors?|erroring|crash\w*|time[sd]? ?outs?|timing out|slow\w*
         |latency|unavailable|unreachable|degrad\w+|broken?|stuck|hung|hanging|full|expired|exhausted|leak\w*
@@ -50,6 +54,7 @@ impl Purpose {
         let words = text::squeeze(&name.replace(['-', '_', '.'], " "));
         let is_declared = directory.notes(name).iter().any(|note| INCIDENT.is_match(note));
         match INCIDENT.is_match(&words) {
+            true if PROCESS.is_match(&words) => Self::Chatter,
             true if words.split(' ').all(|word| STANDING.is_match(word)) => Self::Standing,
             true => Self::Incident,
             false if words.split(' ').all(|word| STANDING.is_match(word)) => Self::Chatter,
@@ -114,7 +119,7 @@ fn by_thread(threads: &[Vec<&Message>]) -> Stories {
 }
 
 fn tells_trouble(message: &Message) -> bool {
-    message.lines().any(|line| TROUBLE.is_match(line))
+    message.lines().any(|line| TROUBLE.is_match(&ABOUT_INCIDENTS.replace_all(line, "")))
 }
 
 fn names_a_remedy(line: &str) -> bool {

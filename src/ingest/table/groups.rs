@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    domain::{Attempt, Incident, same_service, words},
+    domain::{Attempt, Basis, Incident, Outcome, same_service, words},
     error::{Error, Result},
     ingest::{
         Found, Identity, Item, Sink,
@@ -161,7 +161,18 @@ impl Group {
         let has_moments = self.rows.iter().any(|row| row.moment.is_some());
         let timed = |row: Tried| (if has_moments { row.moment } else { row.date }, row.attempts);
         let rows = by_moment(self.rows.into_iter().map(timed).collect());
-        self.found.incident.attempts = rows.into_iter().flatten().collect();
+        let mut attempts: Vec<_> = rows.into_iter().flatten().collect();
+        // Each row may repeat the resolution, and one of them may list the fix.
+        let is_listed = |one: &Attempt| one.basis != Basis::Prose;
+        let has_fix = attempts.iter().any(|one| is_listed(one) && one.outcome == Outcome::Success);
+        if attempts.iter().any(is_listed) {
+            let is_told_fix =
+                |one: &mut Attempt| !is_listed(one) && one.outcome == Outcome::Success;
+            let mut told: Vec<_> = attempts.extract_if(.., is_told_fix).collect();
+            told.dedup_by(|one, other| one.quote == other.quote);
+            attempts.extend(told.into_iter().filter(|_| !has_fix));
+        }
+        self.found.incident.attempts = attempts;
         Item::read_at(self.line, require_symptoms(self.found))
     }
 }

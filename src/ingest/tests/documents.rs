@@ -317,3 +317,34 @@ fn a_ticked_step_of_the_fix_is_an_attempt_and_a_planned_one_is_not() {
         - [x] Rolled back the relay, which fixed it\n- [ ] Restart the relay each night\n";
     assert_eq!(tried(&incident("mail.md", report)), [("rolled back the relay", Outcome::Success)]);
 }
+
+#[test]
+fn facts_may_stand_side_by_side_or_under_their_labels() {
+    for table in [
+        "| Started | 2026-04-08 (Wed) 09:20 UTC | Service | mail |\n|-|-|-|-|\n| Author | Ana | Severity | 1 |",
+        "| Started | Service | Severity |\n|-|-|-|\n| 2026年4月8日（水） 18:20 JST | mail | 1 |",
+    ] {
+        let read = incident("a.md", format!("# Mail outage\n\n{table}\n\nMail failed."));
+        assert_eq!((start(&read).as_str(), &*read.service), ("2026-04-08T09:20:00Z", "mail"));
+        assert_eq!(read.symptoms, "Mail failed.");
+    }
+}
+
+#[test]
+fn a_hint_under_a_label_is_not_its_value() {
+    let report = "# Mail outage\n\n| | |\n|-|-|\n| Summary | Mail failed. |\n\
+        | Root cause<br>Note the final root cause of the incident. | The disk was full. |";
+    assert_eq!(incident("a.md", report).cause, "The disk was full.");
+}
+
+#[test]
+fn what_else_a_wiki_holds_is_no_incident() {
+    for page in [
+        "# [Title]\n\n## Summary\n\nDescribe what happened.\n\n## Root cause\n\nExplain why.",
+        "# Betriebshandbuch: Platte voll\n\n## Symptome\n\nDer Dienst liefert 503.",
+        "# Incident response policy\n\nLast updated: 2026-01-05\n\nEach outage gets a review.",
+        "# ADR 7: Pool connections\n\nDate: 2026-03-20\n\n## Context\n\nWe need a pool.",
+    ] {
+        assert!(matches!(items("a.md", page)[..], [Item::Skipped { .. }]), "{page}");
+    }
+}

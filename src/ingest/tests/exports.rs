@@ -156,6 +156,15 @@ fn lists_of_other_things_are_skipped_once() {
             json!({"name": "web", "version": "1.0.0", "description": "Shop", "scripts": {}}),
             "settings",
         ),
+        (
+            json!({"sys_id": "a", "user_name": "oncall", "title": "SRE", "sys_created_on": "2026-01-01"}),
+            "people",
+        ),
+        (json!({"name": "shop", "description": "The shop", "isPrivate": true}), "repositories"),
+        (
+            json!({"key": "OPS", "name": "Ops", "description": "Work", "projectTypeKey": "a"}),
+            "projects",
+        ),
         (json!({"id": 3, "name": "Platform"}), "names"),
     ] {
         let said = remarks("a.json", json!([record, record]).to_string());

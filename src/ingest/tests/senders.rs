@@ -344,3 +344,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn one_rule_on_two_resources_is_told_apart() {
+    let payloads = |name: &str| {
+        let database =
+            format!("/subscriptions/1/providers/microsoft.sql/servers/{name}/databases/main");
+        [
+            json!({"data": {"essentials": {"alertRule": "Busy", "alertTargetIDs": [database]}}}),
+            json!({"ruleName": "Busy", "state": "alerting", "evalMatches": [{"metric": name}]}),
+            json!({"event_name": "Busy", "event_value": "1", "host_name": name}),
+            json!({"AlarmName": "Busy", "NewStateValue": "ALARM", "Trigger": {"MetricName": "Age",
+                "Dimensions": [{"name": "QueueName", "value": name}]}}),
+        ]
+    };
+    for pair in payloads("orders").into_iter().zip(payloads("billing")) {
+        let [then, now] = [&pair.0, &pair.1]
+            .map(|payload| parse_alerts(&payload.to_string()).unwrap().firing.remove(0).labels);
+        let told = crate::matching::labels::differences("Busy", &then, &now, &Default::default());
+        assert_eq!(told.found.len(), 1, "{}", pair.0);
+    }
+}

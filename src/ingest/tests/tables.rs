@@ -128,3 +128,11 @@ fn unknown_columns_need_a_map() {
     assert_eq!(mapped("colour", "x").validate().unwrap_err().blame, crate::error::Blame::Usage);
     assert_eq!(mapped("env.region", "x").validate(), Ok(()));
 }
+
+#[test]
+fn times_of_day_take_the_day_from_the_column_of_dates() {
+    let read =
+        incident("a.csv", "Title,Date,Start time,End time\nMail is late,2026-03-14,23:20,0:40\n");
+    assert_eq!(start(&read), "2026-03-14T23:20:00Z");
+    assert_eq!(read.ended_at.unwrap().to_string(), "2026-03-15T00:40:00Z");
+}

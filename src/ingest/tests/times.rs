@@ -94,3 +94,10 @@ fn versions_and_spans_in_running_text_are_not_misread() {
     let start = time::find("Down on 2026-03-14 10:00-11:30 in the west.", None);
     assert_eq!(start, Some(parse_time("2026-03-14T10:00:00Z", None)));
 }
+
+#[test]
+fn the_half_of_the_day_may_follow_the_time_in_any_language() {
+    for written in ["2026/11/09 9:15 午後", "09/十一月/26 9:15 下午", "09/Kas/26 9:15 ÖS"] {
+        assert_eq!(parse_time(written, None).unwrap().to_string(), "2026-11-09T21:15:00Z");
+    }
+}

@@ -16,12 +16,12 @@ const ZONES: [(&str, i32); 32] = [
 ];
 
 patterns! {
-    CLOCK = r"^(?:[ ,t_@(–—-]|at |from |around |um |à |às |a las |alle |ore |om |saat |kl\.? |godz\. |o |в )*
+    CLOCK = r"^(?:\([^()0-9]{1,12}\)|[ ,t_@(–—-]|at |from |around |um |à |às |a las |alle |ore |om |saat |kl\.? |godz\. |o |в )*
         (?:(?<early_half>[上下]午|午[前後]|오[전후]) ?)?(?<hour>\d{1,2})
         (?:(?:[:.h時时点]|시 ?)(?<minute>\d\d)[分분]?
         (?:[:.](?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?)?
-        (?: ?(?<half>[ap])(?:\. ?)?m\b\.?| uhr\b| uur\b)?";
-    AFTERNOON = "p|下|後|후";
+        (?: ?(?<half>[ap])(?:\. ?)?m\b\.?| ?(?<late_half>[上下]午|午[前後]|오[전후]|ö[ös])| uhr\b| uur\b)?";
+    AFTERNOON = "p|下|後|후|ös";
     ZONE = r"^ ?\(?(?<name>[a-z]{1,4}\b|мск)?
         (?: ?(?<sign>[-+])(?<hours>\d\d?)(?::?(?<minutes>\d\d))?\b)?\)?";
 }
@@ -37,7 +37,7 @@ pub struct Clock {
 pub fn clock(text: &str) -> Option<Clock> {
     let parts = CLOCK.captures(text)?;
     let hour: i8 = number(&parts, "hour")?;
-    let hour = match parts.name("half").or(parts.name("early_half")) {
+    let hour = match ["half", "early_half", "late_half"].iter().find_map(|name| parts.name(name)) {
         Some(half) if hour <= 12 => {
             hour % 12 + if AFTERNOON.is_match(half.as_str()) { 12 } else { 0 }
         }

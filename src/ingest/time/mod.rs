@@ -38,7 +38,7 @@ impl FromStr for DateOrder {
 }
 
 /// Any word: [`months::number`] says whether it is a month.
-const MONTH: &str = "(?<name>[a-zà-žа-яіїє]{3,12})";
+const MONTH: &str = "(?<name>[a-zà-žа-яіїє]{3,12}|[一二三四五六七八九十]{1,2}月)";
 const YEAR: &str = r"(?:19|20)\d\d";
 /// One day, or the first of two.
 const DAY: &str = r"(?<day>\d{1,2})(?:st|nd|rd|th|er|º)?
@@ -56,7 +56,7 @@ patterns! {
         (?<year>{YEAR}|\d\d)\b");
     COMPACT = format!(r"(?:^|[/_ -])(?<year>{YEAR})(?<month>[01]\d)(?<day>[0-3]\d)(?:\b|_)");
     NUMERIC_IN_PATH = format!(r"(?:^|[/_ -])(?<first>\d\d)(?<mark>[-.])(?<second>\d\d)[-.](?<year>{YEAR})(?:\b|_)");
-    FILLER = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|on|at|the|utc|gmt|z|\([a-z ]+\)|[ ,.'@])*$";
+    FILLER = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|on|at|the|utc|gmt|z|\([^()0-9]+\)|[ ,.'@])*$";
     /// A weekday in any language.
     WORD_BEFORE = r"^[a-zà-žа-я-]{2,14}\.?,? (?:den |le )?$";
     CLOSING_ZONE = r"\([^()]+\)$";

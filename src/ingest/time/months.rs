@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::LazyLock};
 use crate::domain::words;
 
 /// A language a line, from January on; `/` parts the spellings of one month.
-const MONTHS: [&str; 15] = [
+const MONTHS: [&str; 16] = [
     "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug \
      september/sep/sept october/oct november/nov december/dec",
     "januar/jänner/jän februar märz/mär/mrz/maerz april mai juni juli august september oktober/okt \
@@ -31,6 +31,7 @@ const MONTHS: [&str; 15] = [
      июля/июль/июл августа/август/авг сентября/сентябрь/сен/сент октября/октябрь/окт \
      ноября/ноябрь/ноя/нояб декабря/декабрь/дек",
     "січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня",
+    "一月 二月 三月 四月 五月 六月 七月 八月 九月 十月 十一月 十二月",
 ];
 
 /// How they start, in English, German, French, Spanish, Portuguese, Italian, Dutch and Turkish.

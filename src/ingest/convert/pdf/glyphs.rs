@@ -1,6 +1,9 @@
 //! What a page draws: letters, and the few shapes that change their meaning.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    f64::consts::FRAC_PI_2,
+};
 
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
@@ -54,6 +57,8 @@ pub struct Drawn {
     pub bytes: usize,
     /// Glyphs whose font does not say what they stand for.
     pub unknown: usize,
+    /// How many glyphs were left out for running at each number of quarter turns.
+    turned: [usize; 4],
     pub has_large_image: bool,
     pub is_broken: bool,
 }
@@ -65,12 +70,26 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// A page that lies on its side, or upside down, is turned until most of its text is level.
     pub fn read(&mut self, page: &'a Page<'a>) -> Drawn {
+        let drawn = self.read_turned(page, 0);
+        match (0..).zip(drawn.turned).max_by_key(|(_, count)| *count) {
+            Some((quarters, count)) if count > drawn.glyphs.len() => {
+                self.read_turned(page, quarters)
+            }
+            _ => drawn,
+        }
+    }
+
+    fn read_turned(&mut self, page: &'a Page<'a>, quarters: u8) -> Drawn {
         let (width, height) = page.render_dimensions();
-        let area = Rect::new(0.0, 0.0, width.into(), height.into());
+        let turn = Affine::rotate(-f64::from(quarters) * FRAC_PI_2);
+        let turned = turn.transform_rect_bbox(Rect::new(0.0, 0.0, width.into(), height.into()));
+        let area = turned.with_origin((0.0, 0.0));
         let settings =
             InterpreterSettings { render_content: RenderContent::all(), ..Default::default() };
-        let upright = page.initial_transform(true).to_kurbo();
+        let upright = (turn * page.initial_transform(true).to_kurbo())
+            .then_translate(-turned.origin().to_vec2());
         let mut context = Context::new(upright, area, &self.cache, page.xref(), settings);
         let is_broken = page.raw().contains_key("Contents") && page.page_stream().is_none();
         let mut canvas = Canvas {
@@ -109,6 +128,13 @@ impl Canvas<'_> {
         let size = up.abs() * EM;
         // Slanted text is a watermark or the label of an axis.
         let is_level = across > 0.0 && rise.abs() < across * 0.1;
+        let quarters = rise.atan2(across) / FRAC_PI_2;
+        if !is_level
+            && (quarters - quarters.round()).abs() < 0.05
+            && let Some(count) = self.drawn.turned.get_mut((quarters.round() + 4.0) as usize % 4)
+        {
+            *count += 1;
+        }
         let is_on_page = self.area.inflate(size, 0.0).contains((x, y)) && size > 0.5;
         let place = ((x / size * 20.0) as i64, (y / size * 20.0) as i64, glyph.char_code());
         if !is_level || !is_on_page || !self.seen.insert(place) {

@@ -150,8 +150,10 @@ impl Norms {
             return false;
         }
         if self.is_large(line) {
+            // Two headings have space between them.
+            let is_wrapped = last.text.len() > 25 || drop < 1.35;
             return (0.5..1.6).contains(&drop)
-                && (is_full || last.text.len() > 25 && !OPENING.is_match(&line.text));
+                && (is_full || is_wrapped && !OPENING.is_match(&line.text));
         }
         if above.is_bold && !is_bold && !is_full {
             return false;

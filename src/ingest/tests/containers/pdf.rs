@@ -98,3 +98,19 @@ fn what_cannot_be_read_is_named() {
     let locked = String::from_utf8(whole).unwrap().replace("/Root", &lock);
     assert_eq!(said(locked.as_bytes()), ["- failed: encrypted with a password"]);
 }
+
+#[test]
+fn a_page_on_its_side_or_its_head_is_read() {
+    let text = prose(72, 300, &["Restarting the pods did not help."]);
+    for turn in ["0 1 -1 0 800 0", "-1 0 0 -1 600 800", "0 -1 1 0 0 600"] {
+        let pages = [opening(), format!("{turn} cm {text}")];
+        assert_eq!(timeline(&pages), "Restarting the pods did not help.", "{turn}");
+    }
+}
+
+#[test]
+fn a_wrapped_title_is_whole_and_a_banner_is_no_title() {
+    let banner = text_at(72, 50, "R", 10, "Confidential");
+    let page = banner + &text_at(72, 77, "R", 20, "A two-hour") + &opening();
+    assert_eq!(incident("a", pdf(&[page])).title, "A two-hour Cart outage");
+}

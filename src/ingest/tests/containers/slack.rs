@@ -39,6 +39,7 @@ fn a_channel_is_judged_by_its_name_and_how_long_it_talks() {
         ("incidents", 9, 1),
         ("incidents", month, 0),
         ("increase-sales", 9, 0),
+        ("incident-process", 9, 0),
     ] {
         let day = json!([message(0, "U01", "carts fail"), message(last_minute, "U01", "all good")]);
         let read = items("a", zip(&[(&format!("{name}/2026-03-12.json"), day.to_string())]));
@@ -52,8 +53,12 @@ fn a_standing_channel_tells_an_incident_in_each_troubled_thread() {
         let first = message(minute, "U01", text);
         [with_field(message(minute + 1, "U02", "on it"), "thread_ts", first["ts"].clone()), first]
     };
-    let day =
-        [thread(0, "Carts fail"), thread(50, "Lunch?"), thread(9000, "Search is down")].concat();
+    let day = [
+        thread(0, "Carts fail"),
+        thread(50, "Incident review at 3?"),
+        thread(9000, "Search is down"),
+    ]
+    .concat();
     let read = items("a", zip(&[("incidents/2026-03-12.json", json!(day).to_string())]));
     assert_eq!(outline(&read)[..2], ["1 Carts fail", "1 Search is down"]);
     assert!(outline(&read)[2].contains("only threads"));
@@ -75,4 +80,21 @@ fn messages_are_known_under_any_name() {
         assert_eq!(read.symptoms, "carts fail");
         assert_eq!(kinds(&read), [(Kind::Restart, Outcome::Failure)]);
     }
+}
+
+#[test]
+fn a_message_reads_as_it_was_last_edited() {
+    let said = [(0, "carts fail"), (5, "restarting fixed it"), (6, "scaling up fixed it")];
+    let [first, edited, deleted] = said.map(|(minute, text)| message(minute, "U01", text));
+    let event = |minute, kind| with_field(message(minute, "U01", ""), "subtype", kind);
+    let correction = with_field(edited.clone(), "text", "restarting did not help");
+    let events = [
+        with_field(event(7, "message_changed"), "message", correction),
+        with_field(event(8, "message_deleted"), "original", deleted.clone()),
+        message(9, "U01", "Root cause: a stuck lock"),
+    ];
+    let read =
+        incident("carts.json", json!([[first, edited, deleted], events].concat()).to_string());
+    assert_eq!(kinds(&read), [(Kind::Restart, Outcome::Failure)]);
+    assert_eq!(read.cause, "a stuck lock");
 }

@@ -78,3 +78,22 @@ fn a_far_cell_costs_nothing_and_a_repeated_text_is_counted() {
     let said = outline(&items("a", xlsx("", &[("Log", &log)])));
     assert_eq!(said, ["- failed: the text of its cells is larger than 64 MiB"]);
 }
+
+#[test]
+fn a_forms_timeline_may_be_a_sheet_of_its_own() {
+    let form = sheet(&["Title|Cart outage", "Date|@46083", "Impact|Carts failed."]);
+    let timeline = sheet(&[
+        "Time|Description",
+        "10:05|Restarting the pods did not help.",
+        "10:20|Rolling back fixed it.",
+    ]);
+    let read = incident("a", xlsx("", &[("Report", &form), ("Timeline", &timeline)]));
+    assert_eq!(kinds(&read), RESTART_FAILED_ROLLBACK_WORKED);
+}
+
+#[test]
+fn a_row_that_divides_the_months_is_no_incident() {
+    let log = sheet(&["Symptoms|Service", "March 2026", "Down|cart"])
+        + r#"<mergeCells><mergeCell ref="A2:B2"/></mergeCells>"#;
+    assert_eq!(outline(&items("a", xlsx("", &[("Log", &log)]))), ["3 Down"]);
+}

@@ -142,3 +142,29 @@ proptest! {
         prop_assert_eq!(&read.attempts[1].note, "at last");
     }
 }
+
+#[test]
+fn a_fix_in_prose_counts_once_beside_listed_failures() {
+    let header = "Id,Problem,Tried,Result,Fix\n";
+    let row = |tried| format!("A1,Carts fail,{tried},Rolling back the release fixed it.\n");
+    let outcomes = |rows: &[&'static str]| -> Vec<_> {
+        let table: String = rows.iter().copied().map(row).collect();
+        let read = incident("a.csv", header.to_owned() + &table);
+        read.attempts.iter().map(|one| (one.outcome, one.confirmed)).collect()
+    };
+    let (failed, told) = ((Outcome::Failure, true), (Outcome::Success, false));
+    assert_eq!(outcomes(&["restart,no effect", "scale,no effect"]), [failed, failed, told]);
+    assert_eq!(outcomes(&["restart,no effect", "rollback,worked"]), [failed, (told.0, true)]);
+    assert_eq!(outcomes(&["restart,fixed?"]), [(Outcome::Unknown, true), told]);
+}
+
+#[test]
+fn a_tickets_fix_may_follow_a_table_and_is_not_one_that_is_struck_out() {
+    let ticket = "Summary,Issue key,Comment,Comment,Comment\nCarts fail,OPS-1,\
+        \"||Action||Result||\n|Restart|Did not help|\",\
+        -Scaling up the pods fixed it.- That was chance.,Rolling back the release fixed it.\n";
+    assert_eq!(
+        tried(&incident("a.csv", ticket)),
+        [("Restart", Outcome::Failure), ("rolling back the release", Outcome::Success)]
+    );
+}
