@@ -85,6 +85,9 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             show(remark);
         }
     }
+    if skips > MOST_SKIPS_SHOWN {
+        output::note(&format!("{} more were skipped; --json lists them", skips - MOST_SKIPS_SHOWN));
+    }
     if imported.unworded_reuses() > 0 {
         let count = words::count(imported.unworded_reuses(), "more id");
         output::warning(&format!("{count} reused likewise; --json lists them"));

@@ -68,3 +68,10 @@ fn two_dated_copies_of_one_text_are_two_incidents() {
         assert_eq!(sandbox.run(&["ingest", "--no-embed", "--json", name]).json()["new"], 1);
     }
 }
+
+#[test]
+fn skips_that_are_not_shown_are_counted() {
+    let sandbox = Sandbox::new("");
+    (0..23).for_each(|number| drop(sandbox.write(&format!("in/{number}.md"), "")));
+    sandbox.run(&["ingest", "--no-embed", "in"]).says("3 more were skipped");
+}

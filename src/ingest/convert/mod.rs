@@ -126,12 +126,13 @@ pub fn read_mime(
 ) -> Result<ControlFlow<()>> {
     let page = mime::page_in(bytes)?;
     let mut items = items_in(&page, &reading.context(input)?);
-    // Release 0.1 read the file as plain text, and knows it by those letters.
+    // Release 0.1 read the file as plain text, and knows it by those letters and its mail's date.
     if let Some(found) = only_incident(&mut items)
-        && let Identity::Document { text, .. } = &mut found.identity
+        && let Identity::Document { text, former_starts, .. } = &mut found.identity
         && bytes.len() <= limits::DOCUMENT_BYTES
     {
         *text = decode::unix_lines(&decode::to_text(bytes));
+        former_starts.push(mime::sent(bytes));
     }
     Ok(items.into_iter().try_for_each(|item| sink(input, item.renumbered(|_| None))))
 }

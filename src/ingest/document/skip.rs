@@ -20,13 +20,15 @@ patterns! {
         (?:policy|process|levels))$";
     INSTRUCTION = r"^(?:check|run|look|verify|make sure|ensure|see|try|use|follow|open|find|inspect|review
         |restart|increase|add|attach|scale|delete|remove|contact|consider|investigate|identify|fix|set
-        |update|do not|don.t|log ?in|ssh|roll back|escalate|if|when|once you)\b |\b(?:you|should|must|may)\b";
+        |update|do not|don.t|log ?in|ssh|roll back|escalate|if|when|once you
+        |go to|navigate|to (?:check|verify|find|fix|see|resolve))\b |\b(?:you|should|must|may)\b";
     /// Only a runbook says these.
     ABOUT_AN_ALERT = r"\b(?:alerts? (?:is |will |gets? )?(?:fire[sd]?|trigger(?:s|ed)?|raised|means|indicates)
-        [ ](?:when|if|that)|this (?:runbook|playbook))\b";
+        [ ](?:when|if|that)|this (?:runbook|playbook)
+        |this alert (?:relates|means|indicates|checks|fires|triggers|is (?:about|for))|you(?:.re| are) (?:\w+ )?here because)\b";
     GUIDE_HEADING = r"^(?:\d\W* )?(?:meaning|prerequisites|preconditions|escalation(?: paths?)?|procedure|steps|step \d.*
         |(?:diagnos\w+|triage|investigation|troubleshooting|resolution) (?:steps|checklist)|when to .*|how to .*
-        |what to (?:do|check)|(?:possible|likely|common|potential) (?:\w+ )?(?:causes|solutions|resolutions|fixes)
+        |what to (?:do|check)|(?:possible|likely|common|potential) (?:\w+ )?(?:causes|solutions|resolutions|fixes|checks|suspects)
         |related alerts|alert (?:description|definition|rule)|verification|quick (?:fix|checks?))\W*$";
     GUIDE_FOLDER = r"(?:^|/)(?:[a-z]+[-_])?(?:runbooks?|playbooks?|how-?tos?|sops?|alerts|troubleshooting)/";
     ALERT_NAME = r"^(?-i:(?:[A-Z]+[a-z0-9]+){3,}[A-Z]*)$";

@@ -348,3 +348,15 @@ fn what_else_a_wiki_holds_is_no_incident() {
         assert!(matches!(items("a.md", page)[..], [Item::Skipped { .. }]), "{page}");
     }
 }
+
+#[test]
+fn a_runbook_may_only_describe_its_alert_or_list_checks() {
+    for page in [
+        "# Low memory\n\nThis alert relates to the database's memory. The console shows its use.",
+        "## Symptoms\n\nYou are probably here because the disk is full. Old logs fill it.",
+        "# No samples\n\n## Symptoms\n\nGraphs are empty.\n\n## Possible checks\n\n\
+         To see why, read the log.\n\n## Resolution\n\nFix the list of targets.",
+    ] {
+        assert_eq!(outline(&items("a.md", page)), ["- skipped: instructions, not an incident"]);
+    }
+}

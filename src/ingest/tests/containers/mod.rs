@@ -30,6 +30,11 @@ fn a_word_export_is_its_page_and_not_its_envelope() {
     assert_eq!(page.symptoms, "Every order failed with a timeout.");
     assert_eq!(kinds(&page), [(Kind::Restart, Outcome::Failure)]);
     assert!(!page.extras.contains("iVBOR"), "{}", page.extras);
+
+    // Release 0.1 took the export's time for the start, and knows the file by it.
+    let identity = found("page", WORD_EXPORT).remove(0).identity;
+    let Identity::Document { former_starts, .. } = identity else { panic!("{identity:?}") };
+    assert!(former_starts.contains(&"2026-09-01T08:00:00Z".parse().ok()));
 }
 
 #[test]
