@@ -11,7 +11,7 @@ mod workbooks;
 use build::*;
 
 use super::*;
-use crate::domain::Kind;
+use crate::{domain::Kind, ingest::Identity};
 
 fn kinds(incident: &Incident) -> Vec<(Kind, Outcome)> {
     incident.attempts.iter().map(|attempt| (attempt.kind, attempt.outcome)).collect()
