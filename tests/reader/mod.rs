@@ -192,7 +192,7 @@ fn lines_without_words_and_very_long_reports_are_read_to_the_end() {
 
 #[test]
 fn words_outside_the_story_are_kept_without_their_secrets() {
-    let hidden = "<!-- db password: hunter2-made-up -->\n[graph](https://p4ss@grafana.example/d/resizers?sig=s3cr3t) <https://vault.example/share#fr4gment>";
+    let hidden = "<!-- db password: hunter2-made-up -->\n[graph](https://p4ss@grafana.example/d/resizers?sig=s3cr3t&q=level%3Dsecurity_exception&pw=marlin) <https://vault.example/share#fr4gment>";
     let report =
         format!("---\nauthor: mediadesk\napi_key: made-up-0123456789\n---\n{REPORT}\n{hidden}\n");
     let record = imported(&Sandbox::new(""), &report, &["--no-embed"]).to_string();
@@ -202,6 +202,8 @@ fn words_outside_the_story_are_kept_without_their_secrets() {
         ("50 MB", true),
         ("hunter2", false),
         ("0123456789", false),
+        ("security_exception", true),
+        ("marlin", false),
         ("p4ss", false),
         ("s3cr3t", false),
         ("fr4gment", false),

@@ -61,7 +61,7 @@ pub fn secrets_in(text: &str) -> Vec<&str> {
 }
 
 /// Whether a secret is unlike any word or name, and so is that secret wherever it stands.
-pub(super) fn is_unmistakable(secret: &str) -> bool {
+pub fn is_unmistakable(secret: &str) -> bool {
     values::look(secret) >= Look::Mixed
 }
 

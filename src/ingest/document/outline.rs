@@ -9,6 +9,8 @@
 
 use std::collections::HashSet;
 
+use regex::Captures;
+
 use super::{
     blocks::Shape,
     sections::{self, Passage, Role},
@@ -108,16 +110,11 @@ fn write(passages: &[&Passage]) -> String {
 /// Adds to `extras` each word of `source` that the record lacks, so that whatever grep finds in
 /// the file is found. Returns whether all of it fitted.
 pub fn keep_other_words(incident: &mut Incident, source: &str) -> bool {
-    patterns! {
-        /// A link's user, query and fragment may hold a credential that has no telling name.
-        USER = r"://[^/\s@]*@";
-        QUERY = r"(https?://[^\s?#]*)[?#][^\s)\]>]*";
-    }
     let Incident { title, symptoms, cause, details, extras, .. } = &*incident;
     let stored = [title, symptoms, cause, details, extras];
     let mut known: HashSet<String> = stored.into_iter().flat_map(|t| words::split(t)).collect();
     // Scrubbed whole, since a word alone does not show that it was a password.
-    let source = scrub::text(&QUERY.replace_all(&USER.replace_all(source, "://"), "$1"));
+    let source = scrub::text(&without_credentials_in_links(source));
     let is_known = |word: &&str| {
         words::split(word).into_iter().filter(|part| known.insert(part.clone())).count() == 0
     };
@@ -133,6 +130,27 @@ pub fn keep_other_words(incident: &mut Incident, source: &str) -> bool {
     let fits = kept == incident.extras.len();
     incident.extras.truncate(kept);
     fits
+}
+
+/// A link's user, query and fragment may hold a credential that has no telling name.
+fn without_credentials_in_links(text: &str) -> String {
+    patterns! {
+        USER = r"://[^/\s@]*@";
+        QUERY = r"(https?://[^\s?#]*)([?#][^\s)\]>]*)";
+        /// Here even a word or a number may be one.
+        NAMED = r"((?:pw|pass|key|auth|code|sig|token|secret|pin|otp)[a-z_]*=)[^&]*";
+        ESCAPE_OR_WORD = r"%[0-9a-f]{2}|[^%?#&=;,:+]+";
+    }
+    let word = |word: &Captures| {
+        let (word, []) = word.extract();
+        let is_escape = word.starts_with('%');
+        if !is_escape && scrub::is_unmistakable(word) { "…" } else { word }.to_owned()
+    };
+    let link = |link: &Captures| {
+        let (_, [address, query]) = link.extract();
+        address.to_owned() + &ESCAPE_OR_WORD.replace_all(&NAMED.replace_all(query, "$1"), word)
+    };
+    QUERY.replace_all(&USER.replace_all(text, "://"), link).into_owned()
 }
 
 /// The sentences of a stored story, as a reader takes them.
