@@ -157,10 +157,11 @@ fn write_table(rows: &[Row], writer: &mut Writer) {
                 flush(&mut data, writer);
                 write(only, writer);
             }
-            // Below a label, a template may have a hint.
             [label, body] if is_section(body) && is_name(&joined(label.first())) => {
                 flush(&mut data, writer);
                 writer.paragraph(&format!("**{}**", escape(&joined(label.first()))));
+                // As an aside, a template's hint is not read, and anything else is.
+                label.iter().skip(1).for_each(|more| writer.quote(&escape(&text_of(more))));
                 write(body, writer);
             }
             _ if row.iter().flatten().any(|block| matches!(block, Block::Table(_))) => {

@@ -113,10 +113,15 @@ fn moment_of(moment: &ExcelDateTime) -> String {
 /// People divide a log with a row such as "March 2026", merged across the table.
 fn drop_divider(cells: &mut Cells, range: Dimensions) {
     patterns! {
-        PERIOD = r"^\W*(?:[^ ]+ )?(?:19|20)\d\d(?:[ -][^ ]+)?\W*$";
+        PERIOD = r"^\W*(?:[^ ]+ )?(?:19|20)\d\d(?:[ -]\w+)?\W*$";
     }
     let row = cells.get(&range.start.0).map(Vec::as_slice);
-    if range.end.1 > range.start.1 && matches!(row, Some([(_, text)]) if PERIOD.is_match(text)) {
+    // The first row is the sheet's title.
+    let is_below = cells.first_key_value().is_some_and(|(top, _)| *top < range.start.0);
+    if is_below
+        && range.end.1 > range.start.1
+        && matches!(row, Some([(_, text)]) if PERIOD.is_match(text))
+    {
         cells.remove(&range.start.0);
     }
 }

@@ -144,3 +144,17 @@ fn a_broken_or_oversized_document_is_refused() {
         );
     }
 }
+
+#[test]
+fn what_stands_below_a_cells_label_is_kept_unless_it_is_a_hint() {
+    let row = |left: [&str; 2], right: [&str; 2]| {
+        let cell = |texts: [&str; 2]| texts.map(|text| paragraph("", text)).concat();
+        format!("<w:tr><w:tc>{}</w:tc><w:tc>{}</w:tc></w:tr>", cell(left), cell(right))
+    };
+    let table = row(["Timeline", "Restarting the pods did not help."], ["We waited.", "It ended."])
+        + &row(["Root cause", "Note the final root cause."], ["The disk was full.", "Logs grew."]);
+    let body = paragraph("", "On 3 March 2026 carts failed.") + &format!("<w:tbl>{table}</w:tbl>");
+    let read = incident("a", docx(&body, &[]));
+    assert_eq!(kinds(&read), [(Kind::Restart, Outcome::Failure)]);
+    assert_eq!(read.cause, "The disk was full. Logs grew.");
+}

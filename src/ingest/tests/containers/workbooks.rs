@@ -97,3 +97,12 @@ fn a_row_that_divides_the_months_is_no_incident() {
         + r#"<mergeCells><mergeCell ref="A2:B2"/></mergeCells>"#;
     assert_eq!(outline(&items("a", xlsx("", &[("Log", &log)]))), ["3 Down"]);
 }
+
+#[test]
+fn a_merged_title_with_a_date_is_no_divider() {
+    let form =
+        sheet(&["Outage 2026-03-14", "Service|cart", "Impact|Carts failed.", "Cause|A lock"])
+            + r#"<mergeCells><mergeCell ref="A1:B1"/></mergeCells>"#;
+    let read = incident("a", xlsx("", &[("Report", &form)]));
+    assert_eq!((&*read.title, start(&read)), ("Outage 2026-03-14", "2026-03-14T00:00:00Z".into()));
+}
