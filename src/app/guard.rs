@@ -55,7 +55,7 @@ impl Assessment {
     }
 
     fn best_fix(&self) -> Option<String> {
-        let all = self.ruling.actions().iter().chain(self.ruling.by_hand());
+        let all = self.ruling.all();
         let worked =
             all.filter(|one| one.offered).filter_map(|one| Some((one, one.worked.as_ref()?)));
         let (best, worked) = worked.max_by(|(one, mine), (other, theirs)| {

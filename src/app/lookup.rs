@@ -93,7 +93,7 @@ impl App {
     }
 
     pub(super) fn without_secrets(&self, incident: Incident) -> Incident {
-        self.secrets().rescrubbed(incident)
+        self.secrets().rescrubbed(&incident)
     }
 }
 

@@ -188,7 +188,7 @@ impl App {
         });
         // Today's words are scrubbed by today's rules. The vectors are those of the stored words.
         let secrets = self.secrets();
-        let incidents = on_every_core(&incidents, |incident| secrets.rescrubbed(incident.clone()));
+        let incidents = on_every_core(&incidents, |incident| secrets.rescrubbed(incident));
         let meaning = self.meaning(inquiry).await.as_ref();
         let vectors = match meaning {
             Ok(meaning) => self.vectors_of(texts.iter().flatten(), &meaning.space).await?,

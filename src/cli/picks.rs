@@ -16,8 +16,7 @@ const MOST_CAUSES: usize = 12;
 
 /// Any action. The lead comes first. One that is to be avoided takes a reason.
 pub fn action(assessment: &Assessment, lead: Option<String>) -> Option<Reply> {
-    let mut actions: Vec<_> =
-        assessment.ruling.actions().iter().chain(assessment.ruling.by_hand()).collect();
+    let mut actions: Vec<_> = assessment.ruling.all().collect();
     actions.sort_by_key(|ruling| {
         (
             Some(&ruling.action.name) != lead.as_ref(),

@@ -13,6 +13,8 @@ pub const UNFINISHED: &str = "the command ";
 pub const UNVERIFIED: &str = "verify still failed";
 /// The note on an attempt whose undo has run.
 pub const UNDONE: &str = "undone";
+/// The note on a failure that an edit would have turned into a mere inference.
+pub const STATED_BEFORE: &str = "stated in an earlier version of its document";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -125,10 +125,10 @@ impl Secrets {
     }
 
     /// A stored incident as it would be stored today. An earlier version knew fewer secrets.
-    pub fn rescrubbed(&self, incident: Incident) -> Incident {
-        let Ok(mut value) = serde_json::to_value(&incident) else { return incident };
+    pub fn rescrubbed(&self, incident: &Incident) -> Incident {
+        let Ok(mut value) = serde_json::to_value(incident) else { return incident.clone() };
         self.json(&mut value);
-        serde_json::from_value(value).unwrap_or(incident)
+        serde_json::from_value(value).unwrap_or_else(|_| incident.clone())
     }
 
     /// Takes the known values out of an incident, an attempt or an event. Ids are left alone.

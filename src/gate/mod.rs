@@ -121,6 +121,16 @@ impl Ruling {
         &self.by_hand
     }
 
+    /// The actions, and then the fixes by hand.
+    pub fn all(&self) -> impl Iterator<Item = &ActionRuling> {
+        self.actions.iter().chain(&self.by_hand)
+    }
+
+    /// Those that were tried in some incident, or that treat one of today's signs.
+    pub fn with_evidence(&self) -> impl Iterator<Item = &ActionRuling> {
+        self.all().filter(|one| !one.incidents.is_empty() || !one.treated.is_empty())
+    }
+
     pub fn action(&self, name: &str) -> Option<&ActionRuling> {
         self.actions.iter().chain(&self.by_hand).find(|ruling| ruling.action.name == name)
     }

@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::domain::{Attempt, Basis, Incident, words};
+use crate::domain::{Attempt, Basis, Incident, STATED_BEFORE, words};
 
-/// The note on a failure that an edit would have turned into a mere inference.
-const STATED_BEFORE: &str = "stated in an earlier version of its document";
 /// With fewer words, one quote may lie within another by chance.
 const FEWEST_WORDS: usize = 4;
 

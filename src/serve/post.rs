@@ -21,12 +21,7 @@ pub fn message(incident: &str, assessment: &Assessment) -> String {
         vec![format!("*{}*", title.join(", ")), format!("Symptoms: {}", plain(&problem.symptoms))];
     lines.extend(sign_lines(assessment));
     lines.extend(assessment.relapse_hint().map(|hint| format!("*BACK?* {}", plain(&hint))));
-    let mut actions: Vec<_> = ruling
-        .actions()
-        .iter()
-        .chain(ruling.by_hand())
-        .filter(|one| !one.incidents.is_empty() || !one.treated.is_empty())
-        .collect();
+    let mut actions: Vec<_> = ruling.with_evidence().collect();
     actions.sort_by_key(|action| {
         Reverse((action.verdict == Verdict::Avoid, action.verdict == Verdict::Use))
     });

@@ -32,7 +32,7 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn of(assessment: &Assessment) -> Self {
         let ruling = &assessment.ruling;
-        let all = || ruling.actions().iter().chain(ruling.by_hand());
+        let all = || ruling.all();
         let name_width = all()
             .filter(|one| is_news(one) && one.action.steps.is_empty())
             .map(|one| columns(evidence::name(one)))

@@ -90,12 +90,7 @@ fn verdict_row(ruling: &ActionRuling, most_reasons: usize, now: Timestamp) -> Ve
 /// Every action that there is evidence about, the most dangerous first.
 fn actions(assessment: &Assessment) -> String {
     let ruling = &assessment.ruling;
-    let mut rows: Vec<_> = ruling
-        .actions()
-        .iter()
-        .chain(ruling.by_hand())
-        .filter(|action| !action.incidents.is_empty() || !action.treated.is_empty())
-        .collect();
+    let mut rows: Vec<_> = ruling.with_evidence().collect();
     rows.sort_by_key(|action| {
         std::cmp::Reverse((
             action.verdict,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     domain::Labels,
-    ingest::parse_time,
+    ingest::{parse_time, record::scalar},
     lexicon::text::{self, patterns},
 };
 
@@ -18,14 +18,6 @@ patterns! {
     RUNBOOK = r"\b(?:run|play) ?book[^\n]{0,30}?(?<link>https?://[^\s<>)\]|]*[^\s<>)\]|.,;])";
     MARKDOWN_LINK = r"\[(?<words>[^\[\]\n]*)\]\(https?://[^)\s]*\)";
     ONLY_POINTS_TO_THE_RUNBOOK = r"^(?:see )?(?:the )?(?:run|play) ?book(?:[ _]url)?[ :.]*$";
-}
-
-pub fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
 }
 
 /// The first of these JSON pointers that has a value.

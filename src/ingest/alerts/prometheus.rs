@@ -4,9 +4,12 @@ use serde_json::Value;
 
 use super::{
     Alert, Notice, State,
-    fields::{add, first, has_any, is_among, lines, moment, pairs, scalar},
+    fields::{add, first, has_any, is_among, lines, moment, pairs},
 };
-use crate::{ingest::limits, lexicon::text};
+use crate::{
+    ingest::{limits, record::scalar},
+    lexicon::text,
+};
 
 const QUIET_STATES: [&str; 8] =
     ["resolved", "suppressed", "ok", "normal", "paused", "pending", "inactive", "silenced"];

@@ -15,7 +15,10 @@ pub fn as_pairs(blocks: Vec<Block>) -> Vec<Block> {
     let continues = |above: &Block, block: &Block| {
         cells(above).is_some() && matches!(block.shape, Shape::Row { is_header: false, .. })
     };
-    blocks.chunk_by(continues).flat_map(|table| pairs_of(table).unwrap_or(table.to_vec())).collect()
+    blocks
+        .chunk_by(continues)
+        .flat_map(|table| pairs_of(table).unwrap_or_else(|| table.to_vec()))
+        .collect()
 }
 
 fn pairs_of(table: &[Block]) -> Option<Vec<Block>> {

@@ -28,7 +28,7 @@ use facts::Facts;
 use front_matter::FrontMatter;
 use markdown::Markdown;
 use sections::Role;
-pub use story::read_fields;
+pub use story::{is_one_statement, read_fields};
 
 use super::{
     Context, DateOrder, Found, Identity, Item, Sink, limits,
@@ -39,8 +39,7 @@ use crate::{domain::Incident, lexicon::text};
 pub fn read(original: &str, context: &Context, sink: Sink) -> ControlFlow<()> {
     let original = without_clutter(original);
     if original.len() > limits::DOCUMENT_BYTES {
-        let error = limits::too_large("the document's text", limits::DOCUMENT_BYTES);
-        return sink(Item::failed_file(error.hint("split it, or take out pasted logs")));
+        return sink(Item::failed_file(limits::too_much_text()));
     }
     let source = context.input.source();
     let markdown = match Markdown::of(&original, source) {
@@ -119,7 +118,8 @@ impl Report<'_> {
         // A log's name and date say nothing about each of its entries.
         let path = if self.part.is_empty() { source } else { "" };
         let titles = format!("{title}\n{heading}");
-        let start = facts.start(&titles, path);
+        let told = told::in_passages(&passages, order);
+        let start = facts.start(&titles, path, &told);
         let chosen = start.clone().ok().flatten();
         let started_at = chosen.map(|start| start.at);
         let story = story::tell(&passages, attempts::Calendar { start: started_at, order });
@@ -175,7 +175,7 @@ impl Report<'_> {
             identity: Identity::Document {
                 text: self.known_by.to_owned(),
                 part: self.part.to_owned(),
-                former_starts: facts.former_starts(&titles, path),
+                former_starts: facts.former_starts(&titles, path, &told),
             },
             incident,
             retells: self.front.get(&["faildna"]),

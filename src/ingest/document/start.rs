@@ -8,7 +8,7 @@ use jiff::{Timestamp, civil::Date};
 use super::{
     facts::Facts,
     sections::{Passage, Role},
-    told::{self, Told, is_byline},
+    told::{Told, is_byline},
 };
 use crate::{
     domain::Guess,
@@ -59,9 +59,8 @@ struct Dateline {
 
 impl Facts<'_> {
     /// A stated start wins. An ambiguous date is an error only if no other is clear.
-    pub fn start(&self, title: &str, path: &str) -> Result<Option<Start>> {
-        let told = told::in_passages(self.passages, self.order);
-        let written = self.written(title, path, &told);
+    pub fn start(&self, title: &str, path: &str, told: &[Told]) -> Result<Option<Start>> {
+        let written = self.written(title, path, told);
         let front = self.front.get(&START_KEYS);
         let labelled = front.as_deref().into_iter().chain(self.start_labels(false));
         let declared =
@@ -77,11 +76,11 @@ impl Facts<'_> {
         {
             return Err(error);
         }
-        Ok(likeliest(&datelines, &told, written))
+        Ok(likeliest(&datelines, told, written))
     }
 
     /// Every start that an earlier release may have given the report, which then named it.
-    pub fn former_starts(&self, title: &str, path: &str) -> Vec<Option<Timestamp>> {
+    pub fn former_starts(&self, title: &str, path: &str, told: &[Told]) -> Vec<Option<Timestamp>> {
         use Role::*;
         let first_in =
             |roles| self.texts(roles).find_map(|text| time::find(text, self.order)?.ok());
@@ -91,8 +90,7 @@ impl Facts<'_> {
         let front = [&START_KEYS[..], &["date"], &WRITTEN_KEYS]
             .map(|keys| self.read(&self.front.get(keys)?)?.ok());
         let filed = [time::in_path(path), time::formerly_in_path(path)];
-        let told = told::in_passages(self.passages, self.order);
-        let written = self.written(title, path, &told);
+        let written = self.written(title, path, told);
         let opening = told
             .iter()
             .take(2)

@@ -53,7 +53,7 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
     let written = markdown::of_field(description);
     let flat = matches!(written, Cow::Owned(_)).then(|| as_plain_text(&written));
     let (markdown, description) = (&*written, flat.as_deref().unwrap_or(description));
-    let is_one_statement = description.len() < 200 && text::sentences(description).len() < 2;
+    let is_one_statement = is_one_statement(description);
     if is_one_statement && updates.is_empty() && resolutions.is_empty() {
         return Story { symptoms: description.to_owned(), ..Story::default() };
     }
@@ -94,6 +94,11 @@ pub fn read_fields(description: &str, updates: &[&str], resolutions: &[&str]) ->
     // A description is the symptoms in its writer's words, error messages and all.
     story.extraction.iter_mut().for_each(|read| read.symptoms &= description.is_empty());
     story
+}
+
+/// Such a description is the symptoms as it stands, and is not read for attempts.
+pub fn is_one_statement(text: &str) -> bool {
+    text.len() < 200 && text::sentences(text).len() < 2
 }
 
 fn as_plain_text(markdown: &str) -> String {

@@ -30,7 +30,7 @@ pub fn in_order(blocks: &[Block], order: Option<DateOrder>) -> Vec<Block> {
     let mut ordered = Vec::with_capacity(blocks.len());
     let mut rest = blocks;
     while let Some((first, later)) = rest.split_first() {
-        let entries = run(rest);
+        let mut entries = run(rest);
         let length: usize = entries.iter().map(|entry| entry.len()).sum();
         if entries.len() < 2 {
             ordered.extend_from_slice(
@@ -40,7 +40,6 @@ pub fn in_order(blocks: &[Block], order: Option<DateOrder>) -> Vec<Block> {
             continue;
         }
         let is_status_page = is_status_page(&entries);
-        let mut entries: Vec<_> = entries.into_iter().collect();
         if is_newest_first(&entries, is_status_page, order) {
             entries.reverse();
         }

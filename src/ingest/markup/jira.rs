@@ -3,9 +3,9 @@
 use super::{
     escape,
     inline::{Mark, Style, link},
-    page::{Page, split_at_bars},
+    page::{Page, split_at_bars, split_at_code},
 };
-use crate::lexicon::text::{after, before, patterns};
+use crate::lexicon::text::patterns;
 
 patterns! {
     pub CLUES = r"(?m)^[ \t]*(?-i:h[1-6]\. |bq\. )|^\|\|[^|\n]+\|\||\{(?:code|noformat|panel|quote|color)[:}]
@@ -39,17 +39,11 @@ static MARKS: [Mark; 11] = [
 ];
 
 pub fn to_markdown(text: &str) -> String {
-    let (mut page, mut rest) = (Page::new(&MARKS), text);
-    while let Some(opening) = CODE.captures(rest) {
-        let Some((tag, name)) = opening.get(0).zip(opening.get(1)) else { break };
-        write_prose(&mut page, before(rest, tag.start()));
-        let inside = after(rest, tag.end());
-        let (code, later) =
-            inside.split_once(&format!("{{{}}}", name.as_str())).unwrap_or((inside, ""));
-        page.code(code);
-        rest = later;
+    let mut page = Page::new(&MARKS);
+    for (prose, code) in split_at_code(text, &CODE, |name| format!("{{{name}}}")) {
+        write_prose(&mut page, prose);
+        code.inspect(|code| page.code(code));
     }
-    write_prose(&mut page, rest);
     page.finish()
 }
 

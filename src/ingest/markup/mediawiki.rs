@@ -3,9 +3,9 @@
 use super::{
     escape,
     inline::{Mark, Style, link},
-    page::{Page, split_at_bars, until},
+    page::{Page, split_at_bars, split_at_code, until},
 };
-use crate::lexicon::text::{self, after, before, patterns};
+use crate::lexicon::text::{self, after, patterns};
 
 patterns! {
     pub CLUES = r"(?m)^={1,6} ?[^=\n]+={1,6}[ \t]*$|^\{\|[^\n]*$|'''[^'\n]+'''|\[\[category:|^__[a-z]*toc__";
@@ -34,17 +34,11 @@ static MARKS: [Mark; 10] = [
 ];
 
 pub fn to_markdown(text: &str) -> String {
-    let (mut page, mut rest) = (Page::new(&MARKS), text);
-    while let Some(opening) = CODE.captures(rest) {
-        let Some((tag, name)) = opening.get(0).zip(opening.get(1)) else { break };
-        write_prose(&mut page, before(rest, tag.start()));
-        let inside = after(rest, tag.end());
-        let (code, later) =
-            inside.split_once(&format!("</{}>", name.as_str())).unwrap_or((inside, ""));
-        page.code(&decoded(code));
-        rest = later;
+    let mut page = Page::new(&MARKS);
+    for (prose, code) in split_at_code(text, &CODE, |name| format!("</{name}>")) {
+        write_prose(&mut page, prose);
+        code.inspect(|code| page.code(&decoded(code)));
     }
-    write_prose(&mut page, rest);
     page.finish()
 }
 

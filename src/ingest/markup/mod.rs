@@ -13,7 +13,7 @@ mod writer;
 use regex::Regex;
 pub use writer::{Writer, escape};
 
-use crate::lexicon::text::patterns;
+use crate::{ingest::kind, lexicon::text::patterns};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Markup {
@@ -35,9 +35,8 @@ impl Markup {
 
     /// `None` for Markdown and plain text. The file's name only settles what the text leaves open.
     pub fn of(text: &str, file_name: &str) -> Option<Self> {
-        let extension = file_name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase());
-        let is_named =
-            |markup: &Self| markup.extensions().iter().any(|e| extension.as_deref() == Some(e));
+        let extension = kind::extension(file_name);
+        let is_named = |markup: &Self| markup.extensions().contains(&extension.as_str());
         // A Markdown report may quote any other markup.
         let unquoted = FENCED.replace_all(text, "");
         let markdown = MARKDOWN.find_iter(&unquoted).count()

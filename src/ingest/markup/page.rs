@@ -1,9 +1,12 @@
 //! Gathers the lines of a markup into blocks.
 
+use regex::Regex;
+
 use super::{
     Writer,
     inline::{self, Mark},
 };
+use crate::lexicon::text::{after, before};
 
 /// Takes text in the markup whose `marks` it was made with.
 pub struct Page {
@@ -125,6 +128,25 @@ impl Indents {
 
 pub fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
+}
+
+/// Each stretch of prose, with the code that follows it. `opening` captures the name of a tag,
+/// from which `closing` makes its end. Code that is never closed runs to the end.
+pub fn split_at_code<'a>(
+    mut text: &'a str,
+    opening: &Regex,
+    closing: impl Fn(&str) -> String,
+) -> Vec<(&'a str, Option<&'a str>)> {
+    let mut parts = Vec::new();
+    while let Some((tag, name)) = opening.captures(text).and_then(|tag| tag.get(0).zip(tag.get(1)))
+    {
+        let inside = after(text, tag.end());
+        let (code, later) = inside.split_once(&closing(name.as_str())).unwrap_or((inside, ""));
+        parts.push((before(text, tag.start()), Some(code)));
+        text = later;
+    }
+    parts.push((text, None));
+    parts
 }
 
 /// The lines up to the one that closes a block, or up to the end.

@@ -31,7 +31,11 @@ pub use slots::{Slot, find as find_slots};
 pub use tools::{former_system_of, own_id, system_of};
 pub use values::of_text;
 
-use super::{Context, DateOrder, Found, Identity, document, limits, parse_time};
+use super::{
+    Context, DateOrder, Found, Identity,
+    document::{self, is_one_statement},
+    limits, parse_time,
+};
 use crate::{
     domain::{Attempt, Environment, Incident, Signs, words},
     error::{Error, Result},
@@ -292,11 +296,6 @@ fn identity(id: &str, setting: Setting) -> Identity {
         },
     };
     Identity::Id { scope }
-}
-
-/// Such a description is the symptoms as it stands, and is not read for attempts.
-fn is_one_statement(text: &str) -> bool {
-    text.len() < 200 && text::sentences(text).len() < 2
 }
 
 /// `postgres=14, cluster=prod-eu`, a JSON object, or a bare name such as `production`.
