@@ -23,6 +23,7 @@ mod journal;
 mod lookup;
 mod open;
 mod opening;
+mod pages;
 mod passages;
 mod problem;
 mod recall;
@@ -65,6 +66,7 @@ pub use import::{
 pub use intake::{Channel, Firing, Handled};
 use jiff::Timestamp;
 pub use journal::fresh_key;
+pub use pages::{Order, Pages};
 pub use problem::Problem;
 pub use record::{RecordRequest, Recorded};
 pub use report::{
