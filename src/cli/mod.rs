@@ -13,6 +13,7 @@ mod doctor;
 mod exit;
 mod export;
 mod forget;
+mod help;
 mod history;
 mod hook;
 mod incidents;
@@ -197,7 +198,7 @@ async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
 }
 
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match help::try_parse::<Cli>() {
         Ok(cli) => cli,
         // To a coding agent, 2 means "block this command".
         Err(error) if error.use_stderr() && hook::is_called() => {
