@@ -34,7 +34,7 @@ pub async fn run(remote: Arc<Remote>, calls_out: bool) -> Result<()> {
     let listed = Operation::ALL.map(|operation| tool(operation, calls_out)).into();
     let failed = |why: String| {
         Error::new(format!("the MCP session failed: {}", words::excerpt(&why, 200)))
-            .hint("start `faildna mcp` from an MCP client; see docs/scripting.md")
+            .hint("start `faildna mcp` from an MCP client; see docs/mcp.md")
     };
     match (Tools { remote, listed }).serve(rmcp::transport::stdio()).await {
         Ok(session) => session.waiting().await.map(drop).map_err(|error| failed(error.to_string())),
