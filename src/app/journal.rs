@@ -9,6 +9,7 @@ use crate::{
         StatusChange, same_service, short_digest,
     },
     error::Result,
+    history,
     progress::Silent,
     store::{Depth, Text, nonce},
 };
@@ -83,6 +84,9 @@ impl App {
         let (later, earlier): (Vec<_>, Vec<_>) = incident.attempts.iter().partition(is_later);
         attempt.after = Some(earlier.iter().map(|other| other.id.clone()).collect());
         attempt.before = later.iter().map(|other| other.id.clone()).collect();
+        if earlier.len() > history::MOST_NAMED {
+            self.store.log_of([incident.key.clone()]).await?.shorten_after(&mut attempt, incident);
+        }
         if attempt.id.is_empty() {
             attempt.id = short_digest(&[&nonce()?]);
         }

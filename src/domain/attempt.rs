@@ -71,6 +71,9 @@ pub struct Attempt {
     /// The attempts known to have come before. `None` means all that are listed before it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<BTreeSet<String>>,
+    /// It also came after all that this other attempt came after, which `after` then leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_those_of: Option<String>,
     /// Attempts known to have come later, though recorded earlier.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub before: BTreeSet<String>,

@@ -2,7 +2,7 @@
 //! body of log entries, so a field is never renamed or removed. Empty text means absent.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     time::Duration,
 };
 
@@ -187,12 +187,38 @@ impl Incident {
 
     /// Whether `later` is known to have come after `earlier`. Clocks play no part.
     pub fn in_order(&self, earlier: &Attempt, later: &Attempt) -> bool {
-        let position = |wanted: &Attempt| self.attempts.iter().position(|a| a.id == wanted.id);
+        let names_it =
+            |one: &Attempt| one.after.as_ref().is_some_and(|after| after.contains(&earlier.id));
         earlier.before.contains(&later.id)
-            || match &later.after {
-                Some(after) => after.contains(&earlier.id),
-                None => earlier.after.is_none() && position(earlier) < position(later),
+            || match later.after {
+                Some(_) => names_it(later) || self.referred_to_by(later).any(names_it),
+                None => earlier.after.is_none() && self.position(earlier) < self.position(later),
             }
+    }
+
+    /// The attempt in its `after_those_of`, the one in that one's, and so on.
+    fn referred_to_by<'a>(&'a self, mut last: &'a Attempt) -> impl Iterator<Item = &'a Attempt> {
+        let (mut from, mut seen) = (None, HashSet::new());
+        std::iter::from_fn(move || {
+            let id = last.after_those_of.as_ref().filter(|id| seen.insert(*id))?;
+            // Each is mostly listed a little above the last, so one pass finds them all.
+            let (start, count) = (from.or_else(|| self.position(last)), self.attempts.len());
+            let start = start.unwrap_or(count);
+            let find = |at| {
+                let listed: &Attempt = self.attempts.get(at)?;
+                Some((Some(at), listed.with_retellings().find(|one| one.id == *id)?))
+            };
+            (from, last) = (0..start).rev().chain(start..count).find_map(find)?;
+            last.after.is_some().then_some(last)
+        })
+    }
+
+    /// The gate asks of every pair, so one that is borrowed from the list is found by its address.
+    fn position(&self, wanted: &Attempt) -> Option<usize> {
+        let offset = std::ptr::from_ref(wanted).addr().wrapping_sub(self.attempts.as_ptr().addr());
+        let at = Some(offset / size_of::<Attempt>());
+        at.filter(|at| self.attempts.get(*at).is_some_and(|one| std::ptr::eq(one, wanted)))
+            .or_else(|| self.attempts.iter().position(|one| one.id == wanted.id))
     }
 
     /// Whether `failure` failed alone, and was then one step of `fix`.

@@ -1,6 +1,11 @@
 //! One list of attempts out of all that is said about them.
 
-use super::retelling;
+use std::collections::HashMap;
+
+use super::{
+    order::{self, Earlier},
+    retelling,
+};
 use crate::domain::{Attempt, Correction, Retraction};
 
 /// An attempt as one source tells it.
@@ -10,6 +15,8 @@ pub(super) struct Sourced {
     pub record: Option<usize>,
     /// The id of the attempt that an export has it under.
     pub retells: Option<String>,
+    /// The merged record whose list says what it came after, as it does not say so itself.
+    pub listed_in: Option<usize>,
 }
 
 impl Sourced {
@@ -20,49 +27,66 @@ impl Sourced {
             attempt,
             record,
             retells: Some(id.clone()),
+            listed_in: None,
         });
-        [Self { attempt, record, retells: None }].into_iter().chain(copies)
+        let listed_in = record.filter(|record| *record > 0 && attempt.after.is_none());
+        [Self { attempt, record, retells: None, listed_in }].into_iter().chain(copies)
     }
 }
 
-pub(super) fn combine<'a>(
+/// `lists` has the ids in each merged record, after the record's number.
+pub(super) fn combine(
     sourced: Vec<Sourced>,
-    corrections: impl Iterator<Item = &'a (String, Correction)>,
-    retractions: impl Iterator<Item = &'a (String, Retraction)>,
+    lists: &[(usize, Vec<String>)],
+    corrections: Vec<(String, Correction)>,
+    retractions: Vec<(String, Retraction)>,
 ) -> Vec<Attempt> {
     let mut all: Vec<Sourced> = Vec::with_capacity(sourced.len());
+    let mut places = HashMap::with_capacity(sourced.len());
     for next in sourced {
-        match all.iter_mut().find(|known| known.attempt.id == next.attempt.id) {
-            Some(known) => absorb(&mut known.attempt, next.attempt),
+        let at = *places.entry(next.attempt.id.clone()).or_insert(all.len());
+        match all.get_mut(at) {
+            Some(known) => absorb(known, next),
             None => all.push(next),
         }
     }
     for (id, correction) in corrections {
-        let attempt = all.iter_mut().find(|sourced| sourced.attempt.id == *id);
-        attempt
-            .into_iter()
-            .for_each(|sourced| sourced.attempt.corrections.push(correction.clone()));
+        if let Some(sourced) = places.get(&id).and_then(|at| all.get_mut(*at)) {
+            sourced.attempt.corrections.push(correction);
+        }
     }
     for (id, retraction) in retractions {
-        let attempt = all.iter_mut().find(|sourced| sourced.attempt.id == *id);
-        attempt.into_iter().for_each(|sourced| retract(&mut sourced.attempt, retraction.clone()));
+        if let Some(sourced) = places.get(&id).and_then(|at| all.get_mut(*at)) {
+            retract(&mut sourced.attempt, retraction);
+        }
     }
-    let first_words =
-        all.iter().map(|sourced| (sourced.attempt.id.clone(), sourced.attempt.outcome)).collect();
+    let mut earlier = None;
+    if !lists.is_empty() || all.iter().any(|sourced| order::is_long(&sourced.attempt)) {
+        let earlier = earlier.insert(Earlier::default());
+        for (record, ids) in lists {
+            let listed_in = |id: &str| all.get(*places.get(id)?)?.listed_in;
+            earlier.add_list(ids, |id| listed_in(id) == Some(*record));
+        }
+        earlier.add_stated(all.iter().map(|sourced| &sourced.attempt));
+    }
+    let at_first: Vec<_> = all.iter().map(|sourced| sourced.attempt.outcome).collect();
     all.iter_mut().for_each(|sourced| apply_corrections(&mut sourced.attempt));
-    retelling::absorb(&mut all, first_words);
-    all.into_iter().map(|sourced| sourced.attempt).collect()
+    let mut attempts = retelling::absorb(all, &places, &at_first);
+    earlier.iter().for_each(|earlier| earlier.write(&mut attempts));
+    attempts
 }
 
 /// Two versions of one attempt: the worse outcome wins, and nobody's word is lost.
-fn absorb(known: &mut Attempt, mut other: Attempt) {
+fn absorb(known: &mut Sourced, mut other: Sourced) {
     let weight = |attempt: &Attempt| {
         let is_stated = attempt.outcome.is_failure() && !attempt.inferred;
         (attempt.outcome.is_failure() && attempt.confirmed, is_stated, attempt.outcome)
     };
-    if weight(&other) > weight(known) {
-        std::mem::swap(known, &mut other);
+    if weight(&other.attempt) > weight(&known.attempt) {
+        std::mem::swap(&mut known.attempt, &mut other.attempt);
+        known.listed_in = other.listed_in;
     }
+    let (known, mut other) = (&mut known.attempt, other.attempt);
     // Of two failures, only the signs on which they agree: an unknown one lifts nothing.
     if other.outcome.is_failure() && known.signs != other.signs {
         let theirs = other.signs.unwrap_or_default();

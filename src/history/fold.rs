@@ -2,13 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    attempts::{Sourced, combine},
-    stream::{Stream, detached, distinct_id, is_namesake},
-};
-use crate::domain::{
-    Attempt, CauseBy, Entry, Event, Incident, Key, SameAs, Status, overlaid, same_service,
-};
+use super::{gather::attempts_of, order, stream::Stream};
+use crate::domain::{Attempt, CauseBy, Entry, Event, Incident, Key, SameAs, Status, overlaid};
 
 /// Some entries, sorted by incident.
 #[derive(Debug, Clone, Default)]
@@ -84,6 +79,14 @@ impl Log {
     /// The versions under `key` that nothing supersedes.
     pub(super) fn heads(&self, key: &Key) -> impl Iterator<Item = &Incident> {
         self.streams.get(key).into_iter().flat_map(Stream::heads).map(|(_, record)| record)
+    }
+
+    /// Shortens the `after` of an attempt that is about to be added to `incident`.
+    pub fn shorten_after(&self, attempt: &mut Attempt, incident: &Incident) {
+        // Only what was recorded live under this key can neither be edited nor forgotten apart.
+        if let Some(stream) = self.streams.get(&incident.key) {
+            order::shorten_new(attempt, &stream.attempts, &incident.attempts);
+        }
     }
 
     /// The content digests of every version ever imported under `key`.
@@ -200,68 +203,6 @@ fn add_later_words(incident: &mut Incident, streams: &[&Stream]) {
             }
         }
     }
-}
-
-/// The attempts of merged records, each with its stream. The first record is the root.
-fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
-    let mut services =
-        records.iter().filter(|record| !record.superseded).map(|record| &record.service);
-    let service = services.find(|service| !service.is_empty()).map_or("", String::as_str);
-    let placed = |mut attempt: Attempt, record: &Incident| {
-        if !same_service(&record.service, service) {
-            attempt.service.get_or_insert_with(|| record.service.clone());
-        }
-        attempt
-    };
-    let (mut sourced, mut live) = (Vec::<Sourced>::new(), Vec::new());
-    let (mut corrections, mut retractions, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-    for (position, (stream, record)) in streams.iter().zip(records).enumerate() {
-        let mut own = if position == 0 { record.attempts.clone() } else { detached(record) };
-        own.extend(stream.orphans(record, streams.iter().flat_map(|stream| &stream.corrections)));
-        let is_taken =
-            |attempt: &&Attempt| sourced.iter().any(|known| is_namesake(&known.attempt, attempt));
-        let renamed: BTreeMap<_, _> = own
-            .iter()
-            .filter(is_taken)
-            .map(|attempt| (attempt.id.clone(), distinct_id(attempt)))
-            .collect();
-        let id = |id: &String| renamed.get(id).unwrap_or(id).clone();
-        for mut attempt in own {
-            if !renamed.is_empty() {
-                attempt.id = id(&attempt.id);
-                attempt.after = attempt.after.map(|after| after.iter().map(id).collect());
-            }
-            sourced.extend(Sourced::all_in(placed(attempt, record), Some(position)));
-        }
-        // What was recorded live has the signs that were read for it, whatever the record says since.
-        let as_read = |attempt: &Attempt| Attempt {
-            signs: Some(attempt.signs.clone().unwrap_or_default()),
-            ..attempt.clone()
-        };
-        live.extend(stream.attempts.iter().map(|attempt| placed(as_read(attempt), record)));
-        notes.extend(stream.sign_notes.iter().map(|(attempt, one)| (id(attempt), one.clone())));
-        corrections
-            .extend(stream.corrections.iter().map(|(attempt, one)| (id(attempt), one.clone())));
-        retractions
-            .extend(stream.retractions.iter().map(|(attempt, one)| (id(attempt), one.clone())));
-    }
-    live.sort_by_cached_key(|attempt| {
-        (attempt.at, attempt.after.as_ref().map(BTreeSet::len), attempt.id.clone())
-    });
-    sourced.extend(live.into_iter().flat_map(|attempt| Sourced::all_in(attempt, None)));
-    for (id, steps) in streams.iter().flat_map(|stream| &stream.steps) {
-        // Of two people's accounts, the one that leaves less out.
-        for one in sourced.iter_mut().filter(|one| one.attempt.id == *id) {
-            if (steps.len(), steps) > (one.attempt.steps.len(), &one.attempt.steps) {
-                one.attempt.steps.clone_from(steps);
-            }
-        }
-    }
-    for (id, note) in notes {
-        let noted = sourced.iter_mut().find(|one| one.attempt.id == id);
-        noted.into_iter().for_each(|one| one.attempt.sign_notes.push(note.clone()));
-    }
-    combine(sourced, corrections.iter(), retractions.iter())
 }
 
 /// The incidents that have to be read together with these entries.

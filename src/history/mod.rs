@@ -2,6 +2,10 @@
 
 mod attempts;
 mod fold;
+mod gather;
+mod order;
+#[cfg(test)]
+mod order_tests;
 mod readings;
 mod redact;
 #[cfg(test)]
@@ -14,6 +18,7 @@ mod stream;
 mod tests;
 
 pub use fold::{Log, merge_partners};
+pub use order::MOST_NAMED;
 pub use redact::{redaction, scrubbed};
 pub use revise::{Kept, Likeness, Revision, revise};
 pub use statements::restate_symptoms;

@@ -1,7 +1,7 @@
 //! What importing a record changes, given what is already known under its key.
 
 use super::{
-    Log,
+    Log, order,
     readings::{self, Sentences, fails_alike, is_judged},
     statements::keep_statements,
     stream::{distinct_id, former, is_renamed, is_reworded},
@@ -54,8 +54,11 @@ pub fn revise(log: &Log, key: &Key, mut record: Incident, likeness: Likeness) ->
     keep_statements(&mut record, &previous);
     give_ids(&mut record, &previous.attempts, likeness);
     let current = log.incident(key).unwrap_or_default();
+    // Release 0.1 exports every `after` in full.
+    let as_folded =
+        Incident { attempts: order::shortened(record.attempts.clone()), ..record.clone() };
     let is_export_of_current =
-        tells_the_same(&record, &Incident { merged: Vec::new(), ..current.clone() });
+        tells_the_same(&as_folded, &Incident { merged: Vec::new(), ..current.clone() });
     let stored: Vec<_> =
         previous.attempts.iter().map(|old| (old, standing(old, &current))).collect();
     readings::keep_listed(&mut record, &previous);

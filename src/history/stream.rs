@@ -1,6 +1,6 @@
 //! All that the log holds under one key, and the one record that it amounts to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -47,13 +47,16 @@ impl Stream {
             for attempt in &mut record.attempts {
                 attempt.signs.get_or_insert_with(|| record.signs.clone());
             }
-            for mut attempt in detached(other) {
+            let mut places = Places::default();
+            record.attempts.iter().for_each(|attempt| places.push(&attempt.id));
+            for mut attempt in other.attempts.iter().map(|attempt| taken_out(attempt, other)) {
                 let is_another = |known: &Attempt| {
                     is_namesake(known, &attempt) && !self.is_one_judged_reading(known, &attempt)
                 };
-                if record.attempts.iter().any(is_another) {
+                if places.of(&attempt.id).filter_map(|at| record.attempts.get(at)).any(is_another) {
                     attempt.id = distinct_id(&attempt);
                 }
+                places.push(&attempt.id);
                 record.attempts.push(attempt);
             }
         }
@@ -81,27 +84,30 @@ impl Stream {
         record: &Incident,
         corrections: impl Iterator<Item = &'a (String, Correction)>,
     ) -> Vec<Attempt> {
+        if self.records.len() < 2 {
+            return Vec::new();
+        }
         let confirmed = corrections.filter(|(_, one)| one.basis.confirms());
-        let ids: BTreeSet<_> =
-            confirmed.map(|(id, _)| id).filter(|id| record.attempt(id).is_none()).collect();
-        let find = |id: &String| {
-            self.records
-                .values()
-                .find_map(|old| detached(old).into_iter().find(|attempt| attempt.id == *id))
-        };
-        ids.into_iter().filter(|_| self.records.len() > 1).filter_map(find).collect()
+        let mut ids: BTreeSet<_> = confirmed.map(|(id, _)| id).collect();
+        for kept in record.attempts.iter().flat_map(Attempt::with_retellings) {
+            ids.remove(&kept.id);
+        }
+        let mut orphans = BTreeMap::new();
+        for old in self.records.values() {
+            let dropped = old.attempts.iter().filter(|attempt| ids.remove(&attempt.id));
+            orphans.extend(dropped.map(|attempt| (&attempt.id, taken_out(attempt, old))));
+        }
+        orphans.into_values().collect()
     }
 
     /// The other services, and the concurrent wordings, under which one of `failures` was stored.
     pub fn former_records(&self, record: &Incident, failures: &[&Attempt]) -> Vec<Incident> {
-        let is_live = |failure: &Attempt| self.attempts.iter().any(|own| own.id == failure.id);
+        let failed: HashSet<_> = failures.iter().map(|failure| &failure.id).collect();
+        let has_failed_live = self.attempts.iter().any(|own| failed.contains(&own.id));
         let holds_a_failure = |old: &Incident| {
-            let holds = |failure: &Attempt| {
-                old.attempts
-                    .iter()
-                    .any(|own| own.id == failure.id || distinct_id(own) == failure.id)
-            };
-            failures.iter().any(|failure| holds(failure) || is_live(failure))
+            let is_one =
+                |own: &Attempt| failed.contains(&own.id) || failed.contains(&distinct_id(own));
+            has_failed_live || !failed.is_empty() && old.attempts.iter().any(is_one)
         };
         let differs = |id: &String, old: &Incident| {
             is_renamed(old, record) || !self.superseded.contains(id) && is_reworded(old, record)
@@ -165,15 +171,36 @@ pub(super) fn distinct_id(attempt: &Attempt) -> String {
     format!("{}{ID_SUFFIX}{}", attempt.id, crate::domain::short_digest(&said))
 }
 
-/// A record's attempts, saying outright what their place in it implied.
-pub(super) fn detached(record: &Incident) -> Vec<Attempt> {
-    let detach = |attempt: &Attempt| {
-        let earlier = record.attempts.iter().take_while(|other| other.id != attempt.id);
-        let mut attempt = attempt.clone();
-        attempt.after.get_or_insert_with(|| earlier.map(|other| other.id.clone()).collect());
-        attempt.environment.get_or_insert_with(|| record.environment.clone());
-        attempt.signs.get_or_insert_with(|| record.signs.clone());
-        attempt
-    };
-    record.attempts.iter().map(detach).collect()
+/// Where each id is in a list that may hold one twice.
+#[derive(Default)]
+pub(super) struct Places {
+    by_id: HashMap<String, Vec<usize>>,
+    count: usize,
+}
+
+impl Places {
+    pub fn push(&mut self, id: &str) {
+        self.by_id.entry(id.to_owned()).or_default().push(self.count);
+        self.count += 1;
+    }
+
+    pub fn of(&self, id: &str) -> impl Iterator<Item = usize> {
+        self.by_id.get(id).into_iter().flatten().copied()
+    }
+}
+
+/// An attempt with the environment and signs that it took from its record.
+pub(super) fn detached(attempt: &Attempt, record: &Incident) -> Attempt {
+    let mut attempt = attempt.clone();
+    attempt.environment.get_or_insert_with(|| record.environment.clone());
+    attempt.signs.get_or_insert_with(|| record.signs.clone());
+    attempt
+}
+
+/// For one that leaves its list behind: it also says outright what its place there implied.
+fn taken_out(attempt: &Attempt, record: &Incident) -> Attempt {
+    let earlier = record.attempts.iter().take_while(|other| other.id != attempt.id);
+    let mut attempt = detached(attempt, record);
+    attempt.after.get_or_insert_with(|| earlier.map(|other| other.id.clone()).collect());
+    attempt
 }

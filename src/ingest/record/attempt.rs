@@ -15,11 +15,12 @@ use crate::{
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
-const EXACT_KEYS: [&str; 10] = [
+const EXACT_KEYS: [&str; 11] = [
     "basis",
     "inferred",
     "ran",
     "after",
+    "after_those_of",
     "before",
     "corrections",
     "retracted",
@@ -145,13 +146,18 @@ pub fn listed_under(
     Some(order::by_moment(listed.iter().filter_map(timed).collect()))
 }
 
+fn is_spelled(exact: &str, plain_name: &str) -> bool {
+    exact.bytes().filter(|byte| *byte != b'_').eq(plain_name.bytes())
+}
+
 /// Names the keys of an entry of `attempts` that [`from_json`] does not read.
 pub fn name_unread_keys(item: &Value, names: &Names, leftovers: &mut Leftovers) {
     for (key, value) in item.as_object().into_iter().flatten() {
         let field = names.meaning(key).and_then(|meaning| meaning.field());
+        let name = plain(key);
         let is_read = field.is_some_and(Field::is_of_an_attempt)
-            || OTHER_KEYS.has(&plain(key))
-            || EXACT_KEYS.contains(&plain(key).as_str());
+            || OTHER_KEYS.has(&name)
+            || EXACT_KEYS.iter().any(|exact| is_spelled(exact, &name));
         if !is_read && !values::is_empty(value) {
             leftovers.ignore(&format!("attempts.{key}"), values::holds_a_phrase(value));
         }
@@ -180,7 +186,11 @@ pub fn from_json(value: &Value, names: &Names, order: Option<DateOrder>) -> Resu
     }
     let stated = from_fields(&record, order)?
         .ok_or_else(|| Error::new("no action").hint(r#"write {"action": ..., "outcome": ...}"#))?;
-    let exact = EXACT_KEYS.iter().filter_map(|key| rest.remove_entry(*key)).collect();
+    let exact = |(name, value): (&String, &Value)| {
+        let key = EXACT_KEYS.into_iter().find(|exact| is_spelled(exact, name))?;
+        Some((key.to_owned(), value.clone()))
+    };
+    let exact = rest.iter().filter_map(exact).collect();
     let exact: Attempt = serde_json::from_value(Value::Object(exact))
         .map_err(|error| Error::new(error.to_string()).hint("write it as `faildna export` does"))?;
     let text = |key| rest.get(key).and_then(scalar).unwrap_or_default();

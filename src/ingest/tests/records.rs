@@ -42,6 +42,7 @@ fn exported() -> Incident {
         ran: true,
         override_reason: "new cause".into(),
         after: Some([].into()),
+        after_those_of: Some("a2".into()),
         before: ["a0".into()].into(),
         corrections: vec![Correction {
             id: "c1".into(),
