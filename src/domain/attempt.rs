@@ -13,8 +13,6 @@ pub const UNFINISHED: &str = "the command ";
 pub const UNVERIFIED: &str = "verify still failed";
 /// The note on an attempt whose undo has run.
 pub const UNDONE: &str = "undone";
-/// The note on a failure that an edit would have turned into a mere inference.
-pub const STATED_BEFORE: &str = "stated in an earlier version of its document";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +27,9 @@ pub struct Attempt {
     /// A reader guessed the outcome from the story around it: no sentence states it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub inferred: bool,
+    /// An earlier version of its document stated this failure, so no reading may call it inferred.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stated_before: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
     #[serde(skip_serializing_if = "String::is_empty")]

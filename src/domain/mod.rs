@@ -21,9 +21,7 @@ pub mod time;
 pub mod words;
 
 pub use action::{Action, HOLD_FOR, Risk};
-pub use attempt::{
-    Attempt, Basis, Correction, Retraction, STATED_BEFORE, UNDONE, UNFINISHED, UNVERIFIED,
-};
+pub use attempt::{Attempt, Basis, Correction, Retraction, UNDONE, UNFINISHED, UNVERIFIED};
 pub use command::{CommandTemplate, Values, command_line};
 pub use entry::{Entry, Event, FORMAT, Stamp};
 pub use environment::{Drift, Precision, Precisions, drift};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::domain::{Attempt, Basis, Incident, STATED_BEFORE, words};
+use crate::domain::{Attempt, Basis, Incident, words};
 
 /// With fewer words, one quote may lie within another by chance.
 const FEWEST_WORDS: usize = 4;
@@ -81,8 +81,8 @@ pub(super) fn keep_stated(record: &mut Incident, previous: &Incident) {
     let is_edit = record.origin.is_none() || content(record) != content(previous);
     for new in record.attempts.iter_mut().filter(|new| new.inferred && new.outcome.is_failure()) {
         let old = previous.attempt(&new.id).filter(|old| old.outcome.is_failure() && !old.inferred);
-        if old.is_some_and(|old| is_edit || old.note == STATED_BEFORE) {
-            (new.inferred, new.note) = (false, STATED_BEFORE.to_owned());
+        if old.is_some_and(|old| is_edit || old.stated_before) {
+            (new.inferred, new.stated_before) = (false, true);
         }
     }
 }
@@ -97,7 +97,7 @@ pub(super) fn keep_listed(record: &mut Incident, previous: &Incident) {
     }
     let was_listed = |old: &&Attempt| {
         let first_word = |text: &str| words::split(text).into_iter().next();
-        let is_old = previous.extraction.is_none() || old.note == STATED_BEFORE;
+        let is_old = previous.extraction.is_none() || old.stated_before;
         is_old
             && old.is_unchecked_reading()
             && old.outcome.is_failure()
@@ -107,7 +107,7 @@ pub(super) fn keep_listed(record: &mut Incident, previous: &Incident) {
     for (at, old) in previous.attempts.iter().enumerate().filter(|(_, old)| was_listed(old)) {
         let place = record.attempts.iter().position(|new| new.id == old.id);
         record.attempts.retain(|new| new.id != old.id);
-        let kept = Attempt { note: STATED_BEFORE.to_owned(), ..old.clone() };
+        let kept = Attempt { stated_before: true, ..old.clone() };
         record.attempts.insert(place.unwrap_or(at).min(record.attempts.len()), kept);
     }
 }

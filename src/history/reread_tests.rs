@@ -86,7 +86,9 @@ fn only_a_new_reading_of_the_same_text_turns_a_stated_failure_into_an_inferred_o
         memory.revise("a", document("1", vec![read(BOUNCED, Outcome::Failure)]));
         memory.revise("a", document(content, vec![inferred.clone()]));
         assert!(!memory.revise("a", document(content, vec![inferred.clone()])));
-        assert_eq!(memory.attempts("a")[0].inferred, is_inferred);
+        let kept = memory.attempts("a").remove(0);
+        assert_eq!((kept.inferred, kept.stated_before), (is_inferred, !is_inferred));
+        assert_eq!(kept.note, "");
     }
 }
 

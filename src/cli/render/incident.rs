@@ -127,6 +127,12 @@ pub fn commands(attempt: &Attempt) -> Vec<String> {
     steps.map(|step| command_line(&step.command)).collect()
 }
 
+pub fn notes(attempt: &Attempt) -> impl Iterator<Item = &str> {
+    let kept = attempt.stated_before.then_some("stated in an earlier version of its document");
+    let later = attempt.corrections.iter().map(|correction| correction.note.as_str());
+    [attempt.note.as_str()].into_iter().chain(kept).chain(later).filter(|note| !note.is_empty())
+}
+
 pub fn attempt(attempt: &Attempt) -> String {
     let basis = match attempt.basis {
         _ if attempt.confirmed && attempt.basis == Basis::Record => "from a record",
@@ -146,11 +152,6 @@ pub fn attempt(attempt: &Attempt) -> String {
     let by = |author: &str, at: Option<Timestamp>| {
         [at.map(minute).unwrap_or_default(), author.to_owned()].join(" ").trim().to_owned()
     };
-    let notes = attempt.corrections.iter().map(|correction| correction.note.as_str());
-    let notes: Vec<_> = std::iter::once(attempt.note.as_str())
-        .chain(notes)
-        .filter(|note| !note.is_empty())
-        .collect();
     let retraction = attempt.retracted.as_ref().map(|retraction| {
         format!("{} ({})", retraction.reason, by(&retraction.author, retraction.at))
     });
@@ -174,7 +175,7 @@ pub fn attempt(attempt: &Attempt) -> String {
             ("signs noted", &noted.join("\n")),
             ("quote", &attempt.quote),
             ("retold as", &retold.join("\n")),
-            ("note", &notes.join("; ")),
+            ("note", &notes(attempt).collect::<Vec<_>>().join("; ")),
             ("override", &attempt.override_reason),
             ("retracted", &retraction.unwrap_or_default()),
         ],

@@ -112,11 +112,9 @@ fn row(attempt: &Attempt) -> String {
     let command = commands(attempt).join("; ");
     let remark = Some(outcome(attempt)).filter(|words| words != attempt.outcome.as_str());
     let remark = remark.unwrap_or_default();
-    let notes = [&attempt.author, &remark, &command, &attempt.note]
-        .into_iter()
-        .chain(attempt.corrections.iter().map(|correction| &correction.note));
-    let note =
-        escaped(&notes.filter(|note| !note.is_empty()).cloned().collect::<Vec<_>>().join("; "));
+    let notes = [&attempt.author, &remark, &command].into_iter().map(String::as_str);
+    let notes = notes.filter(|note| !note.is_empty()).chain(super::incident::notes(attempt));
+    let note = escaped(&notes.collect::<Vec<_>>().join("; "));
     let time = attempt.at.map(|at| at.to_string()).unwrap_or_default();
     format!(
         "| {time} | {} | {} | {} | {note} |",

@@ -15,9 +15,10 @@ use crate::{
 };
 
 /// Keys that only faildna writes, and that are read as strictly as it writes them.
-const EXACT_KEYS: [&str; 11] = [
+const EXACT_KEYS: [&str; 12] = [
     "basis",
     "inferred",
+    "stated_before",
     "ran",
     "after",
     "after_those_of",

@@ -38,6 +38,7 @@ fn exported() -> Incident {
             .into(),
         partial: true,
         inferred: true,
+        stated_before: true,
         typed: true,
         ran: true,
         override_reason: "new cause".into(),
