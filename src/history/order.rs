@@ -29,9 +29,9 @@ impl Earlier {
     }
 
     /// What they say themselves.
-    pub fn add_stated<'a>(&mut self, attempts: impl Iterator<Item = &'a Attempt> + Clone) {
-        let stating = attempts.filter(|one| one.after.is_some());
-        let mut waiting: HashMap<_, _> = stating.clone().map(|one| (&one.id, one)).collect();
+    pub fn add_stated<'a>(&mut self, attempts: impl Iterator<Item = &'a Attempt>) {
+        let stating: Vec<_> = attempts.filter(|one| one.after.is_some()).collect();
+        let mut waiting: HashMap<_, _> = stating.iter().map(|one| (&one.id, *one)).collect();
         for attempt in stating {
             let (mut chain, mut next) = (Vec::new(), Some(&attempt.id));
             while let Some(one) = next.and_then(|id| waiting.remove(id)) {
