@@ -3,7 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::App;
-use crate::{domain::Key, error::Result, history, progress::Progress, store::Depth};
+use crate::{
+    cores,
+    domain::{Entry, Key},
+    error::Result,
+    history,
+    progress::Progress,
+    store::Depth,
+};
+
+/// Entries are searched, and written, this many at a time or this many bytes.
+const BATCH_ENTRIES: usize = 2000;
+const BATCH_BYTES: usize = 8 << 20;
 
 /// What [`App::remove_secrets`] did.
 #[derive(Debug, Clone, Copy)]
@@ -14,12 +25,26 @@ pub struct Removal {
 }
 
 impl App {
-    /// The keys of the entries that hold one. Old versions of a record count too.
-    pub(super) async fn keys_with_secrets(&self) -> Result<BTreeSet<Key>> {
-        let (secrets, mut keys) = (self.secrets(), BTreeSet::new());
-        let note = |entry: &_| keys.extend(history::scrubbed(entry, &secrets).map(|e| e.incident));
-        self.store.each_entry(note).await?;
-        Ok(keys)
+    /// Visits the key of each entry that holds one. Old versions of a record count too.
+    pub(super) async fn each_key_with_secrets(&self, mut visit: impl FnMut(&Key)) -> Result<()> {
+        let (secrets, mut batch, mut bytes) = (self.secrets(), Vec::new(), 0);
+        let mut search = |batch: Vec<Entry>| {
+            let found =
+                cores::map(&batch, || (), |entry, ()| history::scrubbed(entry, &secrets).is_some());
+            let entries = batch.iter().zip(found).filter(|(_, has_one)| *has_one);
+            entries.for_each(|(entry, _)| visit(&entry.incident));
+        };
+        let add = |entry: &Entry| {
+            batch.push(entry.clone());
+            bytes += entry.body.len();
+            if batch.len() >= BATCH_ENTRIES || bytes >= BATCH_BYTES {
+                search(std::mem::take(&mut batch));
+                bytes = 0;
+            }
+        };
+        self.store.each_entry(add).await?;
+        search(batch);
+        Ok(())
     }
 
     /// Replaces each entry that holds a secret with a scrubbed copy, here and for the team.
@@ -28,12 +53,17 @@ impl App {
         // A probe's value is known to be a secret only once it has been read.
         self.diagnose_probes().await;
         let (secrets, mut entries, mut records) = (self.secrets(), Vec::new(), 0);
-        for key in self.keys_with_secrets().await? {
+        let mut keys = BTreeSet::new();
+        self.each_key_with_secrets(|key| keys.extend([key.clone()])).await?;
+        for key in keys {
             let mut group = Vec::new();
             self.store.each_entry_of([key.clone()], |entry| group.push(entry.clone())).await?;
             let redaction = history::redaction(&key, &group, &secrets)?;
             records += usize::from(!redaction.is_empty());
             entries.extend(redaction);
+            if entries.len() >= BATCH_ENTRIES {
+                self.store.append_locally(&std::mem::take(&mut entries)).await?;
+            }
         }
         self.store.append_locally(&entries).await?;
         if records > 0 {
