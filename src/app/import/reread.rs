@@ -6,29 +6,46 @@ use super::{
     prepare::{KnownBy, Prepared},
 };
 use crate::{
-    domain::{Attempt, Basis, Extraction, Incident},
+    app::Order,
+    domain::{Attempt, Basis, Extraction, Incident, Key},
     error::Result,
     lexicon::text,
+    progress::Silent,
 };
 
 impl Run<'_> {
     pub(super) async fn reread(&mut self) -> Result<()> {
-        let incidents = match self.into.take() {
-            Some(key) => self.app.store.log_of([key]).await?,
-            None => self.app.store.whole_log().await?,
-        };
-        let keys: Vec<_> = (incidents.into_incidents().iter())
-            .flat_map(Incident::records)
-            .filter(|record| !record.superseded && !record.details.is_empty())
-            .map(|record| record.key.clone())
-            .collect();
-        for keys in keys.chunks(BATCH_INCIDENTS) {
+        let app = self.app;
+        if let Some(key) = self.into.take() {
+            let incidents = app.store.log_of([key]).await?.into_incidents();
+            return self.reread_all(incidents.iter().map(stories).collect()).await;
+        }
+        let (mut pages, mut batch) = (app.pages(Order::OldestFirst, &Silent).await?, Vec::new());
+        while let Some(page) = pages.next().await? {
+            batch.extend(page.iter().map(stories).filter(|keys| !keys.is_empty()));
+            if batch.len() >= BATCH_INCIDENTS {
+                self.reread_all(std::mem::take(&mut batch)).await?;
+            }
+        }
+        self.reread_all(batch).await
+    }
+
+    /// `incidents` has the keys of each one's records.
+    async fn reread_all(&mut self, mut incidents: Vec<Vec<Key>>) -> Result<()> {
+        incidents.sort();
+        for keys in incidents.concat().chunks(BATCH_INCIDENTS) {
             let log = self.app.store.log_of(keys.to_vec()).await?;
             let records = keys.iter().filter_map(|key| readable(log.record(key)?.0));
             self.commit(records.map(prepared).collect()).await?;
         }
         Ok(())
     }
+}
+
+/// The keys of its records that have a story.
+fn stories(incident: &Incident) -> Vec<Key> {
+    let told = incident.records().filter(|record| !record.superseded && !record.details.is_empty());
+    told.map(|record| record.key.clone()).collect()
 }
 
 /// `None` if nothing in it came from prose.

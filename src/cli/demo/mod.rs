@@ -7,10 +7,10 @@ use std::{path::Path, sync::Arc, time::Duration};
 use faildna::{
     app::{
         Amendment, App, Assessment, DecideReport, DecideRequest, Decision, End, ImportRequest,
-        Judgement, News, Operator, Problem, Reply, Unsure,
+        Judgement, News, Operator, Order, Problem, Reply, Unsure,
     },
     config::Config,
-    domain::Outcome,
+    domain::{Incident, Outcome},
     error::{Error, Result},
     exec::Plan,
     provider::http,
@@ -161,24 +161,29 @@ async fn remember(app: &App, dir: &Path) -> Result<()> {
         )
         .await?;
     imported.backlog.problem.iter().for_each(|problem| output::warning(&problem.to_string()));
-    // What a person does with `faildna confirm`: vouch for each attempt, and name its action.
-    // And with `faildna signs`: say what was measured that night.
-    for incident in app.incidents(&Bars::default()).await? {
-        for attempt in &incident.attempts {
-            let action = app
-                .config
-                .catalogue
-                .links(attempt, &incident.service)
-                .first()
-                .map(|link| link.action.name.clone());
-            app.confirm(&incident, attempt, &Amendment { action, ..Amendment::default() }).await?;
+    let bars = Bars::default();
+    let mut pages = app.pages(Order::NewestFirst, &bars).await?;
+    while let Some(page) = pages.next().await? {
+        for incident in &page {
+            vouch_for(app, incident).await?;
         }
-        if incident.id == "INC-87" {
-            let signs = [("idle_sessions", true), ("workers_hung", false)]
-                .map(|(name, value)| (name.to_owned(), Some(value)));
-            app.note_signs(&incident, &incident.attempts, &signs.into(), "the postmortem says so")
-                .await?;
-        }
+    }
+    Ok(())
+}
+
+/// What a person does with `faildna confirm`: vouch for each attempt, and name its action.
+/// And with `faildna signs`: say what was measured that night.
+async fn vouch_for(app: &App, incident: &Incident) -> Result<()> {
+    for attempt in &incident.attempts {
+        let links = app.config.catalogue.links(attempt, &incident.service);
+        let action = links.first().map(|link| link.action.name.clone());
+        app.confirm(incident, attempt, &Amendment { action, ..Amendment::default() }).await?;
+    }
+    if incident.id == "INC-87" {
+        let signs = [("idle_sessions", true), ("workers_hung", false)]
+            .map(|(name, value)| (name.to_owned(), Some(value)));
+        app.note_signs(incident, &incident.attempts, &signs.into(), "the postmortem says so")
+            .await?;
     }
     Ok(())
 }
