@@ -30,6 +30,7 @@ mod screens;
 mod search;
 mod serve;
 mod signs;
+mod streaming;
 mod team;
 mod terminal;
 mod verdicts;

@@ -20,6 +20,7 @@ mod holding;
 mod import;
 mod intake;
 mod journal;
+mod listing;
 mod lookup;
 mod open;
 mod opening;
@@ -66,6 +67,7 @@ pub use import::{
 pub use intake::{Channel, Firing, Handled};
 use jiff::Timestamp;
 pub use journal::fresh_key;
+pub use listing::{Filter, Listing};
 pub use pages::{Order, Pages};
 pub use problem::Problem;
 pub use record::{RecordRequest, Recorded};

@@ -1,4 +1,5 @@
 use faildna::{
+    app::Order,
     error::Result,
     store::{Access, StoreKind},
 };
@@ -13,14 +14,15 @@ pub struct Args {}
 
 pub async fn run(context: &mut Context) -> Result<Exit> {
     let app = context.open(Access::Read).await?;
-    let incidents = app.incidents(&Bars::default()).await?;
-    let lines = |some: &[faildna::domain::Incident]| -> String {
-        some.iter()
-            .rev()
-            .map(|incident| serde_json::to_string(incident).unwrap_or_default() + "\n")
-            .collect()
-    };
-    incidents.rchunks(200).all(|some| output::raw(lines(some).as_bytes()));
+    let bars = Bars::default();
+    let mut pages = app.pages(Order::OldestFirst, &bars).await?;
+    while output::is_read()
+        && let Some(page) = pages.next().await?
+    {
+        let line = |incident| serde_json::to_string(incident).unwrap_or_default() + "\n";
+        output::raw(page.iter().map(line).collect::<String>().as_bytes());
+    }
+    drop(pages);
     if app.store.status().await?.kind == StoreKind::Mirror {
         output::warning("the team database is out of reach, so this is only what the mirror holds");
     }

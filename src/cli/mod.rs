@@ -43,6 +43,7 @@ mod shell;
 mod show;
 mod signals;
 mod signs;
+mod spool;
 mod status;
 mod sync;
 

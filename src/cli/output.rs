@@ -9,6 +9,7 @@ use faildna::{
     domain::scrub,
     error::{Error, Result},
 };
+use serde_json::Value;
 
 use super::{Exit, render};
 
@@ -16,12 +17,17 @@ static STDOUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
 
 /// Writes to stdout as it is. `false` once nobody is reading.
 pub fn raw(bytes: &[u8]) -> bool {
-    if STDOUT_FAILURE.get().is_none() {
+    if is_read() {
         let mut stdout = io::stdout().lock();
         if let Err(error) = stdout.write_all(bytes).and_then(|()| stdout.flush()) {
             drop(STDOUT_FAILURE.set(error));
         }
     }
+    is_read()
+}
+
+/// `false` once a write to stdout has failed.
+pub fn is_read() -> bool {
     STDOUT_FAILURE.get().is_none()
 }
 
@@ -32,7 +38,47 @@ pub fn result(text: &str) {
 }
 
 pub fn json(value: &impl serde::Serialize) {
-    raw((serde_json::to_string_pretty(value).unwrap_or_default() + "\n").as_bytes());
+    raw((pretty(value) + "\n").as_bytes());
+}
+
+fn pretty(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default()
+}
+
+/// Writes what [`json`] would for an object with one long array, an item at a time.
+pub struct JsonList {
+    unwritten: String,
+    has_items: bool,
+}
+
+impl JsonList {
+    /// Held back, so that an error on the way through a short list leaves no half of an object.
+    const BUFFER: usize = 1 << 20;
+
+    /// `before` is an object of the fields that go before the array.
+    pub fn open(mut before: Value, name: &str) -> Self {
+        if let Some(fields) = before.as_object_mut() {
+            fields.insert(name.to_owned(), Value::Array(Vec::new()));
+        }
+        Self { unwritten: pretty(&before).trim_end_matches("]\n}").to_owned(), has_items: false }
+    }
+
+    pub fn push(&mut self, item: &impl serde::Serialize) {
+        self.unwritten += if self.has_items { ",\n    " } else { "\n    " };
+        self.unwritten += &pretty(item).replace('\n', "\n    ");
+        self.has_items = true;
+        if self.unwritten.len() >= Self::BUFFER {
+            raw(self.unwritten.as_bytes());
+            self.unwritten.clear();
+        }
+    }
+
+    /// `after` is an object of the fields that go after the array.
+    pub fn close(self, after: &Value) {
+        let bracket = if self.has_items { "\n  ]" } else { "]" };
+        let rest = pretty(after).strip_prefix("{\n").map(|fields| format!(",\n{fields}"));
+        raw(format!("{}{bracket}{}\n", self.unwritten, rest.as_deref().unwrap_or("\n}")).as_bytes());
+    }
 }
 
 /// Writes a rendered screen to stderr.

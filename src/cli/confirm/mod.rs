@@ -1,18 +1,27 @@
 mod amend;
 mod attempt;
+mod list;
+mod queue;
 
 use amend::Amended;
 use attempt::Answer;
 use faildna::{
-    app::{Amendment, App, MISREAD, SCHEMA, story},
+    app::{Amendment, App, MISREAD, SCHEMA},
     domain::{Attempt, Incident, Kind, Outcome, words},
     error::{Error, Result},
     lexicon::parse_outcome,
     store::Access,
 };
+use queue::Queue;
 use serde_json::json;
 
-use super::{Context, Exit, progress::Bars, prompt, render};
+use super::{
+    Context, Exit,
+    output::{self, JsonList},
+    prompt, render,
+    spool::Spool,
+    sync,
+};
 
 /// Check what was read from prose or reported remotely, and add what was missed
 #[derive(clap::Args)]
@@ -75,7 +84,7 @@ pub struct Args {
 
 #[derive(Default)]
 struct Tally {
-    confirmed: Vec<String>,
+    confirmed: Spool<String>,
     rejected: Vec<String>,
     amended: Amended,
 }
@@ -88,6 +97,10 @@ impl Args {
             kind: self.kind,
             reason: self.reason.clone().unwrap_or_default(),
         }
+    }
+
+    fn asks(&self) -> bool {
+        self.ids.is_empty() && !self.yes
     }
 
     fn has_edits(&self) -> bool {
@@ -104,121 +117,99 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let mut tally = Tally::default();
     if let Some(incident) = named.as_ref().filter(|_| args.has_edits()) {
         tally.amended = amend::by_flags(&app, incident, &args).await?;
-        return report(&app, &tally, context).await;
+        return report(&app, tally, context).await;
     }
-    let mut queue = Vec::new();
-    for id in &args.ids {
-        queue.push(app.attempt(id).await?);
-    }
-    if args.ids.is_empty() {
-        queue = unconfirmed(&app, named.clone()).await?;
-    }
-    let asks = args.ids.is_empty() && !args.yes;
+    let asks = args.asks();
     if asks && (args.list || !prompt::is_possible()) {
-        list(&queue, named.as_ref(), context);
-        let is_answered = args.list || context.json || queue.is_empty();
+        let count = list::print(&app, named.as_ref(), context).await?;
+        let is_answered = args.list || context.json || count == 0;
         let needs_person = Error::needs_person("there is no terminal to ask on")
             .hint("name the attempts, or pass --yes");
         return if is_answered { Ok(Exit::Done) } else { Err(needs_person) };
     }
-    let mut has_quit = false;
-    for ((incident, attempt), number) in queue.iter().zip(1..) {
-        let answer = match (asks, args.reject) {
-            (true, _) => {
-                let position = format!("{number}/{}", queue.len());
-                attempt::ask(&app, &incident.key, attempt, &position, &mut tally.amended).await?
-            }
-            (false, true) => Answer::Reject,
-            (false, false) => Answer::Accept(args.amendment()),
-        };
-        match answer {
-            Answer::Accept(amendment) => {
-                tally.confirmed.push(app.confirm(incident, attempt, &amendment).await?.id)
-            }
-            Answer::Reject if attempt.confirmed => {
-                return Err(Error::usage(format!("{} is confirmed", attempt.id))
-                    .hint("use `faildna retract`, with a reason"));
-            }
-            Answer::Reject => {
-                let reason = args.reason.as_deref().unwrap_or(MISREAD);
-                let stood = app.retract(incident, attempt, reason).await?;
-                tally.rejected.extend(stood.then(|| attempt.id.clone()));
-            }
-            Answer::Skip => {}
-            Answer::Quit => {
-                has_quit = true;
-                break;
-            }
-        }
+    let mut given = Vec::new();
+    for id in &args.ids {
+        let (incident, attempt) = app.attempt(id).await?;
+        given.push((incident, vec![attempt]));
     }
+    let keep = |incident: &Incident, attempts: Vec<&Attempt>| {
+        (incident.clone(), attempts.into_iter().cloned().collect())
+    };
+    let queue = match given.is_empty() {
+        true => Queue::unconfirmed(&app, named.as_ref(), keep).await?,
+        false => Queue::of(given)?,
+    };
+    let is_through = go_through(&app, queue, &args, &mut tally).await?;
     if let Some(incident) = &named
         && asks
-        && !has_quit
+        && is_through
         && !context.json
     {
         amend::by_asking(&app, &incident.key, &mut tally.amended).await?;
     }
-    report(&app, &tally, context).await
+    report(&app, tally, context).await
 }
 
-async fn report(app: &App, tally: &Tally, context: &Context) -> Result<Exit> {
+/// `false` if the person quits.
+async fn go_through(
+    app: &App,
+    queue: Queue<(Incident, Vec<Attempt>)>,
+    args: &Args,
+    tally: &mut Tally,
+) -> Result<bool> {
+    let (count, mut numbers) = (queue.attempts, 1..);
+    for item in queue.into_items() {
+        let (incident, attempts) = &item?;
+        for (attempt, number) in attempts.iter().zip(&mut numbers) {
+            let answer = match (args.asks(), args.reject) {
+                (true, _) => {
+                    let position = format!("{number}/{count}");
+                    attempt::ask(app, &incident.key, attempt, &position, &mut tally.amended).await?
+                }
+                (false, true) => Answer::Reject,
+                (false, false) => Answer::Accept(args.amendment()),
+            };
+            match answer {
+                Answer::Accept(amendment) => {
+                    tally.confirmed.push(&app.confirm(incident, attempt, &amendment).await?.id)?
+                }
+                Answer::Reject if attempt.confirmed => {
+                    return Err(Error::usage(format!("{} is confirmed", attempt.id))
+                        .hint("use `faildna retract`, with a reason"));
+                }
+                Answer::Reject => {
+                    let reason = args.reason.as_deref().unwrap_or(MISREAD);
+                    let stood = app.retract(incident, attempt, reason).await?;
+                    tally.rejected.extend(stood.then(|| attempt.id.clone()));
+                }
+                Answer::Skip => {}
+                Answer::Quit => return Ok(false),
+            }
+        }
+    }
+    Ok(true)
+}
+
+async fn report(app: &App, tally: Tally, context: &Context) -> Result<Exit> {
     let Tally { confirmed, rejected, amended: Amended { added, edited } } = tally;
-    let checked = format!("{} confirmed, {} rejected", confirmed.len(), rejected.len());
-    let is_only_amended = confirmed.len() + rejected.len() == 0 && added.len() + edited.len() > 0;
+    let checked = format!("{} confirmed, {} rejected", confirmed.count(), rejected.len());
+    let is_only_amended = confirmed.count() + rejected.len() == 0 && added.len() + edited.len() > 0;
     let parts = Some(checked).filter(|_| !is_only_amended).into_iter();
     let parts = parts.chain(added.iter().map(|one| {
         format!("added {}: {} [{}]", words::excerpt(&one.action, 40), one.outcome, one.id)
     }));
     let parts: Vec<_> = parts.chain(edited.iter().map(|what| format!("{what} edited"))).collect();
     let added: Vec<_> = added.iter().map(|attempt| &attempt.id).collect();
-    let fields =
-        json!({"confirmed": confirmed, "rejected": rejected, "added": added, "edited": edited});
-    context.changed(app, fields, &parts.join(", ")).await
-}
-
-/// Failures first: a wrong one hides a fix.
-async fn unconfirmed(app: &App, named: Option<Incident>) -> Result<Vec<(Incident, Attempt)>> {
-    let incidents = match named {
-        Some(incident) => vec![incident],
-        None => app.incidents(&Bars::default()).await?,
-    };
-    let mut queue = Vec::new();
-    for mut incident in incidents {
-        (incident.details, incident.extras) = Default::default();
-        let waiting = incident
-            .active_attempts()
-            .filter(|attempt| !attempt.confirmed && !attempt.is_unsettled());
-        queue.extend(waiting.map(|attempt| (incident.clone(), attempt.clone())));
+    let status = app.store.status().await?;
+    if context.json {
+        let mut list = JsonList::open(json!({"schema": SCHEMA}), "confirmed");
+        confirmed.into_items().try_for_each(|id| id.map(|id| list.push(&id)))?;
+        list.close(
+            &json!({"rejected": rejected, "added": added, "edited": edited, "store": status}),
+        );
+    } else {
+        output::result(&render::done(&parts.join(", "), &status));
     }
-    queue.sort_by_key(|(_, attempt)| {
-        (!attempt.outcome.is_failure(), attempt.outcome == Outcome::Unknown)
-    });
-    Ok(queue)
-}
-
-fn list(queue: &[(Incident, Attempt)], named: Option<&Incident>, context: &Context) {
-    let item = |(incident, attempt): &(Incident, Attempt)| {
-        json!({
-            "id": attempt.id, "incident": incident.id, "source": incident.known_source(),
-            "action": attempt.action, "kind": attempt.kind, "outcome": attempt.outcome,
-            "inferred": attempt.inferred, "quote": attempt.quote,
-        })
-    };
-    let attempts: Vec<_> = queue.iter().map(item).collect();
-    let lines = named.map(story::picked_lines).unwrap_or_default();
-    context.print(&json!({"schema": SCHEMA, "attempts": attempts, "lines": lines}), || {
-        let row = |(_, attempt): &(Incident, Attempt)| {
-            vec![
-                attempt.id.clone(),
-                attempt.outcome.to_string(),
-                if attempt.quote.is_empty() { &attempt.action } else { &attempt.quote }.clone(),
-            ]
-        };
-        let picked = (!lines.is_empty()).then(|| {
-            format!("\nLines for --add-fix and --add-failure:\n{}", amend::numbered(&lines))
-        });
-        render::table(queue.iter().map(row))
-            + &format!("{} unconfirmed\n", words::count(queue.len(), "attempt"))
-            + &picked.unwrap_or_default()
-    });
+    sync::warn_if_waiting(&status);
+    Ok(Exit::Done)
 }
