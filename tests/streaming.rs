@@ -2,9 +2,14 @@
 
 use std::io::Read;
 
+use faildna::{
+    app::App,
+    domain::{Entry, Event},
+    store::Access,
+};
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox, incident, with};
+use crate::support::{Run, Sandbox, block_on, incident, with};
 
 const COUNT: usize = 700;
 const OUTCOMES: [&str; 3] = ["unknown", "success", "failure"];
@@ -115,4 +120,34 @@ fn a_failure_that_was_stated_before_says_so_after_an_export() {
     holding(&first.export())
         .run(&["show", "A"])
         .says("slow; stated in an earlier version of its document");
+}
+
+#[test]
+fn a_long_incident_stores_its_order_in_short_and_a_later_success_still_follows() {
+    let settled = |number| {
+        let correction =
+            json!({"id": "c", "action": "scale", "outcome": "failure", "basis": "person"});
+        json!({"id": format!("a{number}"), "action": "scale", "outcome": "failure", "corrections": [correction]})
+    };
+    let attempts: Vec<_> = (0..40).map(settled).collect();
+    let sandbox = holding(&[with(incident("A", &[]), json!({"attempts": attempts}))]);
+    for outcome in ["failure", "failure", "success"] {
+        sandbox
+            .run(&["record", "--incident", "A", "--action", "scale", "--outcome", outcome])
+            .exits(0);
+    }
+    let mut named = Vec::new();
+    block_on(async {
+        let app = App::open(sandbox.config(), Access::Read).await.unwrap();
+        let note = |entry: &Entry| {
+            if let Some(Event::Attempt(attempt)) = entry.event() {
+                named.push(attempt.after.unwrap().len());
+            }
+        };
+        app.store.each_entry(note).await.unwrap();
+        let incident = app.incident("A").await.unwrap();
+        let (last, earlier) = incident.attempts.split_last().unwrap();
+        assert!(earlier.iter().all(|one| incident.in_order(one, last)));
+    });
+    assert_eq!(named, [40, 1, 2]);
 }
