@@ -38,10 +38,12 @@ fn exported() -> Incident {
             .into(),
         partial: true,
         inferred: true,
+        stated_before: true,
         typed: true,
         ran: true,
         override_reason: "new cause".into(),
         after: Some([].into()),
+        after_those_of: Some("a2".into()),
         before: ["a0".into()].into(),
         corrections: vec![Correction {
             id: "c1".into(),
