@@ -23,6 +23,7 @@ pub mod progress;
 pub mod provider;
 pub mod reading;
 pub mod remote;
+pub mod repeats;
 pub mod store;
 #[cfg(test)]
 mod testing;

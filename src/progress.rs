@@ -5,6 +5,7 @@ pub enum Task {
     /// Counted in bytes; the others count items.
     Download,
     Read,
+    Index,
     Embed,
     Sync,
     Replay,

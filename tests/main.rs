@@ -26,6 +26,7 @@ mod providers;
 mod reader;
 mod recall;
 mod runbooks;
+mod scale;
 mod screens;
 mod search;
 mod serve;

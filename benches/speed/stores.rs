@@ -18,7 +18,7 @@ use serde_json::Value;
 use crate::{
     Result,
     history::{self, ACTIONS, Report},
-    support::{Run, Sandbox, block_on},
+    support::{Run, Sandbox, all_incidents, block_on},
     vectors,
 };
 
@@ -113,7 +113,7 @@ impl Memory {
     pub fn incidents(&self) -> Result<Vec<(Incident, Vec<u8>)>> {
         block_on(async {
             let (store, space) = self.open(Access::Read).await?;
-            let incidents = store.whole_log().await?.into_incidents();
+            let incidents = all_incidents(&store).await;
             let ids: Vec<_> = incidents.iter().map(|one| Text::of(&one.description()).id).collect();
             let vectors =
                 store.vectors(&space, &ids.iter().map(String::as_str).collect::<Vec<_>>()).await?;
@@ -124,7 +124,7 @@ impl Memory {
 
     async fn compose_vectors(&self) -> Result {
         let (store, space) = self.open(Access::Write).await?;
-        let mut incidents = store.whole_log().await?.into_incidents();
+        let mut incidents = all_incidents(&store).await;
         incidents.sort_by_key(|incident| incident.started_at);
         let embedded = |incident: &Incident| {
             let text = Text::of(&incident.description());

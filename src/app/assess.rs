@@ -11,9 +11,10 @@ use super::{
 use crate::{
     choose::Briefing,
     config::Config,
+    cores,
     domain::{
-        Difference, Environment, Incident, Key, Signs, known_signs, same_service, scrub, time,
-        words,
+        Difference, Environment, Incident, Key, Occurrences, Signs, known_signs, same_service,
+        scrub, time, words,
     },
     error::Result,
     exec::{self, Measured, Probed},
@@ -34,7 +35,7 @@ pub enum Gap {
     Embedder,
     Vectors,
     TeamDatabase,
-    /// The team's search index is another version's.
+    /// A search index is unfinished, or another version's.
     Index,
     /// A newer version wrote entries that this one cannot read.
     NewerEntries,
@@ -53,9 +54,33 @@ pub struct Match {
     pub(super) is_same_outage: bool,
     /// Where it names other things than the problem does, although it is `same`.
     pub differences: Vec<Difference>,
+    /// Set if it is one of so many that only some were read.
+    pub repeats: Option<Repeats>,
+}
+
+/// What an incident counts for. Each list has itself in it, or is empty because another's does.
+#[derive(Debug, Clone)]
+pub struct Repeats {
+    /// For each of its active attempts, those that are like it.
+    pub attempts: Vec<Occurrences>,
+    /// The incidents with its cause and signs, each with its start.
+    pub incidents: Vec<(Key, Option<Timestamp>)>,
 }
 
 impl Match {
+    /// The incidents that it counts as, each with its start.
+    pub fn stands_for(&self) -> impl Iterator<Item = (&Key, Option<Timestamp>)> {
+        let alone =
+            self.repeats.is_none().then_some((&self.incident.key, self.incident.started_at));
+        let repeats = self.repeats.iter().flat_map(|repeats| &repeats.incidents);
+        repeats.map(|(key, at)| (key, *at)).chain(alone)
+    }
+
+    /// How many those are.
+    pub fn times(&self) -> usize {
+        self.repeats.as_ref().map_or(1, |repeats| repeats.incidents.len())
+    }
+
     pub fn is_same(&self) -> bool {
         self.is_current || self.comparison.relation == Relation::Same
     }
@@ -76,14 +101,15 @@ impl Match {
             relevance,
             strength: self.comparison.strength,
             differences: &self.differences,
-            attempts: linker.attempts_of(&self.incident),
+            attempts: linker
+                .attempts_counted(&self.incident, self.repeats.as_ref().map(|own| &*own.attempts)),
         }
     }
 }
 
 /// What the gate is given: each match, with its attempts linked to the catalogue's actions. A weak
 /// one has none, or one shared word would bring a stranger's fix or harm into the proposal.
-pub(super) fn evidence<'a>(
+fn evidence<'a>(
     matches: &'a [Match],
     beside: impl IntoIterator<Item = &'a Incident>,
     problem: &'a Problem,
@@ -181,7 +207,7 @@ impl Assessment {
             "the embedder is not calibrated yet, so `same` leans on keywords; run `faildna reindex`".to_owned()
         });
         let unsearched = (is_online && self.searched.lacks_team_hits).then(|| {
-            "the team database took too long to look for exact words, so a mention may be missing; run `faildna sync`".to_owned()
+            "not all of the team's memory was searched for exact words, so a mention may be missing; run `faildna sync`".to_owned()
         });
         let notes =
             probes.chain(signs).chain(refusal).chain(partial).chain(unsearched).chain(uncalibrated);
@@ -253,6 +279,7 @@ impl App {
     pub async fn assess_to_list(&self, problem: Problem, limit: usize) -> Result<Assessment> {
         let mut inquiry = self.inquire(problem).await?;
         inquiry.wanted = limit.clamp(inquiry.wanted, MOST_SHOWN);
+        inquiry.listed = limit.max(inquiry.listed);
         Ok(Assessment { listed: Some(limit), ..self.reassess(&inquiry).await? })
     }
 
@@ -288,10 +315,21 @@ impl App {
     }
 
     pub(super) async fn reassess(&self, inquiry: &Inquiry) -> Result<Assessment> {
+        self.assess_with(inquiry, self.measure(&inquiry.problem)).await
+    }
+
+    pub(super) async fn assess_with(
+        &self,
+        inquiry: &Inquiry,
+        measured: impl Future<Output = (Probed, Measured)>,
+    ) -> Result<Assessment> {
         let (problem, now) = (&inquiry.problem, now());
-        let (recalled, (probed, signs)) =
-            tokio::join!(Box::pin(self.recall(inquiry, now)), self.measure(problem));
-        let recall::Recalled { matches, mut gaps, searched } = recalled?;
+        let (candidates, (probed, signs)) =
+            tokio::join!(Box::pin(self.nominate(inquiry, now)), measured);
+        let secrets = self.secrets();
+        let environment = secrets.pairs(&probed.environment);
+        let recalled = self.recall_among(candidates?, inquiry, now, &environment).await?;
+        let recall::Recalled { matches, mut gaps, searched, .. } = recalled;
         let status = self.store.status().await?;
         if status.kind == StoreKind::Mirror {
             gaps.push((Gap::TeamDatabase, out_of_reach(&status, now)));
@@ -302,8 +340,6 @@ impl App {
                 "a newer faildna wrote entries that this one cannot read; upgrade".to_owned(),
             ));
         }
-        let secrets = self.secrets();
-        let environment = secrets.pairs(&probed.environment);
         let also_open = self.open_beside(&matches, inquiry).await?;
         let weighed = matches.iter().filter(|found| !found.is_weak());
         let tried = weighed.flat_map(|found| found.incident.active_attempts());
@@ -321,9 +357,14 @@ impl App {
             degraded: !gaps.is_empty(),
         };
         let beside = also_open.iter().filter(|incident| !incident.is_stale(now));
-        let mut ruling = gate::judge(&evidence(&matches, beside, problem, &catalogue), &situation);
-        let linker = Linker::new(&catalogue, &problem.service, &problem.symptoms, &problem.labels);
-        rule_on_weak(&mut ruling, &matches, linker, &situation);
+        let ruling = cores::aside(|| {
+            let mut ruling =
+                gate::judge(&evidence(&matches, beside, problem, &catalogue), &situation);
+            let linker =
+                Linker::new(&catalogue, &problem.service, &problem.symptoms, &problem.labels);
+            rule_on_weak(&mut ruling, &matches, linker, &situation);
+            ruling
+        });
         // A probe may have fetched a secret that the symptoms hold.
         let problem = Problem { symptoms: secrets.text(&problem.symptoms), ..problem.clone() };
         let pinned = inquiry.pinned.clone();

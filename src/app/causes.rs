@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{Assessment, Match};
-use crate::domain::{Incident, Outcome, Signs, words};
+use crate::domain::{Incident, Outcome, words};
 
 #[derive(Debug, Clone)]
 pub struct Cause<'a> {
@@ -27,6 +27,16 @@ pub enum Fit {
     },
 }
 
+impl Cause<'_> {
+    pub fn times(&self) -> usize {
+        times(&self.matches)
+    }
+}
+
+fn times(matches: &[&Match]) -> usize {
+    matches.iter().map(|found| found.times()).sum()
+}
+
 impl Assessment {
     /// The likeliest first.
     pub fn causes(&self) -> Vec<Cause<'_>> {
@@ -42,13 +52,13 @@ impl Assessment {
         causes.sort_by_cached_key(|cause| {
             let best_score = cause.matches.iter().map(|found| found.score.max(0.0).to_bits()).max();
             let latest = cause.matches.first().and_then(|found| found.incident.started_at);
-            (cause.fit.clone(), Reverse((cause.matches.len(), best_score, latest)))
+            (cause.fit.clone(), Reverse((cause.times(), best_score, latest)))
         });
         causes
     }
 
     fn fit(&self, incident: &Incident) -> Fit {
-        let (sign_distance, then) = (&self.ruling.sign_distance, first_signs(incident));
+        let (sign_distance, then) = (&self.ruling.sign_distance, incident.first_signs());
         match (sign_distance.to(then), sign_distance.difference(then)) {
             (None, _) => Fit::Unknown,
             (Some(distance), Some((sign, was))) => Fit::Differs { distance, sign, was },
@@ -83,16 +93,7 @@ pub(super) fn words(causes: &[Cause]) -> Vec<String> {
 /// The same without today's signs to order them by: the commonest first.
 pub(super) fn named(matches: &[Match]) -> Vec<String> {
     let mut groups = grouped(matches);
-    groups.sort_by_key(|group| Reverse(group.len()));
+    groups.sort_by_key(|group| Reverse(times(group)));
     let causes = groups.iter().filter_map(|group| Some(group.first()?.incident.known_cause()));
     causes.filter(|cause| !cause.is_empty()).map(str::to_owned).collect()
-}
-
-/// Before anything was tried, if they are known.
-pub(super) fn first_signs(incident: &Incident) -> &Signs {
-    let tried = incident.attempts.iter().map(|attempt| incident.signs_of(attempt));
-    tried
-        .chain([&incident.signs])
-        .find(|signs| !signs.is_empty())
-        .unwrap_or(incident.latest_signs())
 }

@@ -1,8 +1,8 @@
 //! What one remembered incident is to the problem at hand.
 
-use super::{Match, Problem};
+use super::{Match, Problem, recall::Inquiry};
 use crate::{
-    domain::{Basis, Description, Difference, Incident, Outcome, Status, words},
+    domain::{Description, Difference, Incident, Outcome, Status, words},
     matching::{Comparison, Differences, Relation, Today, labels, page},
 };
 
@@ -28,12 +28,12 @@ fn page_words(record: &Incident) -> Option<String> {
 }
 
 /// `compared` has one for each of the incident's records, in order. The closest one counts.
-pub(super) fn to_match(
-    incident: Incident,
+pub(super) fn closest(
+    incident: &Incident,
     mut compared: Vec<Compared>,
     problem: &Problem,
     today: &Today,
-) -> Option<Match> {
+) -> Option<Closest> {
     for (record, one) in incident.records().zip(&mut compared) {
         let lacks_the_rule = |words: String| labels::lacks_the_rule(&words, &problem.labels);
         if labels::is_other_rule(&record.labels, &problem.labels)
@@ -45,10 +45,10 @@ pub(super) fn to_match(
     // A closed incident without a success has nothing to doubt, and most are like that.
     let matters = incident.status == Status::Open
         || incident.active_attempts().any(|attempt| attempt.outcome == Outcome::Success);
-    let was_live = incident.attempts.iter().any(|attempt| attempt.basis != Basis::Record);
+    let was_live = incident.was_live();
     let weigh = |(record, one): (&Incident, Compared)| {
         let differences = match one.comparison.relation {
-            Relation::Same if record.superseded => edited_since(&incident),
+            Relation::Same if record.superseded => edited_since(incident),
             Relation::Same if one.comparison.is_translated => translated(record),
             Relation::Same if matters => differences(record, was_live, problem, today),
             _ => Differences::default(),
@@ -58,17 +58,87 @@ pub(super) fn to_match(
     let rank = |(one, differences): &(Compared, Differences)| {
         (one.comparison.relation, differences.found.is_empty(), !differences.is_firm)
     };
-    let (Compared { score, comparison }, differences) =
-        (incident.records().zip(compared).map(weigh))
-            .max_by(|a, b| rank(a).cmp(&rank(b)).then(a.0.score.total_cmp(&b.0.score)))?;
-    let is_same_outage = comparison.relation == Relation::Same && !differences.is_firm;
-    Some(Match {
-        incident,
-        comparison,
-        score,
-        is_current: false,
-        is_same_outage,
-        differences: differences.found,
+    let (compared, differences) = (incident.records().zip(compared).map(weigh))
+        .max_by(|a, b| rank(a).cmp(&rank(b)).then(a.0.score.total_cmp(&b.0.score)))?;
+    Some(Closest { compared, differences })
+}
+
+/// The record of an incident that is closest to the problem.
+pub(super) struct Closest {
+    compared: Compared,
+    differences: Differences,
+}
+
+impl Closest {
+    pub fn into_match(self, incident: Incident) -> Match {
+        let Self { compared: Compared { score, comparison }, differences } = self;
+        Match {
+            incident,
+            is_same_outage: comparison.relation == Relation::Same && !differences.is_firm,
+            comparison,
+            score,
+            is_current: false,
+            differences: differences.found,
+            repeats: None,
+        }
+    }
+}
+
+/// What every incident of one wording is to the problem, whatever was tried in it.
+#[derive(Debug, Clone)]
+pub(super) struct Bearing {
+    pub relation: Relation,
+    pub strength: f32,
+    /// Of one that was imported, and of one that was live.
+    differences: [Vec<Difference>; 2],
+}
+
+impl Bearing {
+    /// From any incident of it. A merged one is a wording of its own.
+    pub fn of(found: &Match, problem: &Problem, today: &Today) -> Self {
+        let Match { incident, comparison, .. } = found;
+        let differences = |was_live| match comparison.relation {
+            _ if !incident.merged.is_empty() || incident.superseded => found.differences.clone(),
+            Relation::Same if comparison.is_translated => translated(incident).found,
+            Relation::Same => differences(incident, was_live, problem, today).found,
+            _ => Vec::new(),
+        };
+        let imported = differences(false);
+        let may_differ = !incident.alert.is_empty() && incident.labels.is_empty();
+        let live = if may_differ { differences(true) } else { imported.clone() };
+        Self {
+            relation: comparison.relation,
+            strength: comparison.strength,
+            differences: [imported, live],
+        }
+    }
+
+    pub fn differences(&self, incident: &Incident) -> &[Difference] {
+        let [imported, live] = &self.differences;
+        if incident.was_live() { live } else { imported }
+    }
+
+    /// Equal for two whose attempts the gate weighs alike.
+    pub fn class(&self) -> (u8, [usize; 2]) {
+        (self.relation as u8, self.differences.each_ref().map(Vec::len))
+    }
+}
+
+/// A quick test: if it fails, the incident cannot be this very outage.
+pub(super) fn may_be_this_outage(
+    incident: &Incident,
+    Inquiry { problem, query, .. }: &Inquiry,
+) -> bool {
+    incident.records().any(|record| {
+        record.labels.is_empty()
+            || !query.is_other_alert(&record.alert)
+                && !labels::differences(
+                    &problem.alert,
+                    &record.labels,
+                    &problem.labels,
+                    &problem.environment,
+                )
+                .is_firm
     })
 }
 

@@ -12,13 +12,15 @@ use crate::{
     embed::Space,
     error::{Error, Result},
     matching::Vector,
-    progress::{Progress, Task},
+    progress::{Progress, Silent, Task},
     provider::{self, Patience},
     store::{Depth, Embedded, Meaning, Text},
 };
 
 /// How many passages an answer embeds, rather than admit a gap.
 const PASSAGES_ON_THE_SPOT: usize = 48;
+/// Of short texts, well within that.
+const TEXTS_AT_A_TIME: usize = PASSAGES_ON_THE_SPOT / 2;
 /// How many texts are committed together: all that an interruption can lose.
 const TEXTS_A_COMMIT: usize = 64;
 /// How much longer than for a silent team database an answer waits for a silent provider.
@@ -38,7 +40,7 @@ impl App {
     /// The query's vector. When the team database is silent too, the network is the outage, and
     /// the answer does not wait out the provider's own timeout.
     pub(super) async fn embed_query(&self, passage: &str) -> Result<(Space, Vector)> {
-        let mut embedding = std::pin::pin!(self.embedder.embed_one(passage, Patience::Brief));
+        let mut embedding = std::pin::pin!(self.embedder.embed_query(passage));
         let database = self.config.database.as_ref().filter(|_| self.embedder.files().is_none());
         if let Some(limit) = database.map(|database| database.timeout + GRACE) {
             match tokio::time::timeout(limit, &mut embedding).await {
@@ -92,6 +94,18 @@ impl App {
         self.store.save_vectors(&[embedded]).await
     }
 
+    /// Embeds some of the backlog, as far as the embedder is there, and offers it to the team.
+    pub async fn embed_texts(&self, texts: &[Text]) -> Result<()> {
+        let Ok(space) = self.embedder.space(Patience::Brief).await else { return Ok(()) };
+        for texts in texts.chunks(TEXTS_AT_A_TIME) {
+            if self.vectors_of(texts, &space).await?.is_empty() {
+                break;
+            }
+        }
+        self.store.contact(Depth::Brief, &Silent).await;
+        Ok(())
+    }
+
     async fn embed(
         &self,
         texts: &[&Text],
@@ -136,10 +150,8 @@ impl App {
         self.ensure_model(progress).await?;
         let space = self.embedder.space(Patience::Brief).await?;
         let handles = self.store.unembedded(&space.key()).await?;
-        let texts = self
-            .store
-            .texts(handles.chunks(PASSAGES_ON_THE_SPOT / 2).next().unwrap_or_default())
-            .await?;
+        let texts =
+            self.store.texts(handles.chunks(TEXTS_AT_A_TIME).next().unwrap_or_default()).await?;
         self.vectors_of(&texts, &space).await?;
         self.store.contact(Depth::Brief, progress).await;
         Ok(())
@@ -147,6 +159,7 @@ impl App {
 
     /// Embeds whatever lacks vectors, failures first. Only the store's failure is an error.
     pub async fn embed_backlog(&self, progress: &dyn Progress) -> Result<Backlog> {
+        self.store.finish_index(progress).await?;
         let ready = async {
             self.ensure_model(progress).await?;
             self.embedder.space(Patience::Long).await
@@ -202,8 +215,8 @@ impl App {
 
     /// Rebuilds all that is derived from the log. Run again, it carries on where it stopped.
     pub async fn reindex(&self, progress: &dyn Progress) -> Result<Backlog> {
+        self.store.rebuild_index(progress).await?;
         self.store.contact(Depth::Full, progress).await;
-        self.store.rebuild_index().await?;
         self.embed_backlog(progress).await
     }
 }

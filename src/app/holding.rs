@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Assessment, causes};
-use crate::domain::{Attempt, Incident, Outcome, time};
+use super::{Assessment, Match, causes};
+use crate::domain::{Attempt, Incident, Occurrences, Outcome, time};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Held<'a> {
     pub attempt: &'a Attempt,
     pub span: Duration,
+    /// The least that it, or a fix that it stands for, has held.
+    pub shortest: Duration,
     /// The same cause has come back since.
     pub is_over: bool,
 }
@@ -18,26 +20,34 @@ pub struct Held<'a> {
 /// The fixes in the incidents of one cause, in the order of time. Each held until that cause was
 /// next seen, or else until `now`.
 pub(super) fn of_cause<'a>(incidents: &[&'a Incident], now: Timestamp) -> Vec<Held<'a>> {
-    let mut starts: Vec<_> = incidents.iter().filter_map(|incident| incident.started_at).collect();
-    starts.sort();
-    let held = |attempt: &'a Attempt, incident: &Incident| {
+    let starts = incidents.iter().filter_map(|incident| incident.started_at);
+    let attempts =
+        incidents.iter().flat_map(|one| one.active_attempts().map(move |own| (*one, own, None)));
+    spans(attempts, starts.collect(), now)
+}
+
+fn spans<'a>(
+    attempts: impl Iterator<Item = (&'a Incident, &'a Attempt, Option<&'a Occurrences>)>,
+    mut starts: Vec<Timestamp>,
+    now: Timestamp,
+) -> Vec<Held<'a>> {
+    starts.sort_unstable();
+    let next = |at| starts.get(starts.partition_point(|start| *start <= at));
+    let span_from = |at| time::since(at, *next(at).unwrap_or(&now));
+    let held = |(incident, attempt, alike): (&Incident, &'a Attempt, Option<&Occurrences>)| {
         if let Some(span) = attempt.held_for() {
-            return Some((attempt.at?, Held { attempt, span, is_over: true }));
+            return Some((attempt.at?, Held { attempt, span, shortest: span, is_over: true }));
         }
         let at = attempt
             .finished_at()
             .or(incident.started_at)
             .filter(|_| attempt.outcome == Outcome::Success)?;
-        let next = starts.get(starts.partition_point(|start| *start <= at));
-        Some((
-            at,
-            Held { attempt, span: time::since(at, *next.unwrap_or(&now)), is_over: next.is_some() },
-        ))
+        let span = span_from(at);
+        let shortest =
+            alike.into_iter().flat_map(Occurrences::times).map(span_from).fold(span, Duration::min);
+        Some((at, Held { attempt, span, shortest, is_over: next(at).is_some() }))
     };
-    let fixes = incidents.iter().flat_map(|incident| {
-        incident.active_attempts().filter_map(move |attempt| held(attempt, incident))
-    });
-    let mut fixes: Vec<_> = fixes.collect();
+    let mut fixes: Vec<_> = attempts.filter_map(held).collect();
     fixes.sort_by_key(|(at, _)| *at);
     fixes.into_iter().map(|(_, held)| held).collect()
 }
@@ -47,8 +57,15 @@ impl Assessment {
     pub fn holds(&self) -> Vec<Held<'_>> {
         let mut holds = Vec::new();
         for group in causes::grouped(&self.matches) {
-            let incidents: Vec<_> = group.iter().map(|found| &found.incident).collect();
-            holds.extend(of_cause(&incidents, self.now));
+            let starts = group.iter().flat_map(|found| found.stands_for()).filter_map(|(_, at)| at);
+            let attempts = group.iter().flat_map(|Match { incident, repeats, .. }| {
+                let alike = move |at| repeats.as_ref().and_then(|own| own.attempts.get(at));
+                incident
+                    .active_attempts()
+                    .enumerate()
+                    .map(move |(at, own)| (incident, own, alike(at)))
+            });
+            holds.extend(spans(attempts, starts.collect(), self.now));
         }
         holds
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{App, now, recall::Inquiry};
+use super::{App, Problem, now, recall::Inquiry};
 use crate::{
     domain::{
         Attempt, Correction, Entry, Environment, Event, Incident, Key, Outcome, Signs, Status,
@@ -23,21 +23,24 @@ pub(super) struct Conditions<'a> {
 
 impl App {
     pub(super) async fn write(&self, key: &Key, events: &[Event]) -> Result<()> {
+        self.store.append(&self.sealed(key, events)?).await
+    }
+
+    pub(super) fn sealed(&self, key: &Key, events: &[Event]) -> Result<Vec<Entry>> {
         let secrets = self.secrets();
         let seal = |event: &Event| Entry::seal(key, &secrets.hide_in(event.clone()), "");
         let herald = events.iter().find_map(Event::herald);
-        self.store.append(&herald.iter().chain(events).map(seal).collect::<Result<Vec<_>>>()?).await
+        herald.iter().chain(events).map(seal).collect()
     }
 
-    /// Stores a new open incident under `key`, with its vector if the embedder is there.
-    pub(super) async fn open_incident(
+    /// A new open incident under `key`, and the entries that store it.
+    pub(super) fn opening(
         &self,
-        inquiry: &Inquiry,
+        problem: &Problem,
         key: Key,
         Conditions { environment, signs }: Conditions<'_>,
         at: Timestamp,
-    ) -> Result<Incident> {
-        let problem = &inquiry.problem;
+    ) -> Result<(Incident, Vec<Entry>)> {
         let incident = self.secrets().hide_in(Incident {
             id: key.short(),
             labels: problem.labels.clone(),
@@ -53,12 +56,20 @@ impl App {
             ..Incident::default()
         });
         let opened = Event::Incident { record: Box::new(incident.clone()), supersedes: [].into() };
-        let entries = opened
-            .herald()
-            .into_iter()
-            .chain([opened])
-            .map(|event| Entry::seal(&incident.key, &event, ""));
-        self.store.append_locally(&entries.collect::<Result<Vec<_>>>()?).await?;
+        let entries = self.sealed(&incident.key, &[opened])?;
+        Ok((incident, entries))
+    }
+
+    /// Stores a new open incident under `key`, with its vector if the embedder is there.
+    pub(super) async fn open_incident(
+        &self,
+        inquiry: &Inquiry,
+        key: Key,
+        conditions: Conditions<'_>,
+        at: Timestamp,
+    ) -> Result<Incident> {
+        let (incident, entries) = self.opening(&inquiry.problem, key, conditions, at)?;
+        self.store.append_locally(&entries).await?;
         if let Ok(meaning) = self.meaning(inquiry).await {
             self.keep_vector(&Text::of(&incident.description()), inquiry.query.passage(), meaning)
                 .await?;

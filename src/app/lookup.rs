@@ -1,13 +1,11 @@
 //! Finding incidents and attempts by what a person types.
 
-use std::cmp::Reverse;
-
 use super::App;
 use crate::{
     domain::{Attempt, Incident, words},
     error::{Error, Result},
     history::ID_SUFFIX,
-    progress::{Progress, Silent},
+    progress::Silent,
     store::Depth,
 };
 
@@ -82,14 +80,6 @@ impl App {
                 incident.attempt(id).cloned().map(|attempt| (incident, attempt))
             })
             .collect())
-    }
-
-    /// Every incident, the newest first.
-    pub async fn incidents(&self, progress: &dyn Progress) -> Result<Vec<Incident>> {
-        self.store.contact(Depth::Full, progress).await;
-        let mut incidents = self.store.whole_log().await?.into_incidents();
-        incidents.sort_by_key(|incident| Reverse(incident.started_at));
-        Ok(incidents.into_iter().map(|incident| self.without_secrets(incident)).collect())
     }
 
     pub(super) fn without_secrets(&self, incident: Incident) -> Incident {

@@ -20,12 +20,13 @@ mod holding;
 mod import;
 mod intake;
 mod journal;
-mod listing;
 mod lookup;
+mod nominees;
 mod open;
 mod opening;
 mod pages;
 mod passages;
+mod posting;
 mod problem;
 mod recall;
 mod record;
@@ -36,6 +37,7 @@ mod runbook;
 mod same_as;
 mod shortlist;
 mod signs;
+mod stand_ins;
 mod steps;
 mod stored_secrets;
 pub mod story;
@@ -47,7 +49,7 @@ mod wordings;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use asked::Asked;
-pub use assess::{Assessment, Gap, Match};
+pub use assess::{Assessment, Gap, Match, Repeats};
 pub use backtest::{Backtest, Replayed};
 pub use causes::{Cause, Fit};
 pub use curate::Amendment;
@@ -64,11 +66,11 @@ pub use import::{
     Change, Extract, Ignored, ImportRequest, Imported, Preview, Remark, RemarkKind, ReusedId,
     read_with_model,
 };
-pub use intake::{Channel, Firing, Handled};
+pub use intake::{Firing, Handled, Taken};
 use jiff::Timestamp;
 pub use journal::fresh_key;
-pub use listing::{Filter, Listing};
-pub use pages::{Order, Pages};
+pub use pages::Pages;
+pub use posting::Channel;
 pub use problem::Problem;
 pub use record::{RecordRequest, Recorded};
 pub use report::{
@@ -77,7 +79,7 @@ pub use report::{
 };
 pub use runbook::{RunbookReport, StepReport, UnknownCommand};
 pub use stored_secrets::Removal;
-pub use trends::{Tally, Trends, is_since};
+pub use trends::{Tally, Trends};
 pub use typed::Typed;
 pub use watch::Watch;
 

@@ -26,7 +26,7 @@ impl App {
         service: Option<&str>,
         limit: u32,
     ) -> Result<Vec<Incident>> {
-        let keys = self.store.maybe_open(service, limit).await?;
+        let keys = self.store.open_incidents(service, None, limit).await?;
         let mut open = self.store.log_of(keys).await?.into_incidents();
         open.retain(|incident| {
             incident.status == Status::Open

@@ -20,13 +20,14 @@ const TOGETHER_SECONDS: u64 = 60;
 pub(super) struct OpenedBefore(BTreeSet<Key>);
 
 impl App {
-    /// Waits for the turn to open an incident on `service`, so that two first reports of one
+    /// Waits for the turn to open an incident on `services`, so that two first reports of one
     /// outage, on any hosts, do not open one each. `None` if the turn does not come.
-    pub async fn lock_opening(&self, service: &str) -> Result<Option<ServiceGuard>> {
+    pub async fn lock_opening(&self, services: &[&str]) -> Result<Option<ServiceGuard>> {
         // Release 0.1 takes the same lock, under this name, for its webhook.
-        let (name, started) = (format!("alerts of {service}"), std::time::Instant::now());
+        let names: Vec<_> = services.iter().map(|service| format!("alerts of {service}")).collect();
+        let started = std::time::Instant::now();
         while started.elapsed() < LONGEST_LOCK_WAIT && !self.interrupt().is_raised() {
-            match self.store.lock_service(&name, "opening an incident").await? {
+            match self.store.lock_services(&names, "opening an incident").await? {
                 Lock::Held(guard) => return Ok(Some(guard)),
                 Lock::Busy(_) => tokio::time::sleep(LOCK_POLL).await,
             }
@@ -53,7 +54,7 @@ impl App {
         at: Timestamp,
     ) -> Result<(Incident, bool)> {
         // Without its turn it goes on all the same: a double can be merged, and a lost record cannot.
-        let guard = self.lock_opening(&inquiry.problem.service).await.ok().flatten();
+        let guard = self.lock_opening(&[&inquiry.problem.service]).await.ok().flatten();
         let opening = async {
             let recalled = self.recall(inquiry, at).await?;
             let meanwhile = self.opened_before(at).await?.0;

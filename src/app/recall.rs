@@ -1,31 +1,18 @@
 //! Finding the incidents that match a problem.
 
-use std::{
-    collections::HashMap,
-    sync::atomic::{AtomicUsize, Ordering},
-    time::Duration,
-};
-
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
-use super::{
-    App, Gap, Match, Problem, SHOWN,
-    compare::{self, Compared},
-    shortlist,
-};
+use super::{App, Gap, Match, Problem, SHOWN, nominees::Nominees, shortlist, stand_ins::Extent};
 use crate::{
-    cores,
-    domain::{Action, HARM_COUNTS_FOR, Incident, Key, Status, same_service, time, words},
+    domain::{Action, Environment, HARM_COUNTS_FOR, Incident, Key, same_service, words},
     embed::Space,
     error::{Error, Result},
-    matching::{Query, Relation, Statistics, Thresholds, Today, Vector, literal, order_score},
+    matching::{Query, Statistics, Thresholds, Vector},
     progress::Silent,
-    store::{Depth, Mark, Meaning, Text},
+    repeats::Here,
+    store::{Candidates, Depth, IndexGap, Meaning},
 };
-
-/// Bounds the work after a month of nothing but harm.
-const MOST_HARMED: usize = 100;
 
 /// A problem made ready for searching. It is embedded once, however often it is asked.
 pub(super) struct Inquiry {
@@ -37,6 +24,8 @@ pub(super) struct Inquiry {
     pub sequence: Option<Action>,
     /// How many matches will be shown.
     pub wanted: usize,
+    /// The same, for those of this very problem, which have no limit.
+    pub listed: usize,
     vector: OnceCell<Result<(Space, Vector)>>,
     meaning: OnceCell<Result<Meaning>>,
 }
@@ -46,6 +35,8 @@ pub(super) struct Recalled {
     pub matches: Vec<Match>,
     pub gaps: Vec<(Gap, String)>,
     pub searched: Searched,
+    /// The wordings of which all that is the same problem is among the matches, or counted by them.
+    pub same_wordings: Vec<i64>,
 }
 
 /// What a search learnt of the whole memory.
@@ -65,8 +56,11 @@ impl Recalled {
     }
 }
 
-pub(super) fn current<'a>(matches: &'a [Match], pinned: Option<&Key>) -> Option<&'a Incident> {
-    let open = matches.iter().filter(|found| found.is_current).map(|found| &found.incident);
+pub(super) fn current<'a>(
+    matches: impl IntoIterator<Item = &'a Match>,
+    pinned: Option<&Key>,
+) -> Option<&'a Incident> {
+    let open = matches.into_iter().filter(|found| found.is_current).map(|found| &found.incident);
     open.min_by_key(|incident| {
         (!pinned.is_some_and(|key| has_key(incident, key)), incident.started_at, &incident.key)
     })
@@ -113,6 +107,7 @@ impl App {
             pinned,
             sequence: None,
             wanted: SHOWN,
+            listed: SHOWN,
             vector: OnceCell::new(),
             meaning: OnceCell::new(),
         })
@@ -133,157 +128,90 @@ impl App {
         inquiry.meaning.get_or_init(|| Box::pin(calibrated)).await
     }
 
-    /// `at` is when the problem is: it decides which open incidents it joins.
-    pub(super) async fn recall(&self, inquiry: &Inquiry, at: Timestamp) -> Result<Recalled> {
-        tokio::join!(self.vector(inquiry), async {
+    /// What the stores offer. It needs no probe, so it can run beside them.
+    pub(super) async fn nominate(&self, inquiry: &Inquiry, at: Timestamp) -> Result<Candidates> {
+        let ask = async {
             self.store.contact(Depth::Brief, &Silent).await;
-            let mut recalled = self.search(inquiry, at, |_| true).await?;
-            self.add_other_wordings(inquiry, at, &mut recalled).await?;
-            Ok(recalled)
-        })
-        .1
+            self.candidates(inquiry, at).await
+        };
+        tokio::join!(self.vector(inquiry), Box::pin(ask)).1
     }
 
-    /// Recent harm counts on a mere look-alike, so no crowd of closer ones may push it out.
-    async fn recently_harmed(&self, at: Timestamp) -> Result<Vec<Key>> {
-        const DAY: Duration = Duration::from_secs(24 * 3600);
-        let days = std::iter::successors(at.checked_add(DAY).ok(), |day| day.checked_sub(DAY).ok());
-        let dates: Vec<_> =
-            days.take(HARM_COUNTS_FOR.div_duration_f64(DAY) as usize + 2).map(time::date).collect();
-        let marked = self
-            .store
-            .marked(&dates.iter().map(|date| Mark::Harm(date)).collect::<Vec<_>>())
-            .await?;
-        Ok(marked.into_iter().rev().take(MOST_HARMED).map(|(_, key)| key).collect())
+    /// Like [`Self::nominate`], without a sync.
+    pub(super) async fn candidates(&self, inquiry: &Inquiry, at: Timestamp) -> Result<Candidates> {
+        let meaning = async { self.meaning(inquiry).await.as_ref().ok() };
+        self.store.candidates(&inquiry.query, inquiry.wanted, harmed_since(at), meaning).await
     }
 
-    /// Like [`Self::recall`], among the incidents that `admits`, and without a sync.
-    pub(super) async fn search(
+    /// For a caller that asks for no verdict. `at` is when the problem is.
+    pub(super) async fn recall(&self, inquiry: &Inquiry, at: Timestamp) -> Result<Recalled> {
+        self.recall_among(self.nominate(inquiry, at).await?, inquiry, at, &Environment::new()).await
+    }
+
+    /// `environment` is the one in which the gate will judge the matches.
+    pub(super) async fn recall_among(
         &self,
+        candidates: Candidates,
         inquiry: &Inquiry,
         at: Timestamp,
-        admits: impl Fn(&Incident) -> bool,
+        environment: &Environment,
     ) -> Result<Recalled> {
-        let query = &inquiry.query;
-        let candidates = self
-            .store
-            .candidates(query, inquiry.wanted, async { self.meaning(inquiry).await.as_ref().ok() })
-            .await?;
-        let log = self
-            .store
-            .log_of(
-                candidates
-                    .keys
-                    .into_iter()
-                    .chain(inquiry.pinned.clone())
-                    .chain(self.recently_harmed(at).await?),
-            )
-            .await?;
-        let mut incidents = log.into_incidents();
-        incidents.retain(admits);
+        let Problem { service, former_service, .. } = &inquiry.problem;
+        let precisions = &self.config.probes.precisions(service);
+        let extent = Extent::Verdicts(Here { service, former_service, environment, precisions });
+        let mut recalled = Box::pin(self.search(candidates, inquiry, at, extent)).await?;
+        Box::pin(self.add_other_wordings(inquiry, at, extent, &mut recalled)).await?;
+        Ok(recalled)
+    }
 
-        let mut gaps = Vec::new();
-        let texts = on_every_core(&incidents, |incident| -> Vec<Text> {
-            incident.records().map(|record| Text::of(&record.description())).collect()
-        });
-        // Today's words are scrubbed by today's rules. The vectors are those of the stored words.
-        let secrets = self.secrets();
-        let incidents = on_every_core(&incidents, |incident| secrets.rescrubbed(incident));
-        let meaning = self.meaning(inquiry).await.as_ref();
-        let vectors = match meaning {
-            Ok(meaning) => self.vectors_of(texts.iter().flatten(), &meaning.space).await?,
-            Err(error) => {
-                gaps.push((Gap::Embedder, format!("matched by keywords alone: {error}")));
-                HashMap::new()
-            }
-        };
-        let thresholds =
-            meaning.map_or_else(|_| Thresholds::keywords_only(), |meaning| meaning.thresholds);
-        let today = Today::new(&inquiry.problem.symptoms, &inquiry.problem.alert);
-        let unembedded = AtomicUsize::new(0);
-        let pairs: Vec<_> = incidents.iter().zip(&texts).collect();
-        let compared = on_every_core(&pairs, |(incident, texts)| -> Vec<Compared> {
-            let searchable = literal::searchable(literal::texts_of(incident));
-            let compare = |(record, text): (&Incident, &Text)| {
-                let stored = vectors.get(&text.id);
-                let cosines: Vec<_> = match (meaning, stored) {
-                    (Ok(meaning), Some(data)) => data
-                        .chunks_exact(meaning.space.dimensions)
-                        .map(|passage| meaning.vector.cosine(passage))
-                        .collect(),
-                    _ => Vec::new(),
-                };
-                let description = compare::described(record, &inquiry.problem);
-                let mut comparison = query.compare(&description, &cosines, &thresholds);
-                query.add_hits(&mut comparison, &searchable, &candidates.statistics);
-                // A text that the provider refuses is a gap only where its words make it matter.
-                let is_gap = cosines.is_empty()
-                    && (stored.is_none() || comparison.relation == Relation::Similar);
-                if meaning.is_ok() && is_gap && !text.passages.is_empty() {
-                    unembedded.fetch_add(1, Ordering::Relaxed);
-                }
-                Compared {
-                    score: order_score(query, &comparison, &candidates.statistics),
-                    comparison,
-                }
-            };
-            incident.records().zip(*texts).map(compare).collect()
-        });
-        let mut matches = Vec::new();
-        for (incident, compared) in incidents.into_iter().zip(compared) {
-            let Some(mut found) = compare::to_match(incident, compared, &inquiry.problem, &today)
-            else {
-                continue;
-            };
-            found.is_current =
-                inquiry.pinned.as_ref().is_some_and(|key| has_key(&found.incident, key))
-                    || (found.is_same_outage
-                        && is_joinable(&found.incident, &inquiry.problem.service, at));
-            if found.is_current || found.comparison.relation != Relation::Unrelated {
-                matches.push(found);
-            }
-        }
-        let unembedded = unembedded.into_inner().max(candidates.unembedded);
-        if unembedded > 0 {
-            let count = words::count(unembedded, "incident");
-            gaps.push((
-                Gap::Vectors,
-                format!(
-                    "{count} matched by keywords alone, for lack of vectors; run `faildna reindex`"
-                ),
-            ));
-        }
-        if candidates.is_index_foreign {
-            gaps.push((
-                Gap::Index,
-                "another version of faildna indexed the team's memory; run `faildna sync`"
-                    .to_owned(),
-            ));
-        }
+    /// The matches among `candidates`, in this one wording of the problem.
+    pub(super) async fn search(
+        &self,
+        mut candidates: Candidates,
+        inquiry: &Inquiry,
+        at: Timestamp,
+        extent: Extent<'_>,
+    ) -> Result<Recalled> {
+        let statistics = std::mem::take(&mut candidates.statistics);
+        let mut nominees = Nominees::new(self, inquiry, &statistics, at);
+        let samples = candidates.samples.iter().flat_map(|sample| sample.first.keys());
+        let keys: Vec<_> =
+            samples.chain(candidates.keys.clone()).chain(inquiry.pinned.clone()).collect();
+        nominees.read(keys).await?;
+        let same_wordings = nominees.read_repeats(&candidates, extent).await?;
+        let mut gaps = nominees.gaps(candidates.unembedded).await;
+        gaps.extend(candidates.index_gap.map(|gap| (Gap::Index, describe(gap))));
+        let mut matches = nominees.into_matches();
         let hits = matches.iter().filter(|found| found.comparison.hits != 0);
         let hits = hits.map(|found| found.incident.records().filter(|one| !one.superseded).count());
         let further_hits = candidates.hits.saturating_sub(hits.sum());
         shortlist::drop_ruled_out(&mut matches, inquiry.pinned.as_ref());
         let mut matches = shortlist::shortlist(matches, inquiry.wanted, at);
-        shortlist::promote_rare_hits(&mut matches, &query.rare_needles(&candidates.statistics));
-        let is_uncalibrated = meaning.is_ok_and(|meaning| !meaning.is_calibrated);
+        shortlist::promote_rare_hits(&mut matches, &inquiry.query.rare_needles(&statistics));
+        let meaning = self.meaning(inquiry).await.as_ref();
         let searched = Searched {
-            statistics: candidates.statistics,
+            statistics,
             further_hits,
             lacks_team_hits: candidates.lacks_team_hits,
-            is_uncalibrated,
+            is_uncalibrated: meaning.is_ok_and(|meaning| !meaning.is_calibrated),
         };
-        Ok(Recalled { matches, gaps, searched })
+        Ok(Recalled { matches, gaps, searched, same_wordings })
     }
 }
 
-fn is_joinable(incident: &Incident, service: &str, at: Timestamp) -> bool {
-    incident.status == Status::Open
-        && same_service(&incident.service, service)
-        && !incident.is_stale(at)
+pub(super) fn harmed_since(at: Timestamp) -> Timestamp {
+    at.checked_sub(HARM_COUNTS_FOR).unwrap_or(Timestamp::MIN)
 }
 
-/// Splitting long reports into words is most of a search's time.
-fn on_every_core<I: Sync, T: Send>(items: &[I], run: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    cores::map(items, || (), |item, ()| run(item))
+fn describe(gap: IndexGap) -> String {
+    match gap {
+        IndexGap::Unfinished(entries) => format!(
+            "since the upgrade, {} not indexed yet, so only the likeliest were read; \
+            `faildna reindex` finishes it",
+            words::count(entries as usize, "entry") + if entries == 1 { " is" } else { " are" }
+        ),
+        IndexGap::Team => {
+            "the team's index is behind, or another version's; run `faildna sync`".to_owned()
+        }
+    }
 }

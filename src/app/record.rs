@@ -118,7 +118,8 @@ impl App {
                 self.probe(problem).await.environment
             }
         };
-        let (recalled, environment) = tokio::join!(self.recall(&inquiry, at), environment);
+        let (recalled, environment) =
+            tokio::join!(Box::pin(self.recall(&inquiry, at)), environment);
         let recalled = recalled?;
         let basis = if request.remote.is_some() { Basis::Remote } else { Basis::Person };
         let describe = |text: &str, params: &Params| {

@@ -14,46 +14,38 @@ use crate::{
 };
 
 /// More look-alikes than this would put every action under review.
-const MOST_SIMILAR: usize = 12;
+pub(super) const MOST_SIMILAR: usize = 12;
 /// So many places at the top are never given to a rare word.
 const BY_RANK_ALONE: usize = 3;
 
 /// Without those of which a person has said "not this one".
 pub(super) fn drop_ruled_out(matches: &mut Vec<Match>, pinned: Option<&Key>) {
     let ruled_out =
-        current(matches, pinned).map(|incident| incident.not_same.clone()).unwrap_or_default();
+        current(&*matches, pinned).map(|incident| incident.not_same.clone()).unwrap_or_default();
     matches.retain(|found| !ruled_out.iter().any(|key| has_key(&found.incident, key)));
 }
 
 /// The gate gets every `same`, the strongest `similar`, and any with recent harm. The others are
 /// weak, and stay if they are literal hits or rank among the first `wanted`.
 pub(super) fn shortlist(mut matches: Vec<Match>, wanted: usize, now: Timestamp) -> Vec<Match> {
-    matches.sort_by(|a, b| {
-        b.comparison
-            .strength
-            .total_cmp(&a.comparison.strength)
-            .then_with(|| a.incident.key.cmp(&b.incident.key))
-    });
+    matches.sort_by_cached_key(|found| by_merit(found.comparison.strength, &found.incident));
     let similar = matches.iter_mut().filter(|found| !found.is_same() && !found.is_weak());
     for found in similar.skip(MOST_SIMILAR).filter(|one| !has_recent_harm(&one.incident, now)) {
         found.comparison.relation = Relation::Weak;
     }
-    // Among look-alikes, the one with a failure is the one to see.
-    matches.sort_by_cached_key(|found| {
-        let has_failure =
-            found.incident.active_attempts().any(|attempt| attempt.outcome.is_failure());
-        Reverse((
-            found.score.max(0.0).to_bits(),
-            has_failure,
-            !found.incident.attempts.is_empty(),
-            found.incident.started_at,
-        ))
-    });
+    matches.sort_by_cached_key(|found| by_merit(found.score, &found.incident));
     let mut places = 0..;
     matches.retain(|found| {
         places.next() < Some(wanted) || !found.is_weak() || found.comparison.hits != 0
     });
     matches
+}
+
+/// The best first. Among look-alikes, the one with a failure is the one to see.
+pub(super) fn by_merit(merit: f32, incident: &Incident) -> impl Ord + use<> {
+    let has_failure = incident.active_attempts().any(|attempt| attempt.outcome.is_failure());
+    let interest = (has_failure, !incident.attempts.is_empty(), incident.started_at);
+    (Reverse((merit.max(0.0).to_bits(), interest)), incident.key.clone())
 }
 
 /// Gives the last places on the first screen to the best holders of words that none before them
@@ -68,9 +60,9 @@ pub(super) fn promote_rare_hits(matches: &mut [Match], rare: &[NeedleSet]) {
     }
 }
 
-fn has_recent_harm(incident: &Incident, now: Timestamp) -> bool {
+pub(super) fn has_recent_harm(incident: &Incident, now: Timestamp) -> bool {
     let harmful = incident.active_attempts().filter(|attempt| attempt.outcome == Outcome::Harmful);
     harmful
         .filter_map(|attempt| attempt.at.or(incident.started_at))
-        .any(|at| time::since(at, now) < HARM_COUNTS_FOR)
+        .any(|at| time::is_within(at, HARM_COUNTS_FOR, now))
 }

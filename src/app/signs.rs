@@ -10,6 +10,19 @@ use crate::{
     exec::{self, Measured, Probed, SignReader},
 };
 
+/// `None` if `signs` are no news.
+pub(super) fn new_reading(
+    incident: &Incident,
+    measured: &Measured,
+    signs: Signs,
+) -> Option<Reading> {
+    let is_news = !measured.0.is_empty()
+        && incident.status == Status::Open
+        && *incident.latest_signs() != signs;
+    let number = incident.last_reading.as_ref().map_or(0, |last| last.number).saturating_add(1);
+    is_news.then(|| Reading { number, at: Some(super::now()), signs })
+}
+
 impl App {
     /// The probes and the signs, side by side.
     pub(super) async fn measure(&self, problem: &Problem) -> (Probed, Measured) {
@@ -38,18 +51,10 @@ impl App {
         assessment: &Assessment,
         signs: Signs,
     ) -> Result<()> {
-        if assessment.signs.0.is_empty()
-            || incident.status != Status::Open
-            || *incident.latest_signs() == signs
-        {
-            return Ok(());
+        match new_reading(incident, &assessment.signs, signs) {
+            Some(reading) => self.write(&incident.key, &[Event::Reading(reading)]).await,
+            None => Ok(()),
         }
-        let number = incident.last_reading.as_ref().map_or(0, |last| last.number).saturating_add(1);
-        self.write(
-            &incident.key,
-            &[Event::Reading(Reading { number, at: Some(super::now()), signs })],
-        )
-        .await
     }
 
     /// Says what the signs were before some past attempts. It can set a failure aside, so it takes

@@ -49,7 +49,7 @@ impl App {
 
     /// Replaces each entry that holds a secret with a scrubbed copy, here and for the team.
     pub async fn remove_secrets(&self, progress: &dyn Progress) -> Result<Removal> {
-        self.store.contact(Depth::Full, progress).await;
+        self.store.catch_up(progress).await?;
         // A probe's value is known to be a secret only once it has been read.
         self.diagnose_probes().await;
         let (secrets, mut entries, mut records) = (self.secrets(), Vec::new(), 0);

@@ -7,6 +7,7 @@ use super::{
     App, Gap, Match, Problem,
     compare::{self, Compared},
     recall::{Inquiry, Recalled},
+    stand_ins::Extent,
 };
 use crate::{
     domain::{Difference, Incident, words},
@@ -24,6 +25,7 @@ impl App {
         &self,
         inquiry: &Inquiry,
         at: Timestamp,
+        extent: Extent<'_>,
         recalled: &mut Recalled,
     ) -> Result<()> {
         let own = &inquiry.problem;
@@ -67,8 +69,11 @@ impl App {
             // A stored wording may be one that no query may have, such as none.
             let Ok(mut other) = self.inquire(other).await else { continue };
             other.pinned.clone_from(&pinned);
-            let found = self.search(&other, at, |_| true).await?.matches.into_iter();
-            for found in found.filter(|one| one.is_same() && !one.is_current) {
+            let mut candidates = self.candidates(&other, at).await?;
+            candidates.samples.retain(|one| !recalled.same_wordings.contains(&one.first.wording));
+            let found = self.search(candidates, &other, at, extent).await?;
+            recalled.same_wordings.extend(found.same_wordings);
+            for found in found.matches.into_iter().filter(|one| one.is_same() && !one.is_current) {
                 add(recalled, in_other_words(found, own));
             }
         }
@@ -94,7 +99,9 @@ fn as_same(incident: Incident, inquiry: &Inquiry) -> Option<Match> {
     };
     let compared = incident.records().map(compare).collect();
     let today = Today::new(&problem.symptoms, &problem.alert);
-    let found = without_rewordings(compare::to_match(incident, compared, problem, &today)?);
+    let found = without_rewordings(
+        compare::closest(&incident, compared, problem, &today)?.into_match(incident),
+    );
     // Two alert rules that share a stand-in name are one problem too, if a person says so.
     let is_other_rule = !found.is_same();
     let mut found = if is_other_rule { in_other_words(found, problem) } else { found };

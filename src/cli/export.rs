@@ -1,7 +1,6 @@
 use faildna::{
-    app::Order,
     error::Result,
-    store::{Access, StoreKind},
+    store::{Access, Order, StoreKind},
 };
 
 use super::{Context, Exit, output, progress::Bars};

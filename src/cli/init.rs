@@ -63,7 +63,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     }
     let app = context.open(Access::Read).await?;
     if app.store.has_team() {
-        app.store.migrate_team().await?;
+        app.store.migrate_team(&super::progress::Bars::default()).await?;
         app.store.contact(Depth::Brief, &Bars::default()).await;
     }
     if let Err(error) = app.ensure_model(&Bars::default()).await {

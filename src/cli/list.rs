@@ -1,11 +1,10 @@
 use faildna::{
-    app::{Filter, SCHEMA, now},
+    app::{SCHEMA, now},
     domain::{Incident, time, words},
     error::Result,
-    store::Access,
+    store::{Access, Filter},
 };
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
@@ -13,10 +12,10 @@ use super::{
     output::{self, JsonList},
     progress::Bars,
     render,
-    spool::Spool,
 };
 
 const SHOWN: usize = 50;
+const ROWS_A_PAGE: usize = 500;
 
 /// List the remembered incidents, the newest first
 #[derive(clap::Args)]
@@ -56,7 +55,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
             (incident.details, incident.extras) = Default::default();
             match &mut list {
                 Some(list) => list.push(&incident),
-                None => rows.push(&incident)?,
+                None => rows.push(&incident),
             }
             shown += 1;
         }
@@ -67,7 +66,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         list.close(&json!({"store": status}));
         return Ok(Exit::Done);
     }
-    rows.print()?;
+    rows.print();
     let count = words::count(total, "incident");
     let count =
         if shown < total { format!("{shown} of {count}; --limit shows more") } else { count };
@@ -75,15 +74,14 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// One line an incident, so that grep works. The columns are known only after the last.
+/// One line an incident, so that grep works. In a long list, a column may widen between pages.
 #[derive(Default)]
 struct Rows {
-    rows: Spool<Row>,
+    rows: Vec<Row>,
     id_width: usize,
     service_width: usize,
 }
 
-#[derive(Serialize, Deserialize)]
 struct Row {
     id: String,
     facts: String,
@@ -92,7 +90,7 @@ struct Row {
 }
 
 impl Rows {
-    fn push(&mut self, incident: &Incident) -> Result<()> {
+    fn push(&mut self, incident: &Incident) {
         self.id_width = self.id_width.max(render::columns(&incident.id)).min(26);
         self.service_width = self.service_width.max(render::columns(&incident.service)).min(14);
         let facts = format!(
@@ -104,25 +102,21 @@ impl Rows {
         let stale = if incident.is_stale(now()) { "(stale) " } else { "" };
         let title = format!("{stale}{}", words::excerpt(&incident.title_or_headline(), 120));
         let (id, service) = (incident.id.clone(), incident.service.clone());
-        self.rows.push(&Row { id, facts, service, title })
+        self.rows.push(Row { id, facts, service, title });
+        if self.rows.len() >= ROWS_A_PAGE {
+            self.print();
+        }
     }
 
-    fn print(self) -> Result<()> {
-        const BYTES_AT_ONCE: usize = 64 << 10;
-        let Self { rows, id_width, service_width } = self;
-        let (gap, mut text) = (if service_width > 0 { "  " } else { "" }, String::new());
-        for row in rows.into_items().take_while(|_| output::is_read()) {
-            let Row { id, facts, service, title } = row?;
+    fn print(&mut self) {
+        let (id_width, service_width) = (self.id_width, self.service_width);
+        let gap = if service_width > 0 { "  " } else { "" };
+        let line = |Row { id, facts, service, title }| {
             let service =
                 console::pad_str(&service, service_width, console::Alignment::Left, Some("~"));
             let line = format!("{id:id_width$}  {facts}  {service}{gap}{title}");
-            text += &console::truncate_str(&line, render::width(), "...");
-            text.push('\n');
-            if text.len() >= BYTES_AT_ONCE {
-                output::result(&std::mem::take(&mut text));
-            }
-        }
-        output::result(&text);
-        Ok(())
+            format!("{}\n", console::truncate_str(&line, render::width(), "..."))
+        };
+        output::result(&self.rows.drain(..).map(line).collect::<String>());
     }
 }

@@ -102,12 +102,21 @@ pub fn not_this_one(assessment: &Assessment) -> Option<Reply> {
     };
     groups.sort_by_key(|group| !group.iter().any(binds_a_failure));
     groups.truncate(MOST_CAUSES);
+    let keys = |group: &[&Match]| -> Vec<_> {
+        // A look-alike is set aside alone, whatever it stands for.
+        let similar =
+            group.iter().filter(|found| !found.is_same()).map(|found| &found.incident.key);
+        let same =
+            group.iter().filter(|found| found.is_same()).flat_map(|found| found.stands_for());
+        same.map(|(key, _)| key).chain(similar).cloned().collect()
+    };
     let row = |group: &Vec<&Match>| {
         let Some(incident) = group.first().map(|found| &found.incident) else { return Vec::new() };
         let story = Some(incident.known_cause())
             .filter(|cause| !cause.is_empty())
             .unwrap_or(incident.headline());
-        let others = (group.len() > 1).then(|| format!(" (and {} more)", group.len() - 1));
+        let count = keys(group).len();
+        let others = (count > 1).then(|| format!(" (and {} more)", count - 1));
         vec![
             incident.id.clone(),
             incident.started_at.map(time::date).unwrap_or_default(),
@@ -121,10 +130,11 @@ pub fn not_this_one(assessment: &Assessment) -> Option<Reply> {
         }
     };
     let group = groups.get(at)?;
+    let keys = keys(group);
     let which = match group.as_slice() {
-        [only] => format!("{} is", only.incident.id),
-        _ => format!("{} incidents are", group.len()),
+        [only] if keys.len() == 1 => format!("{} is", only.incident.id),
+        _ => format!("{} incidents are", keys.len()),
     };
     output::aside(&render::wrapped(&format!("{which} set aside for this incident.")));
-    Some(Reply::NotTheseIncidents(group.iter().map(|found| found.incident.key.clone()).collect()))
+    Some(Reply::NotTheseIncidents(keys))
 }

@@ -24,6 +24,7 @@ impl Progress for Bars {
         let template = match task {
             Task::Download => "Downloading the embedding model [{bar:20}] {bytes}/{total_bytes}",
             Task::Read => "Reading {spinner} {human_pos} incidents",
+            Task::Index => "Indexing [{bar:30}] {human_pos}/{human_len}, {eta} left",
             Task::Embed => "Embedding [{bar:30}] {human_pos}/{human_len}, {eta} left",
             Task::Sync => "Syncing [{bar:30}] {human_pos}/{human_len}",
             Task::Replay => "Replaying [{bar:30}] {human_pos}/{human_len}, {eta} left",

@@ -77,10 +77,19 @@ fn split(address: &str) -> Result<(&str, u16)> {
     Ok((if host.is_empty() { DEFAULT_HOST } else { host }, port))
 }
 
-/// Opens the memory for remote callers. A missing embedding model is fetched meanwhile.
+/// Opens the memory for remote callers. Meanwhile a missing embedding model is fetched, and the
+/// index is finished after an upgrade.
 pub async fn open_remote(config: Config, context: &mut Context) -> Result<Arc<Remote>> {
     let app = context.open_with(config, Access::Write).await?;
     let remote = Remote::new(&app);
+    let indexer = Arc::clone(&app);
+    tokio::spawn(async move {
+        if let Err(error) = indexer.store.finish_index(&Silent).await {
+            output::warning(&format!(
+                "answers are degraded, until the index is made anew: {error}"
+            ));
+        }
+    });
     tokio::spawn(async move {
         while let Err(error) = app.fetch_model_if_missing(&Silent).await {
             output::warning(&format!("answers are degraded, for lack of the model: {error}"));

@@ -23,11 +23,12 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let (app, bars) = (context.open(Access::Read).await?, Bars::default());
+    app.store.finish_index(&bars).await?;
     if args.adopt {
         app.store.adopt().await?;
     }
     if args.personal {
-        app.store.take_personal().await?;
+        app.store.take_personal(&bars).await?;
     }
     let exchanged = app.store.sync(&bars).await?;
     let backlog = app.embed_backlog(&bars).await?;

@@ -9,7 +9,9 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Extraction, Key, Outcome, Passage, Reading, SameAs, Signs, SymptomsBy};
+use super::{
+    Attempt, Basis, Extraction, Key, Outcome, Passage, Reading, SameAs, Signs, SymptomsBy,
+};
 
 /// In one imported incident.
 pub const MOST_ATTEMPTS: usize = 1_000;
@@ -17,7 +19,7 @@ pub const MOST_ATTEMPTS: usize = 1_000;
 /// How long harm on a similar incident keeps an action from `use`.
 pub const HARM_COUNTS_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// An open incident in which nothing has happened for this long is joined only by its id.
-const STALE_AFTER: Duration = Duration::from_secs(24 * 3600);
+pub const STALE_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 pub type Environment = BTreeMap<String, String>;
 pub type Labels = BTreeMap<String, String>;
@@ -181,6 +183,12 @@ impl Incident {
         attempt.signs.as_ref().unwrap_or(&self.signs)
     }
 
+    /// Before anything was tried, if they are known.
+    pub fn first_signs(&self) -> &Signs {
+        let tried = self.attempts.iter().map(|attempt| self.signs_of(attempt));
+        tried.chain([&self.signs]).find(|signs| !signs.is_empty()).unwrap_or(self.latest_signs())
+    }
+
     pub fn latest_signs(&self) -> &Signs {
         self.last_reading.as_ref().map_or(&self.signs, |reading| &reading.signs)
     }
@@ -241,6 +249,11 @@ impl Incident {
         let is_near =
             |last: Timestamp| last.as_second().abs_diff(at.as_second()) <= STALE_AFTER.as_secs();
         self.status == Status::Open && !self.last_activity().is_some_and(is_near)
+    }
+
+    /// Some attempt is more than a field of an imported record.
+    pub fn was_live(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.basis != Basis::Record)
     }
 
     /// Its last confirmed success.

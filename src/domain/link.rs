@@ -1,6 +1,6 @@
 //! What `linking` and `matching` guess about the past, as the gate is given it.
 
-use super::{Action, Attempt, Params, Signs};
+use super::{Action, Attempt, Occurrences, Params, Signs};
 
 /// How firmly an attempt belongs to an action, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,9 @@ pub struct LinkedAttempt<'a> {
     pub dated_params: Vec<String>,
     /// Its retellings that reach further than it does, each with its further links.
     pub retellings: Vec<Self>,
+    /// On a problem that recurs a lot: all the attempts like it, if it stands for them, and none if
+    /// another does.
+    pub stands_for: Option<&'a Occurrences>,
 }
 
 /// A place where two descriptions of one problem name different things.

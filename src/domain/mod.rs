@@ -9,6 +9,7 @@ mod id;
 mod incident;
 mod kind;
 mod link;
+mod occurrences;
 mod outcome;
 mod param;
 mod passage;
@@ -28,10 +29,11 @@ pub use environment::{Drift, Precision, Precisions, drift};
 pub use id::{Key, digest, short_digest};
 pub use incident::{
     CauseBy, Description, Environment, Guess, HARM_COUNTS_FOR, Incident, Labels, MOST_ATTEMPTS,
-    Note, Origin, Params, Reader, Status, StatusChange,
+    Note, Origin, Params, Reader, STALE_AFTER, Status, StatusChange,
 };
 pub use kind::Kind;
 pub use link::{Difference, Link, LinkStrength, LinkedAttempt, Variation};
+pub use occurrences::{Moment, Occurrences, moment};
 pub use outcome::Outcome;
 pub use param::{Param, ParamType};
 pub use passage::{Extraction, PASSAGES_A_ROLE, Passage, PassageRole};

@@ -29,6 +29,20 @@ pub fn since(then: Timestamp, now: Timestamp) -> Duration {
     Duration::from_secs(u64::try_from(now.as_second() - then.as_second()).unwrap_or(0))
 }
 
+/// How far ahead a record's time may be and still be believed: a clock may be in the wrong zone.
+pub const MOST_AHEAD: Duration = Duration::from_secs(DAY);
+
+/// `None` for a time that only a broken or hostile clock can have given.
+pub fn believed(at: Option<Timestamp>, now: Timestamp) -> Option<Timestamp> {
+    at.filter(|at| since(now, *at) <= MOST_AHEAD)
+}
+
+/// Whether `then` is less than `span` ago. One that lies ahead counts by no more than that either.
+pub fn is_within(then: Timestamp, span: Duration, now: Timestamp) -> bool {
+    const USUAL_SKEW: Duration = Duration::from_secs(600);
+    since(then, now) < span && since(now, then) <= span.clamp(USUAL_SKEW, MOST_AHEAD)
+}
+
 /// "4m ago" within a day, else the date.
 pub fn when(then: Timestamp, now: Timestamp) -> String {
     if then.as_second().abs_diff(now.as_second()) < DAY {

@@ -4,9 +4,12 @@ mod download;
 pub mod local;
 pub mod reader;
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Mutex, OnceLock, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 pub use download::ModelFiles;
@@ -21,6 +24,7 @@ use crate::{
 };
 
 const LOCAL_NAME: &str = "all-MiniLM-L6-v2";
+const MOST_QUERIES_KEPT: usize = 4096;
 
 /// The vectors that may be compared with each other: one model's, of one length.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,6 +45,8 @@ pub struct Embedder {
     /// As a provider's first answer showed it.
     space: OnceLock<Space>,
     has_failed: AtomicBool,
+    /// A server hears the same few alerts all day.
+    queries: Mutex<HashMap<String, (Space, Vector)>>,
 }
 
 enum Backend {
@@ -58,7 +64,12 @@ impl Embedder {
                 Backend::Remote { provider: Provider::new(endpoint), dimensions, batch_size }
             }
         };
-        Self { backend, space: OnceLock::new(), has_failed: AtomicBool::new(false) }
+        Self {
+            backend,
+            space: OnceLock::new(),
+            has_failed: AtomicBool::new(false),
+            queries: Mutex::default(),
+        }
     }
 
     pub fn name(&self) -> String {
@@ -105,6 +116,21 @@ impl Embedder {
         let space = Space { name: self.name(), dimensions: vector.dimensions() };
         self.space.get_or_init(|| space.clone());
         Ok((space, vector))
+    }
+
+    /// Like [`Self::embed_one`] for someone who is waiting, and only once for one text.
+    pub async fn embed_query(&self, text: &str) -> Result<(Space, Vector)> {
+        let queries = || self.queries.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = queries().get(text) {
+            return Ok(known.clone());
+        }
+        let embedded = self.embed_one(text, Patience::Brief).await?;
+        let mut queries = queries();
+        if queries.len() >= MOST_QUERIES_KEPT {
+            queries.clear();
+        }
+        queries.insert(text.to_owned(), embedded.clone());
+        Ok(embedded)
     }
 
     /// The space that this embedder fills. Only a server can tell its own.

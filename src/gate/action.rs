@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Citation, Hold, Reason, Relevance, Situation, Verdict,
-    attempt::Finding,
+    attempt::{Finding, times},
     expectation::Expectations,
     odds,
     reason::{self, citing},
@@ -23,6 +23,8 @@ pub struct ActionRuling {
     pub reasons: Vec<Reason>,
     /// The ids of the attempts that a person would have to retract.
     pub failures: Vec<String>,
+    /// How many those are, with the ones that they stand for.
+    pub times_failed: usize,
     /// Its most telling success.
     pub worked: Option<Worked>,
     /// The signs that it treats and that are yes.
@@ -81,7 +83,7 @@ pub(super) fn rule(
         own.iter().copied().filter(|f| test(f)).collect::<Vec<_>>()
     };
     let is_within =
-        |at: Option<_>, span| at.is_some_and(|at| time::since(at, situation.now) < span);
+        |at: Option<_>, span| at.is_some_and(|at| time::is_within(at, span, situation.now));
 
     let failures = matching(&|f| f.verdict == Verdict::Avoid);
     let firm_failures =
@@ -158,7 +160,10 @@ pub(super) fn rule(
         reasons.push(Reason::Held(Hold::NothingToTreat(action.treats.clone())));
     }
     reasons.extend(set_aside.first().filter(|_| held.is_none()).map(|first| {
-        Reason::AnotherCause { first: Box::new(Citation::of(first)), times: set_aside.len() }
+        Reason::AnotherCause {
+            first: Box::new(Citation::of(first)),
+            times: times(set_aside.iter().copied()),
+        }
     }));
     let from_alert = action.params_from(situation.labels);
     let for_today = |success: Option<&Finding>| -> Params {
@@ -176,6 +181,7 @@ pub(super) fn rule(
             .filter(|_| steps.is_empty() && failed_beside.is_empty()),
         reasons,
         failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),
+        times_failed: times(failures.iter().copied()),
         worked: best.map(|best| worked(best, &own)),
         is_promising: !successes.is_empty(),
         has_relapsed: own.iter().any(|f| f.is_relapse()),
@@ -222,15 +228,16 @@ fn lasting_params(action: &Action, success: &Finding) -> Params {
     success.params().into_iter().filter_map(still_valid).collect()
 }
 
-pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
+pub(super) fn worked<'a>(best: &Finding, all: &[&'a Finding<'a>]) -> Worked {
     let peers = all.iter().filter(|finding| finding.binds == best.binds);
     let record: i64 = peers
-        .map(|finding| if finding.attempt().outcome == Outcome::Success { 1 } else { -1 })
+        .map(|f| f.times() as i64 * if f.attempt().outcome == Outcome::Success { 1 } else { -1 })
         .sum();
     // Fewer doubts beat a longer record; among look-alikes, the closest match comes first.
     let strength =
         if best.evidence.relevance == Relevance::Similar { best.evidence.strength } else { 1.0 };
     let closeness = (strength * 1e6) as i64;
+    let proofs = || all.iter().copied().filter(|f| f.is_proof());
     Worked {
         incident: best.evidence.incident.id.clone(),
         words: best.attempt().words(),
@@ -242,10 +249,8 @@ pub(super) fn worked(best: &Finding, all: &[&Finding]) -> Worked {
             .min(),
         typed: has_typed_steps(best.attempt()).then(|| best.attempt().id.clone()),
         steps: best.attempt().as_steps(),
-        times: all.iter().filter(|f| f.is_proof()).count(),
-        times_alike: (all.iter())
-            .filter(|f| f.is_proof() && f.distance.is_some() && !f.had_other_signs)
-            .count(),
+        times: times(proofs()),
+        times_alike: times(proofs().filter(|f| f.distance.is_some() && !f.had_other_signs)),
         merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
     }
 }

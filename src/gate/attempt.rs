@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::{Doubt, Evidence, Relevance, Situation, TELLING, Verdict};
 use crate::domain::{
-    Action, Attempt, Basis, Drift, Incident, Link, LinkStrength, LinkedAttempt, Outcome, Params,
-    Signs, Step, UNVERIFIED, Values, drift, same_service, scrub,
+    Action, Attempt, Basis, Drift, Incident, Link, LinkStrength, LinkedAttempt, Occurrences,
+    Outcome, Params, Signs, Step, UNVERIFIED, Values, drift, same_service, scrub, time,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -44,6 +44,7 @@ pub(super) struct Finding<'a> {
     pub had_other_signs: bool,
     /// How far its signs are from today's, if it binds and they can be compared.
     pub distance: Option<u32>,
+    pub(super) at: Option<Timestamp>,
 }
 
 impl<'a> Finding<'a> {
@@ -51,8 +52,22 @@ impl<'a> Finding<'a> {
         self.linked.attempt
     }
 
+    /// Unknown if it lies far ahead, or it would be the latest word for months.
     pub fn at(&self) -> Option<Timestamp> {
-        self.attempt().at.or(self.evidence.incident.started_at)
+        self.at
+    }
+
+    /// How many attempts it counts as.
+    pub fn times(&self) -> usize {
+        self.linked.stands_for.map_or(1, Occurrences::count)
+    }
+
+    pub fn times_before(&self, at: Option<Timestamp>) -> usize {
+        self.linked.stands_for.map_or((self.at < at).into(), |all| all.count_before(at))
+    }
+
+    pub fn times_after(&self, at: Option<Timestamp>) -> usize {
+        self.linked.stands_for.map_or((self.at > at).into(), |all| all.count_after(at))
     }
 
     pub fn signs(&self) -> &'a Signs {
@@ -153,6 +168,11 @@ impl<'a> Finding<'a> {
     }
 }
 
+/// How many attempts `findings` count as.
+pub(super) fn times<'a>(findings: impl IntoIterator<Item = &'a Finding<'a>>) -> usize {
+    findings.into_iter().map(Finding::times).sum()
+}
+
 pub(super) fn examine<'a>(
     evidence: &'a Evidence,
     linked: &'a LinkedAttempt,
@@ -188,6 +208,7 @@ pub(super) fn weigh<'a>(
         was_a_step: false,
         had_other_signs: false,
         distance: None,
+        at: time::believed(attempt.at.or(evidence.incident.started_at), situation.now),
     };
     if attempt.outcome == Outcome::Success {
         let doubts = doubts_about_success(&finding, situation);
@@ -345,11 +366,11 @@ fn was_a_step(failed: &Finding) -> bool {
 /// An unconfirmed success grants nothing, except against a failure from the same prose.
 fn later_worked(failed: &Finding) -> bool {
     let (failure, Some(link)) = (failed.attempt(), failed.link) else { return false };
-    failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: later, links, .. }| {
+    failed.evidence.attempts.iter().rev().any(|LinkedAttempt { attempt: later, links, .. }| {
         later.outcome == Outcome::Success
             && (later.confirmed || [later.basis, failure.basis] == [Basis::Prose; 2])
-            && failed.evidence.incident.in_order(failure, later)
             && links.iter().any(|own| own.is_by_name() && own.action.name == link.action.name)
+            && failed.evidence.incident.in_order(failure, later)
     })
 }
 

@@ -88,6 +88,7 @@ fn step(
         offered: !is_held,
         reasons,
         failures: Vec::new(),
+        times_failed: 0,
         worked: success.map(|success| action::worked(success, &own)),
         treated: Vec::new(),
         has_nothing_to_treat: false,

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::{Situation, attempt::Finding};
-use crate::domain::{Action, Signs};
+use crate::domain::Action;
 
 /// How often a sign that goes with a cause reads yes on that cause's nights.
 const RELIABILITY: f64 = 0.96;
@@ -29,8 +29,10 @@ const CHANCE_IF_TREATED: Count = Count { yes: 0.16, no: 3.84 };
 const CHANCE_OTHERWISE: Count = Count { yes: 0.45, no: 2.55 };
 
 impl Count {
-    fn of(name: &str, nights: &[&Signs]) -> Self {
-        let times = |value| nights.iter().filter(|signs| signs.get(name) == Some(&value)).count();
+    fn of(name: &str, nights: &[&Finding]) -> Self {
+        let times = |value| -> usize {
+            nights.iter().filter(|f| f.signs().get(name) == Some(&value)).map(|f| f.times()).sum()
+        };
         Self { yes: times(true) as f64, no: times(false) as f64 }
     }
 
@@ -55,7 +57,7 @@ impl<'a> Expectations<'a> {
         for proof in findings.iter().filter(|f| f.is_proof() && !f.signs().is_empty()) {
             let action = proof.link.map(|link| link.action);
             let name = action.map_or(&proof.attempt().action, |action| &action.name);
-            fixes.entry(name).or_insert((action, Vec::new())).1.push(proof.signs());
+            fixes.entry(name).or_insert((action, Vec::new())).1.push(proof);
         }
         let chance = |name: &'a String| {
             let is_treated = situation.actions.iter().any(|action| action.treats.contains(name));
@@ -80,7 +82,7 @@ impl<'a> Expectations<'a> {
     }
 
     /// `nights` are those on which `action` worked.
-    pub fn of_yes(&self, name: &String, action: &Action, nights: &[&Signs]) -> f64 {
+    pub fn of_yes(&self, name: &String, action: &Action, nights: &[&Finding]) -> f64 {
         let chance = self.chance.get(name.as_str()).filter(|_| !action.unless.contains(name));
         let chance = chance.copied().unwrap_or(CHANCE_IF_TREATED.share());
         let rates = rates(Count::of(name, nights), prior(Some(action), name), chance);

@@ -25,11 +25,11 @@ pub(super) fn of(
     let own = || own.iter().copied();
     let is_spent = own().any(|f| f.evidence.relevance == Relevance::Current && f.is_by_name());
     let last_failure = own().filter(|f| f.stands_against()).filter_map(Finding::at).max();
-    let weight = |success: &Finding| match (success.has_drifted(), success.at() < last_failure) {
-        (false, false) => 1.0,
-        (false, true) | (true, false) => 0.7,
-        // The change may be why it has failed since.
-        (true, true) => 0.3,
+    let weight = |success: &Finding| {
+        // A change may be why it has failed since.
+        let (if_since, if_before) = if success.has_drifted() { (0.7, 0.3) } else { (1.0, 0.7) };
+        let before = success.times_before(last_failure);
+        if_before * before as f64 + if_since * (success.times() - before) as f64
     };
     let proofs: Vec<_> = own().filter(|f| f.is_proof()).collect();
     let is_treating = !super::signs::treated(action, situation.signs).is_empty();
@@ -37,18 +37,23 @@ pub(super) fn of(
     if is_spent || has_harmed || (proofs.is_empty() && !is_treating) {
         return None;
     }
-    let nights: Vec<_> = proofs.iter().map(|f| f.signs()).filter(|read| !read.is_empty()).collect();
+    let nights: Vec<_> = proofs.iter().copied().filter(|f| !f.signs().is_empty()).collect();
+    let count = |findings: &mut dyn Iterator<Item = &Finding>| {
+        findings.map(Finding::times).sum::<usize>() as f64
+    };
     let likelihood = |(name, today): (&String, &Option<bool>)| match today {
         Some(true) => expectations.of_yes(name, action, &nights),
         Some(false) => 1.0 - expectations.of_yes(name, action, &nights),
         // When the monitoring is down, many are unknown at once. That says nothing against a fix.
         None => {
-            let unread = nights.iter().filter(|signs| !signs.contains_key(name)).count() as f64;
-            ((unread + UNREAD_NIGHTS * UNREAD) / (nights.len() as f64 + UNREAD_NIGHTS)).max(UNREAD)
+            let unread =
+                count(&mut nights.iter().copied().filter(|f| !f.signs().contains_key(name)));
+            let all = count(&mut nights.iter().copied());
+            ((unread + UNREAD_NIGHTS * UNREAD) / (all + UNREAD_NIGHTS)).max(UNREAD)
         }
     };
     let prior = UNPROVEN + proofs.iter().map(|proof| weight(proof)).sum::<f64>();
-    let prior = prior / (1 + 4 * own().filter(|f| f.is_relapse()).count()) as f64;
+    let prior = prior / (1.0 + 4.0 * count(&mut own().filter(|f| f.is_relapse())));
     let prior = prior * share_fixed(action, findings);
     Some(prior.ln() + situation.signs.iter().map(likelihood).map(f64::ln).sum::<f64>())
 }
@@ -57,7 +62,8 @@ pub(super) fn of(
 /// the sign that sets it aside may have been wrong.
 fn share_fixed(action: &Action, findings: &[Finding]) -> f64 {
     let nearness = |f: &Finding| {
-        ONE_SIGN_AWAY.powf(f64::from(f.distance.unwrap_or_default()) / f64::from(TELLING))
+        let signs_away = f64::from(f.distance.unwrap_or_default()) / f64::from(TELLING);
+        f.times() as f64 * ONE_SIGN_AWAY.powf(signs_away)
     };
     let tries = || findings.iter().filter(|f| f.binds && f.is_about(action) && f.is_by_name());
     let fixed = 0.5 + tries().filter(|f| f.is_proof()).map(nearness).sum::<f64>();

@@ -1,6 +1,6 @@
 //! Why a verdict is what it is, as data.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use jiff::Timestamp;
 
@@ -151,21 +151,25 @@ impl Citation {
 }
 
 pub(super) fn citing(findings: &[&Finding]) -> Vec<Reason> {
-    let (cited, rest) = findings.split_at(findings.len().min(CITED));
-    let count = |outcome| (outcome, rest.iter().filter(|f| f.attempt().outcome == outcome).count());
-    let counts = Outcome::ALL.into_iter().map(count).filter(|(_, times)| *times > 0);
+    let cited = findings.get(..CITED).unwrap_or(findings);
+    let count = |outcome| {
+        let has_it = |f: &&&Finding| f.attempt().outcome == outcome;
+        let all: usize = findings.iter().filter(has_it).map(|f| f.times()).sum();
+        (outcome, all.saturating_sub(cited.iter().filter(has_it).count()))
+    };
+    let counts: Vec<_> =
+        Outcome::ALL.into_iter().map(count).filter(|(_, more)| *more > 0).collect();
     (cited.iter().map(|finding| Reason::Attempt(Box::new(Citation::of(finding)))))
-        .chain((!rest.is_empty()).then(|| Reason::More(counts.collect())))
+        .chain((!counts.is_empty()).then_some(Reason::More(counts)))
         .collect()
 }
 
 pub(super) fn also_worked(failures: &[&Finding], successes: &[&Finding]) -> Option<Reason> {
     let last_failure = failures.iter().filter_map(|finding| finding.at()).max();
     // That it worked later in the failure's own incident is said with the failure.
-    let is_said = |success: &Finding| {
-        let key = &success.evidence.incident.key;
-        failures.iter().any(|failure| failure.later_worked && failure.evidence.incident.key == *key)
-    };
+    let said = failures.iter().filter(|failure| failure.later_worked);
+    let said: HashSet<_> = said.map(|failure| &failure.evidence.incident.key).collect();
+    let is_said = |success: &Finding| said.contains(&success.evidence.incident.key);
     let is_on_other_signs = |success: &Finding| {
         success.doubts.iter().any(|doubt| matches!(doubt, Doubt::SignDiffers { .. }))
     };
@@ -174,8 +178,8 @@ pub(super) fn also_worked(failures: &[&Finding], successes: &[&Finding]) -> Opti
         .filter(|f| f.binds && f.is_by_name() && !is_said(f) && !is_on_other_signs(f))
         .collect();
     let since =
-        successes.iter().filter(|f| last_failure.is_some() && f.at() > last_failure).count();
+        last_failure.map_or(0, |at| successes.iter().map(|f| f.times_after(Some(at))).sum());
     let failure = failures.first()?.attempt().id.clone();
-    let times = if since > 0 { since } else { successes.len() };
+    let times = if since > 0 { since } else { successes.iter().map(|f| f.times()).sum() };
     (times > 0).then_some(Reason::AlsoWorked { times, is_since: since > 0, failure })
 }

@@ -65,6 +65,10 @@ impl Log {
         self.streams.get(key).is_some_and(|stream| stream.forgotten)
     }
 
+    pub fn is_superseded(&self, key: &Key, entry_id: &str) -> bool {
+        self.streams.get(key).is_some_and(|stream| stream.superseded.contains(entry_id))
+    }
+
     /// Whether the firing of an alert with this key was posted, and the incident that it is in.
     pub fn alerted(&self, key: &Key) -> Option<&(bool, Key)> {
         self.streams.get(key)?.alerted.as_ref()

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::{Catalogue, mention, params, sequence};
 use crate::{
     domain::{
-        Action, Attempt, Incident, Kind, Labels, Link, LinkStrength, LinkedAttempt, Outcome, Params,
+        Action, Attempt, Incident, Kind, Labels, Link, LinkStrength, LinkedAttempt, Occurrences,
+        Outcome, Params,
     },
     lexicon::{self, remedies},
 };
@@ -25,13 +26,15 @@ impl Catalogue {
     }
 
     fn links_alone(&self, attempt: &Attempt, service: &str) -> Vec<Link<'_>> {
-        let done = lexicon::affirmed(&attempt.action, |stem| self.is_step(stem));
         let named = self.find(&attempt.action);
+        let done = match named {
+            Some(_) => String::new(),
+            None => lexicon::affirmed(&attempt.action, |stem| self.is_step(stem)),
+        };
         let mut links = Vec::from_iter(named.map(|action| Link::new(action, LinkStrength::Name)));
         // A failure holds for every action with its command; a success needs a name.
         if named.is_none() || attempt.outcome.is_failure() {
-            let words = if named.is_none() { done.as_str() } else { "" };
-            for found in self.commands_in(words, &attempt.command, service) {
+            for found in self.commands_in(&done, &attempt.command, service) {
                 add(
                     &mut links,
                     Link { params: found.params, ..Link::new(found.action, LinkStrength::Mention) },
@@ -151,6 +154,19 @@ impl<'a> Linker<'a> {
         attempts
     }
 
+    /// The same, where each stands for so many.
+    pub fn attempts_counted(
+        &mut self,
+        incident: &'a Incident,
+        occurrences: Option<&'a [Occurrences]>,
+    ) -> Vec<LinkedAttempt<'a>> {
+        let mut attempts = self.attempts_of(incident);
+        for (linked, own) in attempts.iter_mut().zip(occurrences.unwrap_or_default()) {
+            linked.stands_for = Some(own);
+        }
+        attempts
+    }
+
     fn link(&mut self, incident: &'a Incident, attempt: &'a Attempt) -> LinkedAttempt<'a> {
         let mut links = self.links(attempt);
         for link in links.iter_mut().filter(|link| !link.action.steps.is_empty()) {
@@ -185,7 +201,7 @@ impl<'a> Linker<'a> {
         };
         let retellings = attempt.retellings.iter().filter_map(further).collect();
         let steps = self.catalogue.steps_of(attempt, &links, self.service);
-        LinkedAttempt { attempt, links, steps, dated_params, retellings }
+        LinkedAttempt { attempt, links, steps, dated_params, retellings, stands_for: None }
     }
 
     fn links(&mut self, attempt: &'a Attempt) -> Vec<Link<'a>> {

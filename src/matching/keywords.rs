@@ -1,4 +1,4 @@
-//! What a store keeps of an incident in order to nominate it.
+//! What a store keeps of a wording in order to nominate it.
 
 use super::{page, signature, text::Analysis};
 use crate::domain::Description;
@@ -12,12 +12,15 @@ pub struct Keywords {
 
 impl Keywords {
     pub fn of(d: &Description) -> Self {
-        let analysis = Analysis::new(d);
-        let mut terms: Vec<u32> =
-            analysis.whole().flat_map(|text| &text.terms).map(|term| term.hash).collect();
+        Self::analysed(d, &Analysis::new(d))
+    }
+
+    pub(super) fn analysed(d: &Description, analysis: &Analysis) -> Self {
+        let terms = analysis.whole().flat_map(|text| &text.terms).filter(|term| term.is_keyword());
+        let mut terms: Vec<u32> = terms.map(|term| term.hash).collect();
         terms.sort_unstable();
         terms.dedup();
-        let mut signatures = analysis.signatures;
+        let mut signatures = analysis.signatures.clone();
         // Enough to be nominated. Which of them is the name shows only beside today's alert.
         signatures.extend(page::possible_names(d).filter_map(signature::of_alert));
         signatures.sort_unstable();

@@ -164,6 +164,24 @@ pub fn identity(labels: &Labels) -> Vec<Vec<String>> {
     IDENTIFYING.iter().map(lasting).chain([workload]).collect()
 }
 
+/// All that [`differences`] can tell apart.
+pub(super) fn lasting(labels: &Labels) -> String {
+    let one = |(name, value): (&String, &String)| {
+        let (own, value) = (name.strip_prefix("exported_").unwrap_or(name), value.trim());
+        let is_passing = PASSING.contains(&own) && !value.ends_with(".service")
+            || ["pod", "job_name"].contains(&own);
+        let told = match own {
+            _ if is_passing => String::new(),
+            _ if own == "rulename" || is_exact(own) => value.to_owned(),
+            _ if value.starts_with('/') => paths(value).collect(),
+            _ => format!("{:?}{:?}", family(value), port(value)),
+        };
+        format!("{name} {} {} {told}\n", value.is_empty(), is_exporter(value))
+    };
+    let workload = workload(labels).map(|workload| format!("{:?}", family(&workload)));
+    labels.iter().map(one).chain(workload).collect()
+}
+
 /// Two of Grafana's rules, which share nothing but a stand-in name.
 pub fn is_other_rule(then: &Labels, now: &Labels) -> bool {
     label(then, "rulename")
@@ -256,8 +274,12 @@ pub fn unconfirmed_by_page(words: &str, now: &Labels) -> Option<Difference> {
     unnamed.map(unknown).or_else(|| unconfirmed_by(words, now))
 }
 
+fn is_exact(name: &str) -> bool {
+    ["code", "status", "port"].iter().any(|exact| name.ends_with(exact))
+}
+
 fn differ(name: &str, then: &str, now: &str) -> bool {
-    if ["code", "status", "port"].iter().any(|exact| name.ends_with(exact)) {
+    if is_exact(name) {
         return then != now;
     }
     if then.starts_with('/') {

@@ -102,7 +102,21 @@ impl Needles {
 
     /// Those that a [`searchable`] text holds.
     pub fn found_in(&self, text: &[u8]) -> NeedleSet {
-        self.set(|_, needle| needle.find(text).is_some())
+        self.found_among(NeedleSet::MAX, text)
+    }
+
+    pub fn found_among(&self, set: NeedleSet, text: &[u8]) -> NeedleSet {
+        self.set(|at, needle| set >> at & 1 == 1 && needle.find(text).is_some())
+    }
+
+    /// Those with a digit, such as a host or an id.
+    pub fn numbered(&self) -> NeedleSet {
+        self.set(|_, needle| is_numbered(&needle.text) && !needle.text.contains(' '))
+    }
+
+    /// Those of `set` that a text has the letters of, if only inside a word.
+    pub fn lettered_in(&self, set: NeedleSet, text: &[u8]) -> NeedleSet {
+        self.set(|at, needle| set >> at & 1 == 1 && needle.finder.find(text).is_some())
     }
 
     /// Those for which an incident is shown, whatever else it says.
@@ -167,6 +181,10 @@ fn kind_of(word: &str) -> Option<Kind> {
         LIGHTEST.. => Some(Kind::Ordinary),
         _ => vocabulary::fault("", &stem).map(|_| Kind::Ordinary),
     }
+}
+
+pub fn is_numbered(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Folded, a line each, with single spaces.

@@ -1,7 +1,7 @@
 //! Is this the same problem? Pure: no I/O, no clock, and nothing but the two texts.
 //!
-//! A store keeps a [`Keywords`] and the vectors of the [`passages`] of each incident, and nominates
-//! those that pass a query's [`Cutoff`]. [`Query::compare`] then judges each nominee.
+//! A store keeps the [`Keywords`] and the vectors of the [`passages`] of each [`Wording`], and
+//! nominates those that pass a query's [`Cutoff`]. [`Query::compare`] then judges each nominee.
 
 mod calibration;
 mod codes;
@@ -29,6 +29,7 @@ mod thresholds;
 mod tokens;
 mod vector;
 mod vocabulary;
+mod wording;
 
 pub use calibration::Calibration;
 pub use comparison::{Comparison, Relation};
@@ -40,9 +41,10 @@ pub use passages::passages;
 pub use query::Query;
 pub use thresholds::{Cutoff, Thresholds};
 pub use vector::Vector;
+pub use wording::Wording;
 
-/// Changes whenever the same text would give another [`Keywords`] or other [`passages`].
-pub const INDEX_VERSION: u32 = 3;
+/// Changes whenever the same text would give another [`Wording`].
+pub const INDEX_VERSION: u32 = 4;
 
 /// FNV-1a. Keywords are stored, so the hash must be the same on every machine and in every release.
 fn stable_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {

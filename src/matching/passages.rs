@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::tokens::{Class, Token, humps, tokens};
+use super::tokens::{Class, Token, chunks, humps, tokens};
 use super::vocabulary;
-use crate::domain::Description;
+use crate::domain::{Description, words::fold};
 
 const MOST_PASSAGES: usize = 24;
 /// Small models blur a long text: a passage says about as much as a query does.
@@ -16,9 +16,8 @@ const ID_BYTES: usize = 10;
 
 /// One text for a short record; for a long one, its opening and then its story piece by piece.
 pub fn passages(d: &Description) -> Vec<String> {
-    let opening = opening(d);
-    let short =
-        d.symptoms.len() <= LONGEST_BYTES && d.cause.len() + d.details.len() <= PASSAGE_BYTES;
+    let short = is_short(d);
+    let opening = if short { lasting_opening(d) } else { opening(d) };
     // A report's details are its whole story, from which its symptoms and cause were taken. Only
     // such a report has extras, so what an earlier release stored keeps its vectors.
     let is_whole = !d.extras.is_empty()
@@ -36,6 +35,11 @@ pub fn passages(d: &Description) -> Vec<String> {
     passages
 }
 
+/// It is a page or a few lines, and no report.
+pub(super) fn is_short(d: &Description) -> bool {
+    d.symptoms.len() <= LONGEST_BYTES && d.cause.len() + d.details.len() <= PASSAGE_BYTES
+}
+
 /// Whether most of a text's runs of a few words are in `story`.
 fn is_quoted_from(text: &str, story: &str) -> bool {
     const RUN_WORDS: usize = 4;
@@ -46,12 +50,45 @@ fn is_quoted_from(text: &str, story: &str) -> bool {
 }
 
 /// The alert, title and symptoms. The cause stays out: nobody knows it when they ask.
-pub fn opening(d: &Description) -> String {
+fn opening(d: &Description) -> String {
     let title = if d.symptoms.contains(d.title) { "" } else { d.title };
     let named = title.contains(d.alert) || d.symptoms.contains(d.alert);
     let alert = if named { "" } else { d.alert };
     let words = [title, d.symptoms].into_iter().flat_map(str::split_whitespace);
     take(&mut alert.split_whitespace().flat_map(humps).chain(words), LONGEST_BYTES)
+}
+
+/// The opening without hosts and counts, so that the pages of one problem share a vector.
+pub(super) fn lasting_opening(d: &Description) -> String {
+    let [alert, title, symptoms] = [d.alert, d.title, d.symptoms].map(without_passing);
+    opening(&Description { alert: &alert, title: &title, symptoms: &symptoms, ..*d })
+}
+
+/// A text with nothing else in it stays as it is.
+fn without_passing(text: &str) -> Cow<'_, str> {
+    const FIGURE: &str = "N";
+    let text = text.get(..text.floor_char_boundary(8 * LONGEST_BYTES)).unwrap_or(text);
+    let all = tokens(text);
+    let is_said = |token: &Token| !matches!(token.class, Class::Value | Class::Part);
+    if !all.iter().any(Token::is_passing) || !all.iter().any(is_said) {
+        return text.into();
+    }
+    let passing = all.iter().enumerate().filter(|(_, token)| token.is_passing());
+    let mut passing = passing.peekable();
+    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
+    for chunk in chunks(text).filter(|chunk| chunk.contains(char::is_numeric)) {
+        let Some((before, after)) = rest.split_once(chunk) else { break };
+        let name = passing.next_if(|(_, token)| token.text == fold(chunk)).map(|(at, _)| {
+            let parts = all.iter().skip(at + 1).take_while(|token| token.class == Class::Part);
+            parts
+                .map(|part| &*part.text)
+                .find(|part| !vocabulary::is_filler(part))
+                .unwrap_or(FIGURE)
+        });
+        kept.extend([before, name.unwrap_or(chunk)]);
+        rest = after;
+    }
+    (kept + rest).into()
 }
 
 /// Joins words until there are `size` bytes.

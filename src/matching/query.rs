@@ -39,7 +39,7 @@ impl Query {
         let terms: Vec<_> = weights.into_iter().map(|(hash, own)| (hash, own / weight)).collect();
         let english = analysis.opening().all(Text::is_english);
         Self {
-            passage: passages::opening(&description),
+            passage: passages::lasting_opening(&description),
             signatures: signatures(&description, &analysis),
             neighbours: overlap::neighbours(&terms, &analysis),
             needles: Needles::new(symptoms, alert),
@@ -82,6 +82,12 @@ impl Query {
         self.needles.rarest_first(wanted, statistics).iter().map(|(at, _)| 1 << at).collect()
     }
 
+    /// Whether both are alerts, and of different names.
+    pub fn is_other_alert(&self, name: &str) -> bool {
+        let both = self.analysis.alert_signature.zip(signature::of_alert(name));
+        both.is_some_and(|(ours, theirs)| ours != theirs)
+    }
+
     pub fn cutoff(&self, thresholds: &Thresholds) -> Cutoff {
         thresholds.cutoff()
     }
@@ -106,7 +112,7 @@ fn signatures(d: &Description, analysis: &Analysis) -> Vec<u64> {
 fn weights(analysis: &Analysis) -> Vec<(u32, f32)> {
     let terms: Vec<&Term> = analysis.opening().flat_map(|text| &text.terms).collect();
     let mut weights = BTreeMap::new();
-    for (at, term) in terms.iter().enumerate() {
+    for (at, term) in terms.iter().enumerate().filter(|(_, term)| term.is_keyword()) {
         let depth = at.min(LEADING_TERMS + 3 * (terms.len() - at)).max(LEADING_TERMS);
         let weight = term.weight * (LEADING_TERMS as f32 / depth as f32).powf(0.75);
         weights

@@ -20,6 +20,13 @@ pub struct Term {
     pub fault: Option<&'static str>,
 }
 
+impl Term {
+    /// Else it only holds the place of a host or a count.
+    pub fn is_keyword(&self) -> bool {
+        self.weight > 0.0
+    }
+}
+
 struct Word {
     stem: String,
     listed: Option<f32>,
@@ -62,6 +69,10 @@ pub fn terms(tokens: &[Token]) -> Vec<Term> {
                 fault: None,
             }
         };
+        if token.is_passing() {
+            terms.push(term(&[], 0.0));
+            continue;
+        }
         if token.class == Class::Code && codes::is_status(&token.text) {
             let class = token.text.get(..1).unwrap_or_default();
             terms.extend([term(&[&token.text], 0.5), term(&[class, "xx"], 0.5)]);
@@ -111,7 +122,7 @@ fn prefix(stem: &str) -> Option<&str> {
     stem.get(..at + last.len_utf8())
 }
 
-/// How much of a word's weight a token gets. Hosts and counts differ each time, so they get little.
+/// How much of a word's weight a token gets. Names of things change, so they get little.
 fn share(tokens: &[Token], at: usize) -> f32 {
     let is_hump = |token: &&Token| token.class == Class::Hump;
     let (before, from) = tokens.split_at_checked(at).unwrap_or_default();

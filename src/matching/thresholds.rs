@@ -106,6 +106,21 @@ impl Thresholds {
         (self.factor * cosine + self.shift).min(1.0)
     }
 
+    /// Whether a wording with this coverage and this cosine of its embedder's can be shown at all.
+    pub fn may_be_shown(&self, coverage: f32, cosine: f32) -> bool {
+        let cosine = self.rescaled(cosine).max(0.0);
+        let support = if self.is_multilingual { coverage.max(cosine) } else { coverage };
+        self.weak.margin(support, cosine) >= -ROUNDING
+    }
+
+    /// Below this `coverage + slope * cosine`, by the [`Cutoff`]'s slope, nothing is similar.
+    pub fn least_affinity_of_a_look_alike(&self) -> f32 {
+        match self.is_multilingual || self.covered.slope < self.similar.slope {
+            true => 0.0,
+            false => self.similar.floor - self.covered.slope * self.shift - ROUNDING,
+        }
+    }
+
     /// The stores know only the embedder's own cosines.
     pub(super) fn cutoff(&self) -> Cutoff {
         Cutoff {

@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::{codes, vocabulary};
+use super::{codes, difference, vocabulary};
 use crate::domain::words::fold;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,13 @@ pub struct Token {
     pub class: Class,
     /// Whether punctuation joins it to another, as in `billing/worker`.
     pub joined: bool,
+}
+
+impl Token {
+    /// A host, id, time or count, which is another on the next page.
+    pub fn is_passing(&self) -> bool {
+        self.class == Class::Value && has_digit(&self.text)
+    }
 }
 
 pub fn tokens(text: &str) -> Vec<Token> {
@@ -160,15 +167,28 @@ fn is_word(piece: &str) -> bool {
 
 fn push_value(tokens: &mut Vec<Token>, chunk: &str) {
     push(tokens, fold(chunk), Class::Value, false);
-    for piece in pieces(chunk) {
-        let word = if is_word(piece) { piece } else { piece.trim_end_matches(char::is_numeric) };
-        // Generated suffixes have no vowels, or are hexadecimal.
-        let generated = word.len() >= 4 && word.chars().all(|c| c.is_ascii_hexdigit())
-            || word.len() == 5 && word.is_ascii() && !word.contains(['a', 'e', 'i', 'o', 'u']);
-        if word.len() > 1 && is_word(word) && !generated {
-            push(tokens, fold(word), Class::Part, true);
+    for name in chunk.split(|c| is_joint(c) && !matches!(c, '-' | '_')) {
+        let mut follows_a_number = false;
+        for (at, piece) in pieces(name).enumerate() {
+            let word =
+                if is_word(piece) { piece } else { piece.trim_end_matches(char::is_numeric) };
+            let is_hex =
+                |text: &str| text.len() >= 4 && text.chars().all(|c| c.is_ascii_hexdigit());
+            // Generated suffixes have no vowels, are hexadecimal, or come with a number.
+            let generated = is_hex(word)
+                || is_hex(piece) && piece.len() >= 6
+                || word.len() == 5 && word.is_ascii() && !word.contains(['a', 'e', 'i', 'o', 'u'])
+                || (follows_a_number || at > 0 && word != piece) && !is_known(&fold(word));
+            if word.len() > 1 && is_word(word) && !generated {
+                push(tokens, fold(word), Class::Part, true);
+            }
+            follows_a_number |= !is_word(piece);
         }
     }
+}
+
+fn is_known(word: &str) -> bool {
+    vocabulary::is_technical_name(word) || difference::is_known(word)
 }
 
 fn push_words(tokens: &mut Vec<Token>, chunk: &str) {

@@ -171,10 +171,18 @@ impl Remote {
         }
     }
 
-    async fn write_lock(&self, service: &str) -> MutexGuard<'_, ()> {
-        let sum: usize = words::fold(service.trim()).bytes().map(usize::from).sum();
-        let [first, ..] = &self.shared.write_locks;
-        self.shared.write_locks.get(sum % WRITE_LOCKS).unwrap_or(first).lock().await
+    /// Always in one order, so that two requests never wait for each other.
+    async fn write_locks(&self, services: &[&str]) -> Vec<MutexGuard<'_, ()>> {
+        let sum =
+            |service: &&str| words::fold(service.trim()).bytes().map(usize::from).sum::<usize>();
+        let wanted: Vec<_> = services.iter().map(|service| sum(service) % WRITE_LOCKS).collect();
+        let mut guards = Vec::new();
+        for (at, lock) in self.shared.write_locks.iter().enumerate() {
+            if wanted.contains(&at) {
+                guards.push(lock.lock().await);
+            }
+        }
+        guards
     }
 
     /// The caller's problem, safe to probe, and notes on the probes that are not run.

@@ -14,7 +14,7 @@ use crate::{
     domain::{Key, digest},
     error::Error,
     progress::Silent,
-    store::{Depth, StoreKind, StoreStatus},
+    store::{Depth, Mark, StoreKind, StoreStatus},
 };
 
 const LONGEST_SYNC: Duration = Duration::from_secs(15);
@@ -51,7 +51,7 @@ impl Remote {
     ) -> Answer<Recorded> {
         let content = digest(&[&json!(request).to_string()]);
         let (problem, notes) = self.problem(request.problem).await?;
-        let _turn = self.write_lock(&problem.service).await;
+        let _turn = self.write_locks(&[&problem.service]).await;
         // Refused before it is written, a retry that reaches another host cannot double it.
         self.app.store.contact(Depth::Brief, &Silent).await;
         let status = self.app.store.status().await?;
@@ -92,7 +92,8 @@ impl Remote {
 
     async fn recorded_before(&self, key: &Key, store: StoreStatus) -> Answer<Option<Recorded>> {
         let id = key.short();
-        let holders = self.app.store.keys_with_attempt(&id).await?;
+        let holders =
+            self.app.store.marked(&[Mark::Attempt(&id)]).await?.into_iter().map(|(_, key)| key);
         let incidents = self.app.store.log_of(holders).await?.into_incidents();
         let found = incidents.iter().find_map(|incident| Some((incident, incident.attempt(&id)?)));
         Ok(found.map(|(incident, attempt)| Recorded {

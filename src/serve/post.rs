@@ -92,7 +92,7 @@ fn story(incident: &Incident) -> String {
 }
 
 fn cause_line(cause: &Cause) -> Option<String> {
-    let times = (cause.matches.len() > 1).then(|| words::count(cause.matches.len(), "time"));
+    let times = (cause.times() > 1).then(|| words::count(cause.times(), "time"));
     let fit = match &cause.fit {
         Fit::Matches => Some("*signs match*".to_owned()),
         Fit::Unknown => None,

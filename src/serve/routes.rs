@@ -110,7 +110,8 @@ async fn call(
 
 async fn webhook(State(shared): State<Shared>, body: Body) -> Result<Json<Delivery>, Failure> {
     let payload = read(body, WEBHOOK_MIB).await?;
-    let delivery = shared.remote.deliver(&String::from_utf8_lossy(&payload), shared.slack).await;
+    let delivery =
+        shared.remote.deliver(&String::from_utf8_lossy(&payload), shared.slack, shared.warn).await;
     // The sender reads no more of the answer than its status.
     let delivery = delivery.inspect_err(|refused| {
         if refused.fault == Fault::Request {

@@ -1,14 +1,10 @@
 //! What both stores derive from an entry in order to find it again.
 
-use std::collections::BTreeSet;
-
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{
-        Description, Entry, Event, Incident, Key, Outcome, Reader, Status, digest, time, words,
-    },
-    matching::{Keywords, literal, passages},
+    domain::{Description, Entry, Event, Incident, Key, Reader, Status, digest, time, words},
+    matching::{literal, passages},
 };
 
 /// Something that an incident can be looked up by.
@@ -22,13 +18,8 @@ pub enum Mark<'a> {
     Row(&'a str),
     /// It was opened live on this UTC date.
     Night(&'a str),
-    /// An attempt in it did harm on this UTC date.
-    Harm(&'a str),
-    /// It was stored as open. The file drops this mark when it is closed.
-    Open,
-    /// It was stored as open on this service.
-    OpenedOn(&'a str),
-    Reopened,
+    /// An attempt with this id was recorded in it live.
+    Attempt(&'a str),
     /// It holds an entry that this version cannot read.
     Unreadable,
 }
@@ -41,10 +32,7 @@ impl Mark<'_> {
             Self::Place(digest) => format!("place {digest}"),
             Self::Row(opening) => format!("row {opening}"),
             Self::Night(date) => format!("night {date}"),
-            Self::Harm(date) => format!("harm {date}"),
-            Self::Open => "open".to_owned(),
-            Self::OpenedOn(service) => format!("opened on {}", words::fold(service.trim())),
-            Self::Reopened => "reopened".to_owned(),
+            Self::Attempt(id) => format!("attempt {id}"),
             Self::Unreadable => "unreadable".to_owned(),
         };
         hash(&text)
@@ -59,7 +47,11 @@ pub fn row_opening(record: &Incident) -> Option<String> {
     Some(opening.take(WORDS).collect::<Vec<_>>().join(" "))
 }
 
-fn hash(text: &str) -> i64 {
+pub(super) fn service_hash(service: &str) -> i64 {
+    hash(&words::fold(service.trim()))
+}
+
+pub(super) fn hash(text: &str) -> i64 {
     Sha256::digest(text).iter().take(8).fold(0, |hash, byte| (hash << 8) | i64::from(*byte))
 }
 
@@ -73,7 +65,10 @@ pub struct Text {
 
 impl Text {
     pub fn of(description: &Description) -> Self {
-        let passages = passages(description);
+        Self::with(passages(description))
+    }
+
+    pub(super) fn with(passages: Vec<String>) -> Self {
         Self { id: digest(&passages.iter().map(String::as_str).collect::<Vec<_>>()), passages }
     }
 }
@@ -81,23 +76,11 @@ impl Text {
 #[derive(Default)]
 pub(super) struct Derived {
     pub evidence: bool,
-    /// Its incident may now have both an opening and a close.
-    pub may_be_closed: bool,
     pub marks: Vec<i64>,
-    pub indexed: Option<Indexed>,
     /// A hash of its incident's key.
     pub incident: i64,
     /// What the literal search reads.
     pub words: String,
-}
-
-pub(super) struct Indexed {
-    pub keywords: Keywords,
-    pub name: i64,
-    pub text: String,
-    pub urgent: bool,
-    /// The entries whose index rows this one replaces.
-    pub supersedes: Vec<String>,
 }
 
 impl Derived {
@@ -124,30 +107,10 @@ impl Derived {
             words,
             ..Self::default()
         };
-        let harm = |outcome, at: Option<_>| {
-            at.filter(|_| outcome == Outcome::Harmful).map(|at| Mark::Harm(&time::date(at)).hash())
-        };
         match event {
-            Event::Attempt(attempt) => derived.marks.extend(harm(attempt.outcome, attempt.at)),
-            Event::Correction { correction, .. } => {
-                derived.marks.extend(harm(correction.outcome, correction.at))
-            }
-            Event::Incident { record, supersedes } => {
-                let harmed: BTreeSet<_> = record
-                    .attempts
-                    .iter()
-                    .filter_map(|one| harm(one.outcome, one.at.or(record.started_at)))
-                    .collect();
-                derived.marks.extend(harmed);
-                let name = Mark::Name(&record.id).hash();
-                derived.marks.push(name);
-                if record.status == Status::Open {
-                    derived
-                        .marks
-                        .extend([Mark::Open, Mark::OpenedOn(&record.service)].map(Mark::hash));
-                    derived.may_be_closed = true;
-                }
-                derived.marks.extend(record.status_change.as_ref().map(|_| Mark::Reopened.hash()));
+            Event::Attempt(attempt) => derived.marks.push(Mark::Attempt(&attempt.id).hash()),
+            Event::Incident { record, .. } => {
+                derived.marks.push(Mark::Name(&record.id).hash());
                 let opened = record.started_at.filter(|_| record.status == Status::Open);
                 derived.marks.extend(opened.map(|at| Mark::Night(&time::date(at)).hash()));
                 if let Some(origin) = &record.origin {
@@ -158,16 +121,7 @@ impl Derived {
                 }
                 let opening = row_opening(&record).filter(|_| record.extraction.is_none());
                 derived.marks.extend(opening.map(|opening| Mark::Row(&opening).hash()));
-                derived.indexed = Some(Indexed {
-                    keywords: Keywords::of(&record.description()),
-                    name,
-                    text: Text::of(&record.description()).id,
-                    urgent: record.attempts.iter().any(|attempt| attempt.outcome.is_failure()),
-                    supersedes: supersedes.into_iter().collect(),
-                });
             }
-            Event::Close(_) => derived.may_be_closed = true,
-            Event::Status(_) => derived.marks.push(Mark::Reopened.hash()),
             Event::Forget { contents } => {
                 derived.marks.extend(contents.iter().map(|content| Mark::Content(content).hash()));
             }

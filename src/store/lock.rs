@@ -1,8 +1,10 @@
 //! One action at a time on a service: a file lock on this host, and a lease for the team.
 
 use std::{
+    collections::BTreeSet,
     fs::{File, TryLockError},
     io::{Read, Write},
+    path::Path,
     sync::Arc,
     time::Duration,
 };
@@ -36,9 +38,9 @@ pub enum Lock {
     Busy(String),
 }
 
-/// Dropping it frees the file at once, and the lease when its term ends.
+/// Dropping it frees the files at once, and the lease when its term ends.
 pub struct ServiceGuard {
-    file: File,
+    files: Vec<File>,
     lease: Option<(Arc<Team>, Lease, JoinHandle<()>)>,
     /// Why the lease is no longer held.
     loss: watch::Sender<Option<String>>,
@@ -47,34 +49,24 @@ pub struct ServiceGuard {
 impl Store {
     /// With the team out of reach, only this host is locked.
     pub async fn lock_service(&self, service: &str, holder: &str) -> Result<Lock> {
-        let (service, holder) =
-            (short_digest(&[&words::fold(service.trim())]), scrub::text(holder));
-        let path = self.dir.join(format!("service-{service}.lock"));
-        let unusable = |error: std::io::Error| {
-            Error::new(format!("cannot lock {}: {error}", path.display()))
-                .hint(files::mend_writing(&error))
-                .caused_by(error)
-        };
-        let mut file = files::private_file(&path).map_err(unusable)?;
-        match file.try_lock() {
-            Ok(()) => file
-                .set_len(0)
-                .and_then(|()| file.write_all(holder.as_bytes()))
-                .map_err(unusable)?,
-            Err(TryLockError::Error(error)) => return Err(unusable(error)),
-            Err(TryLockError::WouldBlock) => {
-                let mut other = String::new();
-                drop(file.read_to_string(&mut other));
-                return Ok(Lock::Busy(if other.is_empty() {
-                    "someone is running an action".to_owned()
-                } else {
-                    other
-                }));
+        self.lock_services(&[service], holder).await
+    }
+
+    /// All of them, or none.
+    pub async fn lock_services(&self, services: &[impl AsRef<str>], holder: &str) -> Result<Lock> {
+        let digest = |service: &str| short_digest(&[&words::fold(service.trim())]);
+        let services: BTreeSet<_> = services.iter().map(|name| digest(name.as_ref())).collect();
+        let holder = scrub::text(holder);
+        let mut guard =
+            ServiceGuard { files: Vec::new(), lease: None, loss: watch::Sender::new(None) };
+        for service in &services {
+            match lock_file(&self.dir.join(format!("service-{service}.lock")), &holder)? {
+                Ok(file) => guard.files.push(file),
+                Err(other) => return Ok(Lock::Busy(other)),
             }
         }
-        let mut guard = ServiceGuard { file, lease: None, loss: watch::Sender::new(None) };
         if let Some(team) = self.team.as_ref().filter(|_| !self.is_resting()) {
-            let lease = Lease { service, token: nonce()?, holder };
+            let lease = Lease { services: services.into_iter().collect(), token: nonce()?, holder };
             let asked_at = Instant::now();
             match self.noted(take(team, &lease).await) {
                 Some(Some(other)) => return Ok(Lock::Busy(other)),
@@ -91,6 +83,32 @@ impl Store {
             }
         }
         Ok(Lock::Held(guard))
+    }
+}
+
+/// The inner error is who holds it.
+fn lock_file(path: &Path, holder: &str) -> Result<std::result::Result<File, String>> {
+    let unusable = |error: std::io::Error| {
+        Error::new(format!("cannot lock {}: {error}", path.display()))
+            .hint(files::mend_writing(&error))
+            .caused_by(error)
+    };
+    let mut file = files::private_file(path).map_err(unusable)?;
+    match file.try_lock() {
+        Ok(()) => {
+            file.set_len(0).and_then(|()| file.write_all(holder.as_bytes())).map_err(unusable)?;
+            Ok(Ok(file))
+        }
+        Err(TryLockError::Error(error)) => Err(unusable(error)),
+        Err(TryLockError::WouldBlock) => {
+            let mut other = String::new();
+            drop(file.read_to_string(&mut other));
+            Ok(Err(if other.is_empty() {
+                "someone is running an action".to_owned()
+            } else {
+                other
+            }))
+        }
     }
 }
 
@@ -151,6 +169,6 @@ impl ServiceGuard {
 impl Drop for ServiceGuard {
     fn drop(&mut self) {
         self.lease.iter().for_each(|(_, _, renewing)| renewing.abort());
-        drop(self.file.set_len(0));
+        self.files.iter().for_each(|file| drop(file.set_len(0)));
     }
 }

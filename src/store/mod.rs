@@ -6,6 +6,7 @@
 mod calibration;
 mod derived;
 mod hits;
+mod indexed;
 mod local;
 mod lock;
 mod read;
@@ -23,10 +24,12 @@ use std::{
 
 use derived::Derived;
 pub use derived::{Embedded, Mark, Text, row_opening};
+pub use indexed::{Sample, Summaries};
 pub use local::Access;
 use local::Local;
 pub use lock::{Lock, ServiceGuard};
-pub use search::{Candidates, Meaning};
+pub use read::{Filter, Order, Place};
+pub use search::{Candidates, IndexGap, Meaning};
 use status::Link;
 pub use status::{StoreKind, StoreStatus};
 pub use sync::{Depth, Exchanged};
@@ -36,7 +39,7 @@ use crate::{
     config::Config,
     domain::{Entry, Event, digest},
     error::{Error, Result},
-    progress::Silent,
+    progress::{Progress, Silent},
 };
 
 const PERSONAL: &str = "memory.db";
@@ -124,8 +127,13 @@ impl Store {
         self.local.finish_wipe().await
     }
 
-    pub async fn rebuild_index(&self) -> Result<()> {
-        self.local.rebuild_index().await
+    pub async fn rebuild_index(&self, progress: &dyn Progress) -> Result<()> {
+        self.local.rebuild_index(progress).await
+    }
+
+    /// Indexes what an upgrade has left.
+    pub async fn finish_index(&self, progress: &dyn Progress) -> Result<()> {
+        self.local.finish_index(progress).await.map(drop)
     }
 
     pub async fn check_integrity(&self) -> Result<()> {

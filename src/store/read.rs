@@ -1,16 +1,41 @@
 //! Reading incidents and vectors, fetching from the team what a mirror lacks.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use jiff::Timestamp;
 
 use super::{Mark, Store, Text, team};
 use crate::{
-    domain::{Entry, Event, Key, Secrets, words},
+    domain::{Entry, Incident, Key, Moment, Secrets, moment, time, words},
     error::Result,
     history::{Log, merge_partners, scrubbed},
 };
 
 /// Shorter than this, the start of a key is more likely a typing mistake.
 const SHORTEST_PREFIX: usize = 4;
+
+/// By the start. Those without one count as the oldest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    NewestFirst,
+    OldestFirst,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Filter {
+    /// Of any of its records.
+    pub service: Option<String>,
+    pub open: bool,
+    /// It began, or something happened in it, then or later.
+    pub since: Option<Timestamp>,
+}
+
+/// Where an incident stands in either [`Order`].
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub(super) age: Moment,
+    pub key: Key,
+}
 
 impl Store {
     /// The log of these incidents, and of all that are merged with them.
@@ -48,7 +73,7 @@ impl Store {
     }
 
     /// Brings these incidents up to date in a mirror that is behind.
-    async fn fetch(&self, keys: &BTreeSet<Key>) {
+    pub(super) async fn fetch(&self, keys: &BTreeSet<Key>) {
         let behind = self.link().behind;
         let (Some(team), Some(cursor)) = (self.reachable_team(), behind) else { return };
         let fetch = async {
@@ -67,11 +92,19 @@ impl Store {
         self.noted(fetch.await);
     }
 
-    /// All that the file holds.
-    pub async fn whole_log(&self) -> Result<Log> {
-        let mut log = Log::default();
-        self.each_entry(|entry| log.add(entry)).await?;
-        Ok(log)
+    pub async fn count_incidents(&self, filter: &Filter) -> Result<usize> {
+        Ok(self.local.count_incidents(filter).await? as usize)
+    }
+
+    /// The `most` incidents in the file that follow `last`, or the first.
+    pub async fn places(
+        &self,
+        filter: &Filter,
+        order: Order,
+        last: Option<&Place>,
+        most: u32,
+    ) -> Result<Vec<Place>> {
+        self.local.places(filter, order, last, most).await
     }
 
     pub async fn each_entry(&self, mut visit: impl FnMut(&Entry)) -> Result<()> {
@@ -93,7 +126,7 @@ impl Store {
         if !prefix.is_empty() {
             keys.extend(self.local.keys_starting(&prefix).await?);
         }
-        let is_behind = self.link().behind.is_some();
+        let is_behind = self.is_behind();
         if let Some(team) = self.reachable_team().filter(|_| is_behind) {
             let ask = async {
                 let mut session = team.session().await?;
@@ -119,11 +152,22 @@ impl Store {
         self.local.marked(marks).await
     }
 
-    /// The latest incidents in the file that may be open, on `service` or else on any.
-    pub async fn maybe_open(&self, service: Option<&str>, limit: u32) -> Result<Vec<Key>> {
-        let opened = [Mark::Open, service.map_or(Mark::Open, Mark::OpenedOn)];
-        let mut keys = self.local.marked_with_both(opened, limit).await?;
-        keys.extend(self.local.marked_with_both([Mark::Reopened; 2], limit).await?);
+    /// The open incidents in the file, on `service` or else on any, that were last active at
+    /// `since` or later. The latest first; but last, those that a wrong clock has put far ahead.
+    pub async fn open_incidents(
+        &self,
+        service: Option<&str>,
+        since: Option<Timestamp>,
+        most: u32,
+    ) -> Result<Vec<Key>> {
+        let horizon = moment(Timestamp::now().checked_add(time::MOST_AHEAD).ok());
+        let mut keys = self.local.open_incidents(service, [moment(since), horizon], most).await?;
+        if since.is_none() && keys.len() < most as usize {
+            let room = most - keys.len() as u32;
+            keys.extend(
+                self.local.open_incidents(service, [horizon + 1, Moment::MAX], room).await?,
+            );
+        }
         Ok(keys)
     }
 
@@ -169,16 +213,12 @@ impl Store {
 
     /// The texts behind some of [`Self::unembedded`].
     pub async fn texts(&self, handles: &[i64]) -> Result<Vec<Text>> {
-        let text = |event| match event {
-            Event::Incident { record, .. } => Some(Text::of(&record.description())),
-            _ => None,
-        };
-        Ok(self
-            .local
-            .entries_at(handles)
-            .await?
-            .iter()
-            .filter_map(|entry| text(entry.event()?))
-            .collect())
+        let mut wanted: HashSet<_> = self.local.texts_at(handles).await?.into_iter().collect();
+        let samples = self.local.samples(handles, &[]).await?;
+        let log = self.log_of(samples.iter().flat_map(|sample| sample.first.keys())).await?;
+        let incidents = log.into_incidents();
+        let texts =
+            incidents.iter().flat_map(Incident::records).map(|one| Text::of(&one.description()));
+        Ok(texts.filter(|text| wanted.remove(&text.id)).collect())
     }
 }

@@ -5,24 +5,26 @@ use std::path::Path;
 use super::{
     Access, PERSONAL, Store,
     local::Local,
-    sync::blame,
+    sync::{blame, index_team},
     team::{self, schema},
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
 
 impl Store {
-    /// Creates or migrates the team's schema.
-    pub async fn migrate_team(&self) -> Result<()> {
+    /// Creates or migrates the team's schema, and brings its index up to date.
+    pub async fn migrate_team(&self, progress: &dyn Progress) -> Result<()> {
         let team = self.required_team()?;
         let migrate = async {
             let mut session = team.session().await?;
-            let watch = session.watch.patient();
-            watch.run(schema::migrate(&mut session.db)).await?;
-            while watch
-                .answer(team::log::renew_index(&mut session.db))
-                .await?
-                .is_ok_and(|renewed| renewed > 0)
-            {}
+            session.watch = session.watch.patient();
+            session.watch.run(schema::migrate(&mut session.db)).await?;
+            // A member who may not add it can still work, and `doctor` says who has to.
+            drop(session.watch.answer(schema::add_wordings(&mut session.db)).await?);
+            index_team(&mut session, progress).await?;
+            progress.finish();
             team.release(session);
             Ok(())
         };
@@ -38,6 +40,15 @@ impl Store {
         Ok(versions)
     }
 
+    /// Whether a host with an empty mirror can search the team's memory in full.
+    pub async fn is_team_indexed(&self) -> Result<bool> {
+        let team = self.required_team()?;
+        let mut session = team.session().await?;
+        let tail = session.watch.run(team::index::tail(&mut session.db)).await?;
+        team.release(session);
+        Ok(tail.is_some())
+    }
+
     /// Makes the mirror belong to whichever database is at the team's address.
     pub async fn adopt(&self) -> Result<()> {
         self.required_team()?;
@@ -46,7 +57,7 @@ impl Store {
 
     /// Copies the personal memory's log and vectors into the mirror, to go up with the next sync.
     /// The personal file stays as it is. Returns how many entries were new.
-    pub async fn take_personal(&self) -> Result<usize> {
+    pub async fn take_personal(&self, progress: &dyn Progress) -> Result<usize> {
         self.required_team()?;
         let personal = Local::open(&self.dir.join(PERSONAL), Access::Read).await?;
         if personal.is_absent {
@@ -56,11 +67,13 @@ impl Store {
         while let Some(&(last, _)) = page.last() {
             let entries: Vec<_> = page.into_iter().map(|(_, entry)| entry).collect();
             added += self.local.append(&entries, false).await?;
-            let texts = personal
-                .texts_of(&entries.iter().map(|entry| entry.id.as_str()).collect::<Vec<_>>())
-                .await?;
-            self.local.save_vectors(&personal.all_vectors(&texts).await?, false).await?;
             page = personal.entries_after(last).await?;
+        }
+        personal.finish_index(progress).await?;
+        let (mut vectors, mut last) = personal.vectors_after(0).await?;
+        while !vectors.is_empty() {
+            self.local.save_vectors(&vectors, false).await?;
+            (vectors, last) = personal.vectors_after(last).await?;
         }
         personal.close().await;
         Ok(added)

@@ -63,6 +63,11 @@ impl Store {
         self.team.as_deref().filter(|_| self.link().lost.is_none())
     }
 
+    /// Whether the team has entries that the mirror lacks.
+    pub fn is_behind(&self) -> bool {
+        self.link().behind.is_some()
+    }
+
     /// Whether there is a team, and its last answer was a failure.
     pub fn is_cut_off(&self) -> bool {
         self.link().lost.is_some()

@@ -11,8 +11,11 @@ use std::{
 
 use faildna::{
     config::{Config, Variables},
+    domain::Incident,
     embed::Embedder,
+    history::Log,
     progress::Silent,
+    store::Store,
 };
 use serde_json::{Value, json};
 
@@ -34,6 +37,13 @@ pub static MODEL_DIR: LazyLock<PathBuf> = LazyLock::new(|| {
 
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+}
+
+/// Folded from the log itself, without any index.
+pub async fn all_incidents(store: &Store) -> Vec<Incident> {
+    let mut log = Log::default();
+    store.each_entry(|entry| log.add(entry)).await.unwrap();
+    log.into_incidents()
 }
 
 /// Waits for something that another process does. The limit only ends a test that would hang.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::support::all_incidents;
 use faildna::{
     domain::{Attempt, Entry, Event, Incident, Key, Outcome, Retraction},
     history::Log,
@@ -97,10 +98,7 @@ async fn play(team: &Team, steps: &[(usize, Step, usize)]) {
             let store = open_store(host).await;
             let exchanged = store.sync(&Silent).await.unwrap();
             if round > 0 {
-                assert_eq!(
-                    store.whole_log().await.unwrap().into_incidents(),
-                    truth.clone().into_incidents()
-                );
+                assert_eq!(all_incidents(&store).await, truth.clone().into_incidents());
             }
             assert!(round < 2 || exchanged == Default::default(), "{exchanged:?}");
             store.close().await;
@@ -110,12 +108,13 @@ async fn play(team: &Team, steps: &[(usize, Step, usize)]) {
         |entry: &&Entry| entry.kind == Event::FORGET || !truth.is_forgotten(&entry.incident);
     let living: BTreeSet<_> = written.iter().filter(lives).map(|entry| entry.id.clone()).collect();
     assert_eq!(team.sql("SELECT id FROM faildna.entries ORDER BY id"), Vec::from_iter(living));
-    assert_eq!(team.count("faildna.cards"), truth.into_incidents().len());
+    let incidents = truth.into_incidents().len();
+    assert_eq!([team.count("faildna.cards"), team.count("faildna.summaries")], [incidents; 2]);
 }
 
 /// A client writes only about what it has seen.
 async fn entry(store: &Store, step: &Step, number: usize) -> Option<Entry> {
-    let known = store.whole_log().await.unwrap().into_incidents();
+    let known = all_incidents(store).await;
     let pick = |index: &Index| (!known.is_empty()).then(|| index.get(&known));
     let id = format!("step-{number}");
     let failure = Attempt {

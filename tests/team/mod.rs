@@ -92,7 +92,8 @@ impl Team {
     }
 }
 
-const TABLES: [&str; 6] = ["head", "writes", "entries", "leases", "cards", "vectors"];
+const TABLES: [&str; 9] =
+    ["head", "writes", "entries", "leases", "cards", "vectors", "indexed", "wordings", "summaries"];
 
 /// A restart failed, and ending idle sessions worked.
 fn history() -> Value {

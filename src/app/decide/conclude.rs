@@ -164,7 +164,9 @@ impl Session<'_> {
         else {
             return Ok(());
         };
+        // One good night does not take back more failures than were even read.
         if ruling.verdict != Verdict::Avoid
+            || ruling.times_failed > ruling.failures.len()
             || !self.operator.confirm(Question::Retract { failures: ruling.failures.len(), reason })
         {
             return Ok(());

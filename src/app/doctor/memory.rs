@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::{App, Finding};
 use crate::{
-    app::Order,
     domain::{Action, Attempt, Incident, Outcome, words},
     error::Result,
     linking::Catalogue,
     progress::Progress,
+    store::Order,
 };
 
 const MOST_UNSETTLED: usize = 10;

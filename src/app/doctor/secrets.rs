@@ -4,10 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::{App, Finding};
 use crate::{
-    app::Order,
     domain::{Incident, words},
     error::Result,
     progress::Silent,
+    store::Order,
 };
 
 const MOST_NAMED: usize = 10;

@@ -40,6 +40,14 @@ impl App {
             )
         };
         findings.push(Finding::of("team", versions.map(describe)));
+        if status.problem.is_none() && self.store.is_team_indexed().await == Ok(false) {
+            findings.push(Finding::warning(
+                "team",
+                "its index is missing or behind, so a host with an empty mirror is degraded"
+                    .to_owned(),
+                "run `faildna init` as the role that owns the schema",
+            ));
+        }
         findings
     }
 }

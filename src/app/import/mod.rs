@@ -220,7 +220,7 @@ impl App {
         }
         self.learn_secrets(&request.environment, &request.service);
         // To know an edit from a new document takes all that the team has imported.
-        self.store.contact(Depth::Full, progress).await;
+        self.store.catch_up(progress).await?;
         let into = match &request.incident {
             Some(id) => Some(self.incident(id).await?.key),
             None => None,

@@ -6,11 +6,11 @@ use super::{
     prepare::{KnownBy, Prepared},
 };
 use crate::{
-    app::Order,
     domain::{Attempt, Basis, Extraction, Incident, Key},
     error::Result,
     lexicon::text,
     progress::Silent,
+    store::Order,
 };
 
 impl Run<'_> {

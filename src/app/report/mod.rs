@@ -185,7 +185,7 @@ impl RecallReport {
                 .take(limit.max(SHOWN))
                 .map(|cause| CauseReport {
                     cause: cause.words.to_owned(),
-                    times: cause.matches.len(),
+                    times: cause.times(),
                     incidents: cause
                         .matches
                         .iter()

@@ -2,17 +2,19 @@
 
 mod wear;
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{cmp::Reverse, collections::HashSet, time::Duration};
 
 use jiff::Timestamp;
 use serde::Serialize;
 pub use wear::{AlikeCauses, HoldingLess, StoppedWorking};
 
-use super::{App, Gap, Problem, SCHEMA, causes, now, open::is_on};
+use super::{App, Gap, Problem, SCHEMA, causes, now, open::is_on, stand_ins::Extent};
 use crate::{
-    domain::{Incident, Outcome, Status, time},
+    domain::{Incident, Outcome, Status, same_service, time},
     error::Result,
     progress::{Progress, Task},
+    repeats::Summary,
+    store::{Filter, Order},
 };
 
 const DAY: u64 = 24 * 3600;
@@ -90,8 +92,11 @@ pub struct Override {
 
 impl Tally {
     fn of(incidents: &[&Incident]) -> Self {
-        let mut seconds: Vec<_> =
-            incidents.iter().filter_map(|one| Some(one.duration()?.as_secs())).collect();
+        Self::of_durations(&incidents.iter().map(|one| one.duration()).collect::<Vec<_>>())
+    }
+
+    fn of_durations(incidents: &[Option<Duration>]) -> Self {
+        let mut seconds: Vec<_> = incidents.iter().flatten().map(Duration::as_secs).collect();
         seconds.sort_unstable();
         let middle =
             seconds.get(seconds.len().saturating_sub(1) / 2).zip(seconds.get(seconds.len() / 2));
@@ -124,7 +129,7 @@ impl CauseTrend {
 }
 
 /// It began, or something happened in it, at `since` or later.
-pub fn is_since(incident: &Incident, since: Timestamp) -> bool {
+fn is_since(incident: &Incident, since: Timestamp) -> bool {
     incident.last_activity() >= Some(since)
 }
 
@@ -135,49 +140,54 @@ impl App {
         service: Option<&str>,
         progress: &dyn Progress,
     ) -> Result<Trends> {
-        let (until, mut incidents) = (now(), self.incidents(progress).await?);
-        incidents.retain(|incident| service.is_none_or(|service| is_on(incident, service)));
-        let recent: Vec<_> =
-            incidents.iter().filter(|incident| is_since(incident, since)).collect();
-        let stale = incidents.iter().filter(|incident| incident.is_stale(until));
-        let mut trends = Trends {
-            schema: SCHEMA,
-            since,
-            until,
-            all: Tally::of(&recent),
-            open: recent.iter().filter(|incident| incident.status == Status::Open).count(),
-            stale: stale.map(|incident| incident.id.clone()).collect(),
-            overrides: recent.iter().flat_map(|incident| overrides(incident)).collect(),
-            ..Trends::default()
-        };
-        trends.fill_buckets(&recent);
-        progress.start(Task::Replay, Some(recent.len() as u64));
-        let mut grouped = HashSet::new();
-        for incident in recent {
-            if grouped.insert(incident.key.clone()) {
-                let mut problem = self.same_problem(incident, &mut trends.degraded).await?;
-                problem.retain(|other| grouped.insert(other.key.clone()));
-                trends.add_problem(&[incident].into_iter().chain(&problem).collect::<Vec<_>>());
+        let filter =
+            Filter { service: service.map(str::to_owned), since: Some(since), open: false };
+        let (total, mut pages) = self.listing(filter.clone(), progress).await?;
+        let is_wanted =
+            |incident: &&Incident| service.is_none_or(|service| is_on(incident, service));
+        let mut trends = Trends { schema: SCHEMA, since, until: now(), ..Trends::default() };
+        trends.make_buckets();
+        progress.start(Task::Replay, Some(total as u64));
+        let (mut grouped, mut durations) = (HashSet::new(), Vec::new());
+        while let Some(page) = pages.next().await? {
+            for incident in page.iter().filter(is_wanted) {
+                durations.push(incident.duration());
+                trends.count(incident);
+                if grouped.insert(incident.key.to_string()) {
+                    let mut problem =
+                        self.same_problem(incident, &grouped, &mut trends.degraded).await?;
+                    problem.retain(|other| grouped.insert(other.key.to_string()));
+                    trends.add_problem(&[incident].into_iter().chain(&problem).collect::<Vec<_>>());
+                }
             }
-            progress.advance(1);
+            progress.advance(page.len() as u64);
         }
         progress.finish();
+        trends.all = Tally::of_durations(&durations);
+        let mut open =
+            self.pages_of(Filter { open: true, since: None, ..filter }, Order::NewestFirst);
+        while let Some(page) = open.next().await? {
+            let stale = page.iter().filter(is_wanted).filter(|one| one.is_stale(trends.until));
+            trends.stale.extend(stale.map(|incident| incident.id.clone()).collect::<Vec<_>>());
+        }
         trends.problems.sort_by_key(|problem| Reverse((problem.tally.incidents, problem.earlier)));
         Ok(trends)
     }
 
-    /// The incidents of any time on the same problem and service, in any of its wordings.
+    /// The incidents of any time on the same problem and service, in any of its wordings. Those
+    /// whose keys are `grouped` already need not be among them.
     async fn same_problem(
         &self,
         incident: &Incident,
+        grouped: &HashSet<String>,
         degraded: &mut Vec<Gap>,
     ) -> Result<Vec<Incident>> {
-        let mut same = self.same_words(incident, degraded).await?;
+        let mut same = self.same_words(incident, grouped, degraded).await?;
         let known: Vec<_> = same.iter().chain([incident]).collect();
         let mut joined = self.joined_to(&known, &[].into()).await?.incidents;
         joined.retain(|other| is_on(other, incident.known_service()));
         for other in joined.iter().take(super::wordings::MOST_WORDINGS) {
-            same.extend(self.same_words(other, degraded).await?);
+            same.extend(self.same_words(other, grouped, degraded).await?);
         }
         Ok([same, joined].concat())
     }
@@ -185,26 +195,37 @@ impl App {
     async fn same_words(
         &self,
         incident: &Incident,
+        grouped: &HashSet<String>,
         degraded: &mut Vec<Gap>,
     ) -> Result<Vec<Incident>> {
         let Ok(inquiry) = self.inquire(Problem::of(incident)).await else { return Ok(Vec::new()) };
         let service = incident.known_service();
-        let recalled = self.search(&inquiry, now(), |other| is_on(other, service)).await?;
+        let is_new = |one: &Summary| {
+            !grouped.contains(one.key)
+                && same_service(&String::from_utf8_lossy(one.service), service)
+        };
+        let candidates = self.candidates(&inquiry, now()).await?;
+        let recalled = self.search(candidates, &inquiry, now(), Extent::Each(&is_new)).await?;
         for (gap, _) in recalled.gaps {
             degraded.extend(Some(gap).filter(|gap| !degraded.contains(gap)));
         }
         let same = recalled.matches.into_iter().filter(|found| found.is_same_outage);
-        Ok(same.map(|found| found.incident).collect())
+        Ok(same.map(|found| found.incident).filter(|other| is_on(other, service)).collect())
     }
 }
 
 impl Trends {
-    fn fill_buckets(&mut self, recent: &[&Incident]) {
+    fn make_buckets(&mut self) {
         let days = time::since(self.since, self.until).as_secs().div_ceil(DAY).max(1);
         self.bucket_days = days.div_ceil(MOST_BUCKETS);
         self.buckets = vec![0; days.div_ceil(self.bucket_days) as usize];
+    }
+
+    fn count(&mut self, incident: &Incident) {
+        self.open += usize::from(incident.status == Status::Open);
+        self.overrides.extend(overrides(incident));
         let last = self.buckets.len().saturating_sub(1);
-        for start in recent.iter().filter_map(|incident| incident.started_at) {
+        if let Some(start) = incident.started_at {
             let at = time::since(self.since, start).as_secs() / DAY / self.bucket_days;
             self.buckets.get_mut(last.min(at as usize)).into_iter().for_each(|count| *count += 1);
         }

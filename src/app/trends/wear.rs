@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
-    app::{causes::first_signs, holding},
+    app::holding,
     domain::{Attempt, Incident, Outcome, Signs},
 };
 
@@ -124,7 +124,7 @@ pub(super) fn alike_causes(problem: &str, groups: &[Vec<&Incident>]) -> Vec<Alik
     const MOST_CAUSES: usize = 12;
     let describe = |group: &'_ Vec<&'_ Incident>| {
         let latest = group.first()?;
-        let signs: Vec<Signs> = group.iter().map(|one| first_signs(one).clone()).collect();
+        let signs: Vec<Signs> = group.iter().map(|one| one.first_signs().clone()).collect();
         let name = match latest.known_cause() {
             "" if signs.iter().all(Signs::is_empty) => return None,
             "" => format!("what {} fixes", latest.fix()?.words()),

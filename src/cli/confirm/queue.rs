@@ -1,9 +1,10 @@
 //! The attempts that wait for a person, however many there are.
 
 use faildna::{
-    app::{App, Order},
+    app::App,
     domain::{Attempt, Incident, Outcome},
     error::Result,
+    store::Order,
 };
 use serde::{Serialize, de::DeserializeOwned};
 

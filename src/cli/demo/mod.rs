@@ -7,14 +7,14 @@ use std::{path::Path, sync::Arc, time::Duration};
 use faildna::{
     app::{
         Amendment, App, Assessment, DecideReport, DecideRequest, Decision, End, ImportRequest,
-        Judgement, News, Operator, Order, Problem, Reply, Unsure,
+        Judgement, News, Operator, Problem, Reply, Unsure,
     },
     config::Config,
     domain::{Incident, Outcome},
     error::{Error, Result},
     exec::Plan,
     provider::http,
-    store::Access,
+    store::{Access, Order},
 };
 
 use self::shop::{Culprit, Shop};

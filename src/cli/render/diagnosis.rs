@@ -66,7 +66,7 @@ impl Diagnosis {
             rows.extend(fix_shown_elsewhere(cause, &rows));
             rows.insert(0, cause_heading(cause, at, assessment));
             let has_lines = |found: &&&Match| !found.incident.best_passages().is_empty();
-            let only = cause.matches.first().filter(|_| cause.matches.len() == 1);
+            let only = cause.matches.first().filter(|_| cause.times() == 1);
             blocks.push(match only.or_else(|| cause.matches.iter().find(has_lines)) {
                 Some(found) if at < MOST_TOLD => with_details(rows, found, at == 0, assessment),
                 _ => rows,
@@ -155,7 +155,7 @@ fn is_news(ruling: &ActionRuling) -> bool {
 }
 
 fn head(assessment: &Assessment, causes: &[Cause]) -> Vec<String> {
-    let seen: usize = causes.iter().map(|cause| cause.matches.len()).sum();
+    let seen: usize = causes.iter().map(Cause::times).sum();
     let named = causes.iter().filter(|cause| !cause.words.is_empty()).count();
     let aside = match (seen, named) {
         (0, _) => String::new(),
@@ -190,7 +190,7 @@ fn cause_heading(cause: &Cause, position: usize, assessment: &Assessment) -> Row
     let latest = cause.matches.first().map(|found| &found.incident);
     let when =
         latest.and_then(|incident| incident.started_at).map(|at| time::when(at, assessment.now));
-    let facts = match cause.matches.len() {
+    let facts = match cause.times() {
         1 => latest
             .map(|incident| words::excerpt(&incident.id, 20))
             .into_iter()
@@ -303,7 +303,7 @@ fn verdict_row(
     let words = ruling.worked.as_ref().map(|worked| &worked.words);
     let own = holds.iter().filter(|held| Some(&held.attempt.words()) == words);
     let shortest =
-        own.filter(|held| held.attempt.outcome == Outcome::Success).map(|held| held.span).min();
+        own.filter(|held| held.attempt.outcome == Outcome::Success).map(|held| held.shortest).min();
     let held = shortest
         .filter(|span| ruling.offered && span.as_secs() >= 60)
         .map(|span| format!("; held {} or more", time::span(span)));

@@ -164,7 +164,9 @@ fn matches(assessment: &Assessment, limit: usize, detail: Detail) -> String {
         })
         .collect::<Vec<_>>()
         .join("\n");
-    let hidden = assessment.matches.iter().skip(limit).filter(|found| found.is_same()).count();
+    let same = |found: &&Match| found.is_same();
+    let all: usize = assessment.matches.iter().filter(same).map(Match::times).sum();
+    let hidden = all.saturating_sub(assessment.matches.iter().take(limit).filter(same).count());
     if hidden > 0 {
         text += &format!("and {hidden} more on the same problem, which the verdicts include\n");
     }

@@ -10,8 +10,8 @@ mod rules;
 mod tests;
 mod words;
 
-pub(super) use names::{family, paths, port, ports_agree};
-use words::Statement;
+pub(super) use names::{family, is_known, paths, port, ports_agree};
+use words::{Role, Statement};
 
 use crate::domain::{Description, Difference};
 
@@ -23,6 +23,25 @@ pub struct Differences {
     pub found: Vec<Difference>,
     /// It is more than another choice of words, so the two are not one outage either.
     pub is_firm: bool,
+}
+
+/// All that the rules can tell apart in a description.
+pub(super) fn lasting(d: &Description) -> String {
+    let statement = Statement::new(&[d.title, d.symptoms], &[]);
+    let Statement { words, ports, paths, codes, flags, .. } = &statement;
+    let mut lasting =
+        format!("{ports:?}{paths:?}{codes:?}{flags:?}{}", rules::share_band(&statement));
+    for word in words {
+        let (role, text) = match word.role {
+            Role::Number(_) | Role::Percentage(_) => (rules::band(word.role), ""),
+            Role::Subject => ('s', &*word.text),
+            Role::Name => ('n', &*word.text),
+            Role::Filler => ('f', &*word.text),
+        };
+        lasting.extend([' ', role, if word.is_negated { '!' } else { ':' }]);
+        lasting.push_str(text);
+    }
+    lasting
 }
 
 /// Today's symptoms, read once.

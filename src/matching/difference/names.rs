@@ -34,7 +34,7 @@ fn lasting_words(part: &str) -> Vec<String> {
             words.push(*piece);
         } else if piece.contains(char::is_numeric) {
             let is_numbered_word = letters.chars().all(char::is_alphabetic)
-                && if at == 0 { !is_hexadecimal(letters) } else { is_known(letters) };
+                && if at == 0 { !is_id(piece, letters) } else { is_known(letters) };
             words.extend(is_numbered_word.then_some(letters));
             // `redis-1-replica` is not `redis-1-master`.
             words.extend(
@@ -50,12 +50,17 @@ fn lasting_words(part: &str) -> Vec<String> {
     words.into_iter().filter(|word| word.chars().count() > 1).map(str::to_owned).collect()
 }
 
-fn is_known(word: &str) -> bool {
+pub fn is_known(word: &str) -> bool {
     let word = vocabulary::usual_spelling(word);
     word.len() > 2
         && (rarity::listed(&stem(word)).is_some()
             || vocabulary::backend(word).is_some()
             || english::side(word).is_some())
+}
+
+/// `ab123456` is no more a name than `de9f1c07` is.
+fn is_id(piece: &str, letters: &str) -> bool {
+    is_hexadecimal(letters) || piece.len() >= 7 && is_hexadecimal(piece)
 }
 
 fn is_hexadecimal(word: &str) -> bool {

@@ -181,6 +181,20 @@ fn amounts(then: &Statement, now: &Statement) -> Option<Difference> {
     Some(difference("", &shown(then, *was)?, &shown(now, *is)?))
 }
 
+/// Equal for two amounts that [`amounts`] never tells apart, whatever they are compared with.
+pub(super) fn band(amount: Role) -> char {
+    match amount {
+        Role::Number(0.0) => '0',
+        Role::Percentage(0.0) => 'a',
+        Role::Percentage(..=10.0) => 'b',
+        Role::Percentage(..90.0) => 'c',
+        Role::Percentage(..100.0) => 'd',
+        Role::Percentage(100.0) => 'e',
+        Role::Percentage(_) => 'g',
+        _ => '1',
+    }
+}
+
 /// `partition 0` is no amount, and `host zeus` no other thing.
 pub(super) fn follows_one_of_many(statement: &Statement, at: usize) -> bool {
     let before = at.checked_sub(1).and_then(|before| statement.words.get(before));
@@ -189,24 +203,32 @@ pub(super) fn follows_one_of_many(statement: &Statement, at: usize) -> bool {
 
 /// One of nine is a bad member, and nine of nine is something else.
 fn extent(then: &Statement, now: &Statement) -> Option<Difference> {
-    let share = |statement: &Statement| {
-        statement.words.windows(3).find_map(|words| match words {
-            [Word { role: Role::Number(part), .. }, of, Word { role: Role::Number(all), .. }]
-                if of.text == "of" && *all > 2.0 =>
-            {
-                Some((*part, *all))
-            }
-            [every, Word { role: Role::Number(all), .. }, _] if every.text == "all" => {
-                Some((*all, *all))
-            }
-            _ => None,
-        })
-    };
     let (was, is) = share(then).zip(share(now))?;
-    let is_one_then_all = |one: (f64, f64), all: (f64, f64)| one.0 * 3.0 <= one.1 && all.0 == all.1;
     let shown = |(part, all)| format!("{part} of {all}");
-    (is_one_then_all(was, is) || is_one_then_all(is, was))
-        .then(|| difference("", &shown(was), &shown(is)))
+    (share_band(then) * share_band(now) < 0).then(|| difference("", &shown(was), &shown(is)))
+}
+
+fn share(statement: &Statement) -> Option<(f64, f64)> {
+    statement.words.windows(3).find_map(|words| match words {
+        [Word { role: Role::Number(part), .. }, of, Word { role: Role::Number(all), .. }]
+            if of.text == "of" && *all > 2.0 =>
+        {
+            Some((*part, *all))
+        }
+        [every, Word { role: Role::Number(all), .. }, _] if every.text == "all" => {
+            Some((*all, *all))
+        }
+        _ => None,
+    })
+}
+
+/// 1 for all of them, -1 for a few, and else 0.
+pub(super) fn share_band(statement: &Statement) -> i8 {
+    match share(statement) {
+        Some((part, all)) if part == all => 1,
+        Some((part, all)) if part * 3.0 <= all => -1,
+        _ => 0,
+    }
 }
 
 /// From one to the other, and the other way round.

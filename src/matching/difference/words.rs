@@ -166,10 +166,12 @@ fn push_chunk(words: &mut Vec<Word>, chunk: &str) {
     } else if let Some(Ok(factor)) = folded.strip_suffix('x').map(str::parse::<f64>) {
         words.push(Word {
             role: Role::Percentage(factor * 100.0),
+            root: String::new(),
             ..plain(&(factor * 100.0).to_string())
         });
     } else if let Some(number) = number(&folded) {
-        words.push(Word { role: Role::Number(number), ..plain(&folded) });
+        // One count stands where another does.
+        words.push(Word { role: Role::Number(number), root: String::new(), ..plain(&folded) });
     } else if chunk.starts_with(is_unspaced) {
         words.extend(
             folded.chars().map(|letter| Word { role: Role::Subject, ..plain(&letter.to_string()) }),

@@ -1,7 +1,7 @@
-//! Keywords and vectors packed for scanning. The table `cards` has a row of keywords for each
-//! incident, and `shelves` has the blocks; released files fix both names.
+//! Keywords and vectors packed for scanning. The table `wordings` has a row of keywords for each
+//! wording, and `shelves` has the blocks.
 //!
-//! A block is a run of items: position (8 bytes), length (4), data. Keywords are a count of
+//! A block is a run of items: number or position (8 bytes), length (4), data. Keywords are a count of
 //! signatures (4), the signatures (8 each) and the terms (4 each). All is little-endian.
 
 use std::collections::BTreeSet;
@@ -10,7 +10,7 @@ use sqlx::SqliteConnection;
 
 use crate::matching::Keywords;
 
-const POSITIONS_A_BLOCK: i64 = 128;
+const WORDINGS_A_BLOCK: i64 = 128;
 pub(super) const KEYWORDS: &str = "";
 
 pub(super) fn pack_keywords(keywords: &Keywords) -> Vec<u8> {
@@ -23,7 +23,7 @@ pub(super) fn pack_keywords(keywords: &Keywords) -> Vec<u8> {
         .collect()
 }
 
-/// An index row's signatures and terms, still as bytes.
+/// A wording's signatures and terms, still as bytes.
 type PackedKeywords<'a> = (&'a [[u8; 8]], &'a [[u8; 4]]);
 
 pub(super) fn unpack_keywords(data: &[u8]) -> Option<PackedKeywords<'_>> {
@@ -49,43 +49,41 @@ pub(super) fn for_each(
 
 pub(super) async fn repack_all_spaces(
     db: &mut SqliteConnection,
-    positions: &[i64],
+    wordings: &[i64],
 ) -> sqlx::Result<()> {
-    if positions.is_empty() {
+    if wordings.is_empty() {
         return Ok(());
     }
     let spaces: Vec<String> =
         sqlx::query_scalar("SELECT space FROM spaces").fetch_all(&mut *db).await?;
-    repack(db, KEYWORDS, positions).await?;
+    repack(db, KEYWORDS, wordings).await?;
     for space in spaces {
-        repack(db, &space, positions).await?;
+        repack(db, &space, wordings).await?;
     }
     Ok(())
 }
 
-/// Rewrites each block that holds one of `positions`.
+/// Rewrites each block that holds one of `wordings`.
 pub(super) async fn repack(
     db: &mut SqliteConnection,
     space: &str,
-    positions: &[i64],
+    wordings: &[i64],
 ) -> sqlx::Result<()> {
     let items = if space == KEYWORDS {
-        "SELECT position, packed FROM cards WHERE position BETWEEN ?1 AND ?2 AND ?3 = '' ORDER BY position"
+        "SELECT number, packed FROM wordings WHERE number BETWEEN ?1 AND ?2 AND ?3 = '' ORDER BY number"
     } else {
-        "SELECT position, data FROM cards CROSS JOIN vectors USING (text)
-         WHERE position BETWEEN ?1 AND ?2 AND space = ?3 ORDER BY position"
+        "SELECT number, data FROM wordings CROSS JOIN vectors USING (text)
+         WHERE number BETWEEN ?1 AND ?2 AND space = ?3 ORDER BY number"
     };
-    for block in
-        positions.iter().map(|position| position / POSITIONS_A_BLOCK).collect::<BTreeSet<_>>()
-    {
-        let first = block * POSITIONS_A_BLOCK;
+    for block in wordings.iter().map(|number| number / WORDINGS_A_BLOCK).collect::<BTreeSet<_>>() {
+        let first = block * WORDINGS_A_BLOCK;
         let query = sqlx::query_as::<_, (i64, Vec<u8>)>(items)
             .bind(first)
-            .bind(first + POSITIONS_A_BLOCK - 1)
+            .bind(first + WORDINGS_A_BLOCK - 1)
             .bind(space);
         let mut packed = Vec::new();
-        for (position, data) in query.fetch_all(&mut *db).await? {
-            push(&mut packed, position, &data);
+        for (number, data) in query.fetch_all(&mut *db).await? {
+            push(&mut packed, number, &data);
         }
         save(db, space, block, packed).await?;
     }

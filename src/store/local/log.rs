@@ -4,10 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 
 use sqlx::{QueryBuilder, Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::{Local, index, json, state};
+use super::{
+    Local,
+    incidents::Known,
+    index::{self, Change},
+    json, state,
+};
 use crate::{
     domain::{Entry, Event, Key},
     error::Result,
+    history::merge_partners,
     store::derived::{Derived, Mark},
 };
 
@@ -42,20 +48,35 @@ fn entry(row: &SqliteRow) -> sqlx::Result<Entry> {
     Ok(entry)
 }
 
-fn key(text: &str) -> sqlx::Result<Key> {
+pub(super) fn key(text: &str) -> sqlx::Result<Key> {
     Key::parse(text).ok_or_else(|| sqlx::Error::Decode("an incident's key is malformed".into()))
 }
 
-/// The next entries after `position`, each with its own.
-pub(super) async fn page(
-    db: &mut SqliteConnection,
-    position: i64,
-) -> sqlx::Result<Vec<(i64, Entry)>> {
-    let rows = select_entries!("WHERE position > ? ORDER BY position LIMIT 1000")
-        .bind(position)
-        .fetch_all(db)
-        .await?;
+fn placed(rows: &[SqliteRow]) -> sqlx::Result<Vec<(i64, Entry)>> {
     rows.iter().map(|row| Ok((row.try_get(6)?, entry(row)?))).collect()
+}
+
+/// The entries after one position, up to another, each with its own.
+pub(super) async fn between(
+    db: &mut SqliteConnection,
+    after: i64,
+    last: i64,
+) -> sqlx::Result<Vec<(i64, Entry)>> {
+    let query = select_entries!("WHERE position > ? AND position <= ? ORDER BY position");
+    placed(&query.bind(after).bind(last).fetch_all(db).await?)
+}
+
+/// Each with its position.
+pub(super) async fn of(
+    db: &mut SqliteConnection,
+    incidents: &BTreeSet<Key>,
+) -> sqlx::Result<Vec<(i64, Entry)>> {
+    let query = select_entries!("WHERE incident IN (SELECT value FROM json_each(?))");
+    placed(&query.bind(json(incidents)).fetch_all(db).await?)
+}
+
+pub(super) async fn last_position(db: &mut SqliteConnection) -> sqlx::Result<i64> {
+    sqlx::query_scalar("SELECT coalesce(max(position), 0) FROM entries").fetch_one(db).await
 }
 
 pub(super) async fn mark_shared(db: &mut SqliteConnection, ids: &[&str]) -> sqlx::Result<()> {
@@ -82,13 +103,13 @@ impl Local {
         }
         let added = self.explained(async {
             let mut db = self.write().await?;
-            let added = insert(&mut db, entries, derived, shared).await?;
-            let redactions = select_entries!(
-                "WHERE incident IN (SELECT value FROM json_each(?)) AND kind = 'redaction'"
-            );
-            let incidents = json(entries.iter().map(|entry| &entry.incident));
-            let redactions = redactions.bind(incidents).fetch_all(&mut *db).await?;
-            let has_redacted = redact(&mut db, &redactions).await?;
+            let mut change = insert(&mut db, entries, derived, shared).await?;
+            let (added, redacted) = (change.new.len(), redact(&mut db, &change.touched).await?);
+            let has_redacted = !redacted.is_empty();
+            change.dead.extend(redacted);
+            if added > 0 {
+                index::update(&mut db, change, Known::Kept).await?;
+            }
             db.commit().await.map(|()| (added, has_redacted))
         });
         let (added, has_redacted) = added.await?;
@@ -130,29 +151,21 @@ impl Local {
             .await
     }
 
-    async fn keys(&self, query: &'static str, parameter: String) -> Result<Vec<Key>> {
+    pub(super) async fn keys(&self, query: &'static str, parameter: String) -> Result<Vec<Key>> {
         let rows = sqlx::query_scalar::<_, String>(query).bind(parameter).fetch_all(&self.pool);
         self.explained(async { rows.await?.iter().map(|text| key(text)).collect() }).await
     }
 
     pub async fn entries_of(&self, incidents: &BTreeSet<Key>) -> Result<Vec<Entry>> {
-        self.entries(
-            select_entries!("WHERE incident IN (SELECT value FROM json_each(?))")
-                .bind(json(incidents)),
-        )
-        .await
+        let placed =
+            self.explained(async { of(&mut *self.pool.acquire().await?, incidents).await });
+        Ok(placed.await?.into_iter().map(|(_, entry)| entry).collect())
     }
 
-    pub async fn entries_at(&self, positions: &[i64]) -> Result<Vec<Entry>> {
-        self.entries(
-            select_entries!("WHERE position IN (SELECT value FROM json_each(?))")
-                .bind(json(positions)),
-        )
-        .await
-    }
-
+    /// The next few, each with its position.
     pub async fn entries_after(&self, position: i64) -> Result<Vec<(i64, Entry)>> {
-        self.explained(async { page(&mut *self.pool.acquire().await?, position).await }).await
+        let query = select_entries!("WHERE position > ? ORDER BY position LIMIT 1000");
+        self.explained(async { placed(&query.bind(position).fetch_all(&self.pool).await?) }).await
     }
 
     /// The oldest entries that the team database is not known to hold.
@@ -169,17 +182,10 @@ impl Local {
         .await
     }
 
-    /// The incidents at `positions`, and those at `if_evidence` that can bear on a verdict.
-    pub async fn keys_at(&self, positions: &[i64], if_evidence: &[i64]) -> Result<Vec<Key>> {
-        let plain =
+    pub async fn keys_at(&self, positions: &[i64]) -> Result<Vec<Key>> {
+        let query =
             "SELECT incident FROM entries WHERE position IN (SELECT value FROM json_each(?))";
-        let telling = "SELECT incident FROM entries e WHERE position IN (SELECT value FROM json_each(?))
-            AND (evidence OR EXISTS (SELECT 1 FROM entries WHERE incident = e.incident AND evidence = 1))";
-        let mut keys = self.keys(plain, json(positions)).await?;
-        if !if_evidence.is_empty() {
-            keys.extend(self.keys(telling, json(if_evidence)).await?);
-        }
-        Ok(keys)
+        if positions.is_empty() { Ok(Vec::new()) } else { self.keys(query, json(positions)).await }
     }
 
     pub async fn keys_starting(&self, prefix: &str) -> Result<Vec<Key>> {
@@ -194,14 +200,6 @@ impl Local {
             text.to_owned(),
         )
         .await
-    }
-
-    /// The latest incidents with an entry that bears both marks.
-    pub async fn marked_with_both(&self, marks: [Mark<'_>; 2], limit: u32) -> Result<Vec<Key>> {
-        let query = "SELECT incident FROM marks one CROSS JOIN entries USING (position)
-            WHERE mark = ?1 ->> 0 AND EXISTS (SELECT 1 FROM marks WHERE mark = ?1 ->> 1 AND position = one.position)
-            ORDER BY position DESC LIMIT ?1 ->> 2";
-        self.keys(query, json(marks.map(Mark::hash).into_iter().chain([limit.into()]))).await
     }
 
     /// Each mark's hash, with an incident that bears it, oldest first.
@@ -221,12 +219,12 @@ impl Local {
     }
 }
 
-async fn insert(
+async fn insert<'a>(
     db: &mut SqliteConnection,
     entries: &[Entry],
-    derived: &[Derived],
+    derived: &'a [Derived],
     shared: bool,
-) -> sqlx::Result<usize> {
+) -> sqlx::Result<Change<'a>> {
     let ids: Vec<_> = entries.iter().map(|entry| entry.id.as_str()).collect();
     let known = "SELECT id FROM entries WHERE id IN (SELECT value FROM json_each(?))";
     let mut known: HashSet<String> =
@@ -247,9 +245,7 @@ async fn insert(
         entries.iter().filter(|entry| is_tombstone(entry)).map(|entry| entry.incident.to_string()),
     );
 
-    let last: i64 = sqlx::query_scalar("SELECT coalesce(max(position), 0) FROM entries")
-        .fetch_one(&mut *db)
-        .await?;
+    let last = last_position(db).await?;
     let is_new = |(entry, _): &(&Entry, &Derived)| {
         (is_tombstone(entry) || !forgotten.contains(entry.incident.as_str()))
             && known.insert(entry.id.clone())
@@ -262,33 +258,35 @@ async fn insert(
             row.push_bind(&entry.kind).push_bind(entry.version).push_bind(&entry.body);
             row.push_bind(&entry.source).push_bind(derived.evidence).push_bind(shared);
         });
-        insert.build().persistent(false).execute(&mut *db).await?;
+        insert.build().persistent(rows.len() == 1).execute(&mut *db).await?;
     }
-    index::add(
-        db,
-        &new.iter().map(|(position, (_, derived))| (*position, *derived)).collect::<Vec<_>>(),
-    )
-    .await?;
-    let buried: Vec<_> = new
-        .iter()
-        .filter(|(_, (entry, _))| is_tombstone(entry))
-        .map(|(_, (entry, _))| &entry.incident)
-        .collect();
+    let added = || new.iter().map(|(_, (entry, _))| *entry);
+    let mut change = Change {
+        new: new.iter().map(|(position, (_, derived))| (*position, *derived)).collect(),
+        dead: Vec::new(),
+        touched: added().map(|entry| entry.incident.clone()).collect(),
+    };
+    let buried: BTreeSet<_> =
+        added().filter(|entry| is_tombstone(entry)).map(|entry| entry.incident.clone()).collect();
     if !buried.is_empty() {
-        wipe(db, &buried).await?;
+        let doomed: Vec<_> = of(db, &buried).await?.into_iter().map(|(_, entry)| entry).collect();
+        change.touched.extend(merge_partners(&doomed));
+        let delete = "DELETE FROM entries WHERE incident IN (SELECT value FROM json_each(?)) AND kind <> 'forget' RETURNING position";
+        change.dead = sqlx::query_scalar(delete).bind(json(&buried)).fetch_all(&mut *db).await?;
+        note_wipe(db, &change.dead).await?;
     }
-    Ok(new.len())
+    Ok(change)
 }
 
-async fn wipe(db: &mut SqliteConnection, incidents: &[&Key]) -> sqlx::Result<()> {
-    let delete = "DELETE FROM entries WHERE incident IN (SELECT value FROM json_each(?)) AND kind <> 'forget' RETURNING position";
-    let positions: Vec<i64> =
-        sqlx::query_scalar(delete).bind(json(incidents)).fetch_all(&mut *db).await?;
-    erase(db, &positions).await
-}
-
-/// Deletes the entries that `redactions` name. Returns whether there were any.
-async fn redact(db: &mut SqliteConnection, redactions: &[SqliteRow]) -> sqlx::Result<bool> {
+/// Deletes the entries that the redactions of these incidents name, and returns their positions.
+pub(super) async fn redact(
+    db: &mut SqliteConnection,
+    incidents: &BTreeSet<Key>,
+) -> sqlx::Result<Vec<i64>> {
+    let redactions = select_entries!(
+        "WHERE incident IN (SELECT value FROM json_each(?)) AND kind = 'redaction'"
+    );
+    let redactions = redactions.bind(json(incidents)).fetch_all(&mut *db).await?;
     let delete = "DELETE FROM entries WHERE id IN (SELECT value FROM json_each(?)) AND +incident = ? RETURNING position";
     let mut positions: Vec<i64> = Vec::new();
     for redaction in redactions.iter().map(entry) {
@@ -296,20 +294,9 @@ async fn redact(db: &mut SqliteConnection, redactions: &[SqliteRow]) -> sqlx::Re
         let delete = sqlx::query_scalar::<_, i64>(delete).bind(json(redaction.redacted_ids()));
         positions.extend(delete.bind(redaction.incident.as_str()).fetch_all(&mut *db).await?);
     }
-    erase(db, &positions).await.map(|()| !positions.is_empty())
+    note_wipe(db, &positions).await.map(|()| positions)
 }
 
-/// An older version keeps a redaction that it has synced, and the entries that it names too.
-pub(super) async fn redact_all(db: &mut SqliteConnection) -> sqlx::Result<bool> {
-    let redactions = select_entries!("WHERE kind = 'redaction'").fetch_all(&mut *db).await?;
-    redact(db, &redactions).await
-}
-
-/// Removes what is left of the deleted entries at `positions`.
-async fn erase(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
-    if !positions.is_empty() {
-        index::remove(db, positions).await?;
-        state::set(db, WIPE_PENDING, "").await?;
-    }
-    Ok(())
+async fn note_wipe(db: &mut SqliteConnection, deleted: &[i64]) -> sqlx::Result<()> {
+    if deleted.is_empty() { Ok(()) } else { state::set(db, WIPE_PENDING, "").await }
 }

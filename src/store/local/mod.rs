@@ -1,9 +1,13 @@
 //! The SQLite file: a personal memory, or the mirror of a team's.
 
 mod blocks;
+mod former;
+mod incidents;
 mod index;
 mod log;
 mod open;
+mod rebuild;
+mod records;
 mod scan;
 mod state;
 mod vectors;
@@ -12,6 +16,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 pub use open::Access;
+pub(super) use scan::Shelves;
 use sqlx::{Sqlite, SqlitePool, Transaction};
 pub(super) use state::{Bookmark, Checkpoint};
 

@@ -15,7 +15,10 @@ use crate::{
 
 /// "fdna".
 const APPLICATION_ID: i64 = 0x6664_6e61;
-const MIGRATIONS: [&str; 1] = [include_str!("../../../migrations/sqlite/0001_log.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("../../../migrations/sqlite/0001_log.sql"),
+    include_str!("../../../migrations/sqlite/0002_wordings.sql"),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -143,7 +146,7 @@ async fn migrate(connection: &mut SqliteConnection) -> sqlx::Result<()> {
     );
     sqlx::raw_sql(AssertSqlSafe(pending + &stamp)).execute(&mut *transaction).await?;
     if applied == 0 {
-        super::index::mark_current(&mut transaction).await?;
+        super::rebuild::mark_current(&mut transaction).await?;
     }
     transaction.commit().await
 }

@@ -1,19 +1,27 @@
-//! Scoring every index row against a query. Nothing is approximate, so nothing can be hidden.
+//! Scoring every wording against a query. Nothing is approximate, so nothing can be hidden.
+
+use std::ops::ControlFlow;
 
 use futures_util::TryStreamExt;
 use sqlx::Row;
 
 use super::{Local, blocks};
 use crate::{
-    embed::Space,
     error::Result,
-    matching::{Cutoff, Query, Statistics, Vector},
-    store::search::{BEST, SLACK},
+    matching::{Query, Statistics, Thresholds},
+    store::search::{BEST, MOST_HARMED, Meaning, SLACK},
 };
+
+/// Which index is read. The former one has a row for each entry, numbered by its position.
+#[derive(Clone, Copy)]
+pub enum Shelves {
+    Current,
+    Former,
+}
 
 #[derive(Debug, Clone, Copy)]
 struct Score {
-    position: i64,
+    number: i64,
     coverage: f32,
     has_signature: bool,
     /// It has been embedded, or refused.
@@ -21,42 +29,57 @@ struct Score {
     cosine: Option<f32>,
 }
 
-/// In order of position.
+/// In order of their numbers.
 pub struct Scores {
     rows: Vec<Score>,
     pub statistics: Statistics,
 }
 
 impl Scores {
-    /// The positions of the best few, and of the others that might be the same problem.
-    pub fn nominees(&self, cutoff: &Cutoff) -> (Vec<i64>, Vec<i64>) {
+    /// The numbers of the best few, and of the others that might be the same problem. Recent harm
+    /// counts on a mere look-alike, so the best of the `harmed` are among the former, whatever
+    /// crowd of closer ones there is.
+    pub fn nominees(
+        &self,
+        query: &Query,
+        thresholds: &Thresholds,
+        harmed: &[i64],
+    ) -> (Vec<i64>, Vec<i64>) {
+        let cutoff = query.cutoff(thresholds);
         let affinity = |score: &Score| score.coverage + cutoff.slope * score.cosine.unwrap_or(0.0);
         let passes = |score: &&Score| {
             let floor = if score.cosine.is_some() { cutoff.floor } else { cutoff.keyword_floor };
             score.has_signature || affinity(score) >= floor - SLACK
         };
-        let mut best: Vec<_> =
-            self.rows.iter().filter(|score| score.has_signature || affinity(score) > 0.0).collect();
-        if best.len() > BEST {
-            let rank = |score: &Score| affinity(score) + f32::from(u8::from(score.has_signature));
-            best.select_nth_unstable_by(BEST, |a, b| {
-                rank(b).total_cmp(&rank(a)).then(b.position.cmp(&a.position))
-            });
-            best.truncate(BEST);
-        }
-        let best: Vec<_> = best.iter().map(|score| score.position).collect();
-        let others = self.rows.iter().filter(passes).map(|score| score.position);
-        let others = others.filter(|position| !best.contains(position)).collect();
-        (best, others)
+        let may_be_shown = |score: &&Score| match score.cosine {
+            _ if score.has_signature => true,
+            Some(cosine) => thresholds.may_be_shown(score.coverage, cosine),
+            None => score.coverage > 0.0,
+        };
+        let best_of = |mut all: Vec<&Score>, most: usize| {
+            if all.len() > most {
+                let rank =
+                    |score: &Score| affinity(score) + f32::from(u8::from(score.has_signature));
+                all.select_nth_unstable_by(most, |a, b| {
+                    rank(b).total_cmp(&rank(a)).then(b.number.cmp(&a.number))
+                });
+            }
+            all.into_iter().take(most).map(|score| score.number).collect::<Vec<_>>()
+        };
+        let shown = || self.rows.iter().filter(may_be_shown);
+        let is_harmed = |score: &&Score| harmed.binary_search(&score.number).is_ok();
+        let mut best = best_of(shown().collect(), BEST);
+        best.extend(best_of(shown().filter(is_harmed).collect(), MOST_HARMED));
+        (best, self.rows.iter().filter(passes).map(|score| score.number).collect())
     }
 
     pub fn unembedded(&self) -> Vec<i64> {
-        self.rows.iter().filter(|score| !score.is_settled).map(|score| score.position).collect()
+        self.rows.iter().filter(|score| !score.is_settled).map(|score| score.number).collect()
     }
 }
 
 impl Local {
-    pub async fn score_keywords(&self, query: &Query) -> Result<Scores> {
+    pub async fn score_keywords(&self, query: &Query, shelves: Shelves) -> Result<Scores> {
         let terms = query.terms();
         // Rules out nearly every term with one look, before the search.
         let mut may_be_wanted = vec![false; 1 << 12];
@@ -65,7 +88,7 @@ impl Local {
             may_be_wanted.get_mut(slot(*term)).into_iter().for_each(|flag| *flag = true)
         });
         let (mut rows, mut frequencies) = (Vec::new(), vec![0; terms.len()]);
-        let score = |position, data: &[u8]| {
+        let score = |number, data: &[u8]| {
             let (signatures, own) = blocks::unpack_keywords(data)?;
             let mut coverage = 0.0;
             for term in own.iter().map(|bytes| u32::from_le_bytes(*bytes)) {
@@ -80,10 +103,10 @@ impl Local {
             let has_signature = signatures
                 .iter()
                 .any(|bytes| query.signatures().binary_search(&u64::from_le_bytes(*bytes)).is_ok());
-            rows.push(Score { position, coverage, has_signature, is_settled: false, cosine: None });
+            rows.push(Score { number, coverage, has_signature, is_settled: false, cosine: None });
             Some(())
         };
-        self.scan(blocks::KEYWORDS, score).await?;
+        self.scan(blocks::KEYWORDS, shelves, score).await?;
 
         let statistics = Statistics { documents: rows.len(), frequencies, holders: Vec::new() };
         Ok(Scores { statistics, rows })
@@ -92,13 +115,13 @@ impl Local {
     pub async fn score_meaning(
         &self,
         scores: &mut Scores,
-        space: &Space,
-        query: &Vector,
+        Meaning { space, vector: query, .. }: &Meaning,
+        shelves: Shelves,
     ) -> Result<()> {
         let mut rows = scores.rows.iter_mut().peekable();
-        let score = |position, data: &[u8]| {
-            while rows.next_if(|keywords| keywords.position < position).is_some() {}
-            if let Some(keywords) = rows.next_if(|keywords| keywords.position == position) {
+        let score = |number, data: &[u8]| {
+            while rows.next_if(|keywords| keywords.number < number).is_some() {}
+            if let Some(keywords) = rows.next_if(|keywords| keywords.number == number) {
                 keywords.is_settled = true;
                 keywords.cosine = data
                     .chunks_exact(space.dimensions)
@@ -107,21 +130,49 @@ impl Local {
             }
             Some(())
         };
-        self.scan(&space.key(), score).await
+        self.scan(&space.key(), shelves, score).await
     }
 
-    pub(super) async fn scan(
+    async fn scan(
         &self,
         space: &str,
+        shelves: Shelves,
         mut visit: impl FnMut(i64, &[u8]) -> Option<()> + Send,
     ) -> Result<()> {
+        let query = match shelves {
+            Shelves::Current => "SELECT data FROM shelves WHERE space = ? ORDER BY shelf",
+            Shelves::Former => "SELECT data FROM former_shelves WHERE space = ? ORDER BY shelf",
+        };
+        let visit = |block: &[u8]| blocks::for_each(block, &mut visit).map(ControlFlow::Continue);
+        self.each_block(query, space, visit).await
+    }
+
+    /// The latest block first.
+    pub(super) async fn scan_backwards(
+        &self,
+        space: &str,
+        visit: impl FnMut(&[u8]) -> Option<ControlFlow<()>> + Send,
+    ) -> Result<()> {
+        self.each_block(
+            "SELECT data FROM shelves WHERE space = ? ORDER BY shelf DESC",
+            space,
+            visit,
+        )
+        .await
+    }
+
+    /// `visit` gives `None` for a block that is malformed.
+    async fn each_block(
+        &self,
+        query: &'static str,
+        space: &str,
+        mut visit: impl FnMut(&[u8]) -> Option<ControlFlow<()>> + Send,
+    ) -> Result<()> {
         self.explained(async {
-            let mut rows = sqlx::query("SELECT data FROM shelves WHERE space = ? ORDER BY shelf")
-                .bind(space)
-                .fetch(&self.pool);
-            while let Some(row) = rows.try_next().await? {
-                blocks::for_each(row.try_get(0)?, &mut visit).ok_or_else(blocks::malformed)?;
-            }
+            let mut rows = sqlx::query(query).bind(space).fetch(&self.pool);
+            while let Some(row) = rows.try_next().await?
+                && visit(row.try_get(0)?).ok_or_else(blocks::malformed)?.is_continue()
+            {}
             Ok(())
         })
         .await

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use sqlx::QueryBuilder;
 
 use super::{Local, blocks, json, log::ROWS_A_STATEMENT};
-use crate::{error::Result, store::derived::Embedded};
+use crate::{domain::Key, error::Result, store::derived::Embedded};
 
 impl Local {
     pub async fn vectors(&self, space: &str, texts: &[&str]) -> Result<HashMap<String, Vec<u8>>> {
@@ -16,20 +16,23 @@ impl Local {
         Ok(rows.into_iter().collect())
     }
 
-    /// In every space.
-    pub async fn all_vectors(&self, texts: &[String]) -> Result<Vec<Embedded>> {
-        let query =
-            "SELECT text, space, data FROM vectors WHERE text IN (SELECT value FROM json_each(?))";
-        self.explained(sqlx::query_as(query).bind(json(texts)).fetch_all(&self.pool))
-            .await
-            .map(embedded)
+    /// The next few after the row `after`, in every space, and the last one's row.
+    pub async fn vectors_after(&self, after: i64) -> Result<(Vec<Embedded>, i64)> {
+        let query = "SELECT rowid, text, space, data FROM vectors WHERE rowid > ? ORDER BY rowid LIMIT 1000";
+        let rows: Vec<(i64, String, String, Vec<u8>)> =
+            self.explained(sqlx::query_as(query).bind(after).fetch_all(&self.pool)).await?;
+        let last = rows.last().map_or(after, |(row, ..)| *row);
+        Ok((
+            rows.into_iter().map(|(_, text, space, data)| Embedded { text, space, data }).collect(),
+            last,
+        ))
     }
 
-    /// One index row's position for each text without vectors: failures first, then the oldest.
+    /// One wording's number for each text without vectors: failures first, then the oldest.
     pub async fn unembedded(&self, space: &str) -> Result<Vec<i64>> {
-        let query = "SELECT min(position) FROM cards
-            WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text = cards.text AND space = ?)
-            GROUP BY text ORDER BY max(urgent) DESC, min(position)";
+        let query = "SELECT min(number) FROM wordings
+            WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text = wordings.text AND space = ?)
+            GROUP BY text ORDER BY max(urgent) DESC, min(number)";
         self.explained(sqlx::query_scalar(query).bind(space).fetch_all(&self.pool)).await
     }
 
@@ -38,18 +41,29 @@ impl Local {
         self.explained(sqlx::query_scalar(query).bind(space).fetch_one(&self.pool)).await
     }
 
-    pub async fn texts_at(&self, positions: &[i64]) -> Result<Vec<String>> {
+    /// Of the wordings with these numbers.
+    pub async fn texts_at(&self, numbers: &[i64]) -> Result<Vec<String>> {
         let query =
-            "SELECT DISTINCT text FROM cards WHERE position IN (SELECT value FROM json_each(?))";
-        self.explained(sqlx::query_scalar(query).bind(json(positions)).fetch_all(&self.pool)).await
+            "SELECT DISTINCT text FROM wordings WHERE number IN (SELECT value FROM json_each(?))";
+        self.explained(sqlx::query_scalar(query).bind(json(numbers)).fetch_all(&self.pool)).await
     }
 
-    pub async fn texts_of(&self, entry_ids: &[&str]) -> Result<Vec<String>> {
-        let query = "SELECT DISTINCT text FROM entries JOIN cards USING (position) WHERE id IN (SELECT value FROM json_each(?))";
-        self.explained(sqlx::query_scalar(query).bind(json(entry_ids)).fetch_all(&self.pool)).await
+    /// Those texts of these incidents that `model` has not embedded.
+    pub async fn texts_lacking(
+        &self,
+        model: &str,
+        incidents: &BTreeSet<&Key>,
+    ) -> Result<Vec<String>> {
+        let query = "SELECT text FROM wordings WHERE number IN (
+                SELECT wording FROM entries CROSS JOIN records USING (position)
+                WHERE entries.incident IN (SELECT value FROM json_each(?1)))
+            AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text = wordings.text AND space > ?2 || '/' AND space < ?2 || '0')
+            GROUP BY +text";
+        let query = sqlx::query_scalar(query).bind(json(incidents)).bind(model);
+        self.explained(query.fetch_all(&self.pool)).await
     }
 
-    /// Skips a text that no index row has: its incident may just have been forgotten.
+    /// Skips a text that no wording has: its incident may just have been forgotten.
     pub async fn save_vectors(&self, vectors: &[Embedded], shared: bool) -> Result<()> {
         if vectors.is_empty() {
             return Ok(());
@@ -63,19 +77,21 @@ impl Local {
                     row.push_bind(&embedded.text).push_bind(&embedded.space);
                     row.push_bind(shared || embedded.data.is_empty()).push_bind(&embedded.data);
                 });
-                insert.push(") WHERE EXISTS (SELECT 1 FROM cards WHERE cards.text = column1)");
+                insert
+                    .push(") WHERE EXISTS (SELECT 1 FROM wordings WHERE wordings.text = column1)");
                 insert.build().persistent(false).execute(&mut *db).await?;
             }
-            let users = "SELECT position FROM cards WHERE text IN (SELECT value FROM json_each(?))";
+            let users =
+                "SELECT number FROM wordings WHERE text IN (SELECT value FROM json_each(?))";
             let texts = json(vectors.iter().map(|embedded| &embedded.text));
-            let positions: Vec<i64> =
+            let numbers: Vec<i64> =
                 sqlx::query_scalar(users).bind(texts).fetch_all(&mut *db).await?;
             for space in vectors.iter().map(|embedded| &embedded.space).collect::<BTreeSet<_>>() {
                 sqlx::query("INSERT OR IGNORE INTO spaces VALUES (?)")
                     .bind(space)
                     .execute(&mut *db)
                     .await?;
-                blocks::repack(&mut db, space, &positions).await?;
+                blocks::repack(&mut db, space, &numbers).await?;
             }
             db.commit().await
         })

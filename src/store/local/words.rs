@@ -1,58 +1,135 @@
-//! The folded text of every entry, in blocks, for the literal search. An item is a hash of the
-//! incident's key (8 bytes) and the text.
+//! The folded text of the entries, in blocks by position, for the literal search.
+//!
+//! An item is a hash of the incident's key (8 bytes) and the text. In a large memory, a line that
+//! several entries hold already is left out. Its hosts and ids, which make it no new line, go to
+//! blocks of their own, which only a query with a digit reads.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::ControlFlow,
+};
 
 use sqlx::SqliteConnection;
 
-use super::{Local, blocks};
+use super::{Local, blocks, json};
 use crate::{
     error::Result,
-    matching::{NeedleSet, Needles},
+    matching::{NeedleSet, Needles, literal::is_numbered},
     store::{
-        derived::Derived,
+        derived::{Derived, hash},
         hits::{Group, Hits},
     },
 };
 
-/// No embedding space has this name: each ends in its dimensions.
-const WORDS: &str = "words";
-/// Fewer than for keywords, because a report is long, and each write copies its block.
-const POSITIONS_A_BLOCK: i64 = 64;
+/// A space's name, and how many positions a block has. Each write copies its block. No embedding
+/// space has such a name: each ends in its dimensions.
+type Space = (&'static str, i64);
+const WORDS: Space = ("words", 64);
+const VALUES: Space = ("values", 1024);
+/// Up to this position, every entry's text is kept whole.
+const WHOLE_UP_TO: i64 = 10_000;
+/// After it, a line is kept for so many entries.
+const HOLDERS_A_LINE: i64 = 3;
+/// The search for a host or an id goes no further back than so many of its holders.
+const ENOUGH_HOLDERS: usize = 1000;
 
-pub(super) async fn add(db: &mut SqliteConnection, new: &[(i64, &Derived)]) -> sqlx::Result<()> {
-    let mut added = BTreeMap::<_, Vec<u8>>::new();
-    for (position, derived) in new.iter().filter(|(_, derived)| !derived.words.is_empty()) {
-        let item = [&derived.incident.to_le_bytes(), derived.words.as_bytes()].concat();
-        blocks::push(added.entry(position / POSITIONS_A_BLOCK).or_default(), *position, &item);
-    }
-    for (block, items) in added {
-        let packed = [load(db, block).await?, items].concat();
-        blocks::save(db, WORDS, block, packed).await?;
-    }
-    Ok(())
+fn hash_of_line(line: &str) -> i64 {
+    hash(&line.split(' ').filter(|word| !is_numbered(word)).collect::<Vec<_>>().join(" "))
 }
 
-pub(super) async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
-    let mut removed = BTreeMap::<_, Vec<i64>>::new();
-    positions.iter().for_each(|at| removed.entry(at / POSITIONS_A_BLOCK).or_default().push(*at));
-    for (block, positions) in removed {
-        let mut kept = Vec::new();
-        blocks::for_each(&load(db, block).await?, |position, item| {
-            if !positions.contains(&position) {
-                blocks::push(&mut kept, position, item);
+/// A count such as `57%` or `250ms` is no needle.
+fn is_worth_finding(word: &str) -> bool {
+    is_numbered(word) && word.trim_matches(|c: char| !c.is_alphanumeric()).len() > 2
+}
+
+/// Drops the texts at `old`, and puts in those of `new`.
+pub(super) async fn replace(
+    db: &mut SqliteConnection,
+    old: &[i64],
+    new: &[(i64, &Derived)],
+) -> sqlx::Result<()> {
+    let new = || new.iter().filter(|(_, derived)| !derived.words.is_empty());
+    let late = new().filter(|(position, _)| *position > WHOLE_UP_TO);
+    let hashes: Vec<_> = late.flat_map(|(_, one)| one.words.lines().map(hash_of_line)).collect();
+    let mut holders = count_holders(db, &hashes).await?;
+    let (mut hashes, mut counted) = (hashes.into_iter(), HashMap::new());
+    let (mut words, mut values) = (Vec::new(), Vec::new());
+    for (position, derived) in new() {
+        let (mut kept, mut numbered) = (derived.incident.to_le_bytes().to_vec(), Vec::new());
+        for line in derived.words.lines() {
+            let hash = (*position > WHOLE_UP_TO).then(|| hashes.next()).flatten();
+            let count = hash.map(|hash| (hash, holders.entry(hash).or_default()));
+            match count {
+                Some((_, count)) if *count >= HOLDERS_A_LINE => {
+                    let own = line.split(' ').filter(|word| is_worth_finding(word));
+                    numbered.extend(own.flat_map(|word| word.bytes().chain([b' '])));
+                    continue;
+                }
+                Some((hash, count)) => {
+                    *count += 1;
+                    counted.insert(hash, *count);
+                }
+                None => {}
+            }
+            kept.extend(line.bytes().chain([b'\n']));
+        }
+        words.push((*position, Some(kept).filter(|kept| kept.len() > size_of::<i64>())));
+        values.extend(
+            (*position > WHOLE_UP_TO)
+                .then(|| (*position, Some(numbered).filter(|own| !own.is_empty()))),
+        );
+    }
+    if !counted.is_empty() {
+        let save = "INSERT OR REPLACE INTO lines SELECT value ->> 0, value ->> 1 FROM json_each(?)";
+        sqlx::query(save).bind(json(counted)).execute(&mut *db).await?;
+    }
+    let removed = || old.iter().map(|position| (*position, None));
+    put(db, WORDS, removed().chain(words).collect()).await?;
+    put(db, VALUES, removed().filter(|(at, _)| *at > WHOLE_UP_TO).chain(values).collect()).await
+}
+
+async fn count_holders(
+    db: &mut SqliteConnection,
+    lines: &[i64],
+) -> sqlx::Result<HashMap<i64, i64>> {
+    if lines.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let query = "SELECT line, holders FROM lines WHERE line IN (SELECT value FROM json_each(?))";
+    let distinct: std::collections::HashSet<_> = lines.iter().collect();
+    Ok(sqlx::query_as(query).bind(json(distinct)).fetch_all(db).await?.into_iter().collect())
+}
+
+/// Sets the item at each position, or removes it.
+async fn put(
+    db: &mut SqliteConnection,
+    (space, positions_a_block): Space,
+    items: Vec<(i64, Option<Vec<u8>>)>,
+) -> sqlx::Result<()> {
+    let mut changes = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for (position, item) in items {
+        changes.entry(position / positions_a_block).or_default().insert(position, item);
+    }
+    for (block, items) in changes {
+        let load = sqlx::query_scalar("SELECT data FROM shelves WHERE space = ? AND shelf = ?");
+        let old: Vec<u8> =
+            load.bind(space).bind(block).fetch_optional(&mut *db).await?.unwrap_or_default();
+        let mut packed = Vec::with_capacity(old.len());
+        // What is malformed is lost already, and `reindex` must be able to replace it.
+        blocks::for_each(&old, |position, item| {
+            if !items.contains_key(&position) && position / positions_a_block == block {
+                blocks::push(&mut packed, position, item);
             }
             Some(())
-        })
-        .ok_or_else(blocks::malformed)?;
-        blocks::save(db, WORDS, block, kept).await?;
+        });
+        for (position, item) in items {
+            item.iter().for_each(|item| blocks::push(&mut packed, position, item));
+        }
+        if packed != old {
+            blocks::save(db, space, block, packed).await?;
+        }
     }
     Ok(())
-}
-
-async fn load(db: &mut SqliteConnection, block: i64) -> sqlx::Result<Vec<u8>> {
-    let query = sqlx::query_scalar("SELECT data FROM shelves WHERE space = ? AND shelf = ?");
-    Ok(query.bind(WORDS).bind(block).fetch_optional(db).await?.unwrap_or_default())
 }
 
 impl Local {
@@ -62,17 +139,25 @@ impl Local {
         needles: &Needles,
         wanted: usize,
     ) -> Result<Hits<i64>> {
+        let mut numbered = self.numbered_hits(needles).await?;
         let mut incidents = HashMap::<[u8; 8], (NeedleSet, i64)>::new();
-        let visit = |position, item: &[u8]| {
-            let (incident, text) = item.split_first_chunk()?;
-            let found = needles.found_in(text);
-            if found != 0 {
-                incidents.entry(*incident).or_insert((0, position)).0 |= found;
-            }
-            Some(())
+        let visit = |block: &[u8]| {
+            let present = needles.lettered_in(NeedleSet::MAX, block);
+            let visit = |position, item: &[u8]| {
+                let (incident, text) = item.split_first_chunk()?;
+                let found = needles.found_among(present, text);
+                if found != 0 {
+                    let own = incidents.entry(*incident).or_insert((0, position));
+                    own.0 |= found | numbered.remove(&position).unwrap_or(0);
+                    own.1 = own.1.min(position);
+                }
+                Some(())
+            };
+            blocks::for_each(block, visit).map(ControlFlow::Continue)
         };
-        self.scan(WORDS, visit).await?;
-        let mut found: Vec<_> = incidents.into_values().collect();
+        self.scan_backwards(WORDS.0, visit).await?;
+        let numbered = numbered.into_iter().map(|(position, needles)| (needles, position));
+        let mut found: Vec<_> = incidents.into_values().chain(numbered).collect();
         found.sort_unstable_by(|a, b| b.cmp(a));
         let group = |own: &[(NeedleSet, i64)]| Group {
             needles: own.first().map_or(0, |(needles, _)| *needles),
@@ -80,5 +165,33 @@ impl Local {
             latest: own.iter().take(wanted).map(|(_, position)| *position).collect(),
         };
         Ok(Hits(found.chunk_by(|a, b| a.0 == b.0).map(group).collect()))
+    }
+
+    async fn numbered_hits(&self, needles: &Needles) -> Result<HashMap<i64, NeedleSet>> {
+        let (mut sought, mut hits) = (needles.numbered(), HashMap::new());
+        let mut holders = [0; NeedleSet::BITS as usize];
+        if sought == 0 {
+            return Ok(hits);
+        }
+        let visit = |block: &[u8]| {
+            let present = needles.lettered_in(sought, block);
+            let visit = |position, text: &[u8]| {
+                let found = needles.found_among(present, text);
+                hits.extend((found != 0).then_some((position, found)));
+                for (at, count) in
+                    holders.iter_mut().enumerate().take_while(|(at, _)| found >> at != 0)
+                {
+                    *count += (found >> at & 1) as usize;
+                    sought &= !(NeedleSet::from(*count >= ENOUGH_HOLDERS) << at);
+                }
+                Some(())
+            };
+            if present != 0 {
+                blocks::for_each(block, visit)?;
+            }
+            Some(if sought == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        self.scan_backwards(VALUES.0, visit).await?;
+        Ok(hits)
     }
 }

@@ -11,12 +11,11 @@ use serde::Serialize;
 
 use super::{
     Store,
-    derived::Derived,
     local::Bookmark,
-    team::{self, Session, Team},
+    team::{self, Session, Team, cards::Card},
 };
 use crate::{
-    domain::Entry,
+    domain::{Entry, Event},
     error::{Error, Result},
     progress::{Progress, Task},
 };
@@ -27,6 +26,9 @@ const ENTRY_BYTES_A_STEP: usize = 1 << 20;
 const VECTOR_BYTES_A_STEP: usize = ENTRY_BYTES_A_STEP / 4;
 /// How long a brief contact goes on pulling, and then pushing.
 const BRIEF: Duration = Duration::from_secs(1);
+
+/// A write that takes the log past a multiple of this moves the team's index on.
+const INDEX_EVERY: i64 = 50;
 
 fn has_time(depth: Depth, since: Instant) -> bool {
     depth == Depth::Full || since.elapsed() < BRIEF
@@ -49,6 +51,13 @@ impl Store {
             self.noted(self.exchange(team, depth, progress).await);
             progress.finish();
         }
+    }
+
+    /// For work on the whole memory: finishes the index after an upgrade, and exchanges everything.
+    pub async fn catch_up(&self, progress: &dyn Progress) -> Result<()> {
+        self.finish_index(progress).await?;
+        self.contact(Depth::Full, progress).await;
+        Ok(())
     }
 
     /// A full exchange, whose failure is an error.
@@ -96,6 +105,9 @@ impl Store {
         if had_caught_up {
             // What others wrote during the push.
             exchanged.pulled += self.pull(&mut session, &mut bookmark, depth, progress).await?;
+        }
+        if depth == Depth::Full {
+            index_team(&mut session, progress).await?;
         }
         self.regained();
         let mut link = self.link();
@@ -179,15 +191,18 @@ impl Store {
                 }
                 break;
             }
-            let derived: Vec<_> = entries.iter().map(Derived::of).collect();
+            let cards = Card::all(&entries);
             let answer = match session
                 .watch
-                .answer(team::log::push(&mut session.db, &entries, &derived))
+                .answer(team::log::push(&mut session.db, &entries, &cards))
                 .await?
             {
                 Ok(answer) => answer,
                 Err(refusal) => return Ok(Err(refusal)),
             };
+            let erases = |one: &Entry| [Event::FORGET, Event::REDACTION].contains(&&*one.kind);
+            let is_due = answer.previous / INDEX_EVERY != answer.latest.sequence / INDEX_EVERY
+                || entries.iter().any(erases);
             let urgent_after = plan::advance_past_push(bookmark, answer.previous, answer.latest);
             self.pull_urgent(session, urgent_after).await?;
             self.local
@@ -198,6 +213,10 @@ impl Store {
                 .await?;
             progress.advance(entries.len() as u64);
             pushed += answer.added;
+            if is_due {
+                // Readers make up for an index that is a little behind.
+                drop(session.watch.answer(team::index::advance(&mut session.db)).await?);
+            }
         }
         Ok(Ok(pushed))
     }
@@ -222,8 +241,9 @@ impl Store {
     ) -> Result<usize> {
         let added = self.local.append(entries, true).await?;
         if added > 0 {
-            let ids: Vec<_> = entries.iter().map(|entry| entry.id.as_str()).collect();
-            self.absorb_vectors(session, &self.local.texts_of(&ids).await?).await?;
+            let incidents = entries.iter().map(|entry| &entry.incident).collect();
+            let texts = self.local.texts_lacking(&self.model, &incidents).await?;
+            self.absorb_vectors(session, &texts).await?;
         }
         Ok(added)
     }
@@ -246,6 +266,20 @@ impl Store {
             .as_deref()
             .ok_or_else(|| Error::new("there is no team database").hint("set FAILDNA_DATABASE_URL"))
     }
+}
+
+/// Brings the team's index up to date, if this host may.
+pub(super) async fn index_team(session: &mut Session<'_>, progress: &dyn Progress) -> Result<()> {
+    let mut before = None;
+    while let Ok(Some(left @ 1..)) =
+        session.watch.answer(team::index::advance(&mut session.db)).await?
+    {
+        match before.replace(left) {
+            None => progress.start(Task::Index, Some(left)),
+            Some(before) => progress.advance(before.saturating_sub(left)),
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn blame(team: &Team, error: Error) -> Error {

@@ -9,7 +9,8 @@ pub const TERM: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub struct Lease {
-    pub service: String,
+    /// Sorted, so that two hosts never wait for each other.
+    pub services: Vec<String>,
     pub token: String,
     pub holder: String,
 }
@@ -17,17 +18,17 @@ pub struct Lease {
 /// Takes or renews it. Returns who holds it instead, if someone does.
 pub async fn take(db: &mut PgConnection, lease: &Lease) -> sqlx::Result<Option<String>> {
     let mut db = super::write(db).await?;
-    let take = "INSERT INTO faildna.leases AS old VALUES ($1, $2, $3, now() + make_interval(secs => $4))
+    let take = "INSERT INTO faildna.leases AS old SELECT unnest($1::text[]), $2, $3, now() + make_interval(secs => $4)
         ON CONFLICT (service) DO UPDATE SET (token, holder, expires) = (excluded.token, excluded.holder, excluded.expires)
         WHERE old.token = excluded.token OR old.expires < now()";
     let take = sqlx::query(take)
-        .bind(&lease.service)
+        .bind(&lease.services)
         .bind(&lease.token)
         .bind(&lease.holder)
         .bind(TERM.as_secs_f64());
     take.execute(&mut *db).await?;
     let other = other_holder(&mut db, lease).await?;
-    db.commit().await.map(|()| other)
+    if other.is_some() { db.rollback().await } else { db.commit().await }.map(|()| other)
 }
 
 /// Who else holds it, without taking it.
@@ -38,9 +39,8 @@ pub async fn holder(db: &mut PgConnection, lease: &Lease) -> sqlx::Result<Option
 }
 
 async fn other_holder(db: &mut PgConnection, lease: &Lease) -> sqlx::Result<Option<String>> {
-    let query =
-        "SELECT holder FROM faildna.leases WHERE service = $1 AND token <> $2 AND expires >= now()";
-    sqlx::query_scalar(query).bind(&lease.service).bind(&lease.token).fetch_optional(db).await
+    let query = "SELECT holder FROM faildna.leases WHERE service = ANY($1) AND token <> $2 AND expires >= now() LIMIT 1";
+    sqlx::query_scalar(query).bind(&lease.services).bind(&lease.token).fetch_optional(db).await
 }
 
 pub async fn give_up(db: &mut PgConnection, lease: &Lease) -> sqlx::Result<()> {

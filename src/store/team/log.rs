@@ -4,14 +4,10 @@ use std::collections::HashSet;
 
 use sqlx::{PgConnection, Row, postgres::PgRow};
 
-use super::search::keyword_vector;
+use super::cards::{self, Card};
 use crate::{
     domain::{Entry, Event, FORMAT, Key},
-    matching::INDEX_VERSION,
-    store::{
-        derived::{Derived, Indexed},
-        local::Checkpoint,
-    },
+    store::local::Checkpoint,
 };
 
 pub struct Head {
@@ -44,8 +40,10 @@ pub struct Pushed {
 pub async fn push(
     db: &mut PgConnection,
     entries: &[Entry],
-    derived: &[Derived],
+    cards: &[Card<'_>],
 ) -> sqlx::Result<Pushed> {
+    let is_evidence = |entry: &Entry| entry.event().is_none_or(|event| event.is_evidence());
+    let evidence: Vec<_> = entries.iter().map(is_evidence).collect();
     let mut db = super::write(db).await?;
     let previous: i64 = sqlx::query_scalar("SELECT sequence FROM faildna.head FOR UPDATE")
         .fetch_one(&mut *db)
@@ -67,26 +65,23 @@ pub async fn push(
         .bind(entries.iter().map(|entry| entry.version).collect::<Vec<_>>())
         .bind(column(|entry| &entry.body))
         .bind(column(|entry| &entry.source))
-        .bind(derived.iter().map(|derived| derived.evidence).collect::<Vec<_>>())
+        .bind(evidence)
         .fetch_all(&mut *db)
         .await?;
     let added: HashSet<_> = added.into_iter().collect();
-    let new = || entries.iter().zip(derived).filter(|(entry, _)| added.contains(&entry.id));
-    let rows: Vec<_> =
-        new().filter_map(|(entry, derived)| Some((entry, derived.indexed.as_ref()?))).collect();
-    put_index_rows(&mut db, &rows).await?;
-    let mut dead: Vec<String> =
-        rows.iter().flat_map(|(_, indexed)| indexed.supersedes.clone()).collect();
-    let buried: Vec<_> = new()
-        .filter(|(entry, _)| entry.kind == Event::FORGET)
-        .map(|(entry, _)| entry.incident.as_str())
+    let cards: Vec<_> = cards.iter().filter(|card| added.contains(&card.entry.id)).collect();
+    cards::put(&mut db, &cards).await?;
+    let mut dead: Vec<String> = cards.iter().flat_map(|card| card.supersedes.clone()).collect();
+    let buried: Vec<_> = (entries.iter())
+        .filter(|entry| entry.kind == Event::FORGET && added.contains(&entry.id))
+        .map(|entry| entry.incident.as_str())
         .collect();
     if !buried.is_empty() {
         let wipe = "DELETE FROM faildna.entries WHERE incident = ANY($1) AND kind <> 'forget' RETURNING id";
         dead.extend(sqlx::query_scalar::<_, String>(wipe).bind(buried).fetch_all(&mut *db).await?);
     }
     dead.extend(redact(&mut db, &column(|entry| entry.incident.as_str())).await?);
-    remove_index_rows(&mut db, &dead).await?;
+    cards::remove(&mut db, &dead).await?;
 
     let sequence = previous + added.len() as i64;
     let advance = "WITH head AS (UPDATE faildna.head SET sequence = $1),
@@ -104,86 +99,6 @@ async fn redact(db: &mut PgConnection, incidents: &[&str]) -> sqlx::Result<Vec<S
             FROM faildna.entries WHERE kind = 'redaction' AND incident = ANY($1)
         ) named WHERE e.id = named.id AND e.incident = named.incident RETURNING e.id";
     sqlx::query_scalar(delete).bind(incidents).fetch_all(db).await
-}
-
-async fn put_index_rows(db: &mut PgConnection, rows: &[(&Entry, &Indexed)]) -> sqlx::Result<()> {
-    if rows.is_empty() {
-        return Ok(());
-    }
-    // unnest would flatten an array of arrays, so each list of signatures travels as text.
-    let signatures = |indexed: &Indexed| {
-        let numbers: Vec<_> = indexed
-            .keywords
-            .signatures
-            .iter()
-            .map(|signature| signature.cast_signed().to_string())
-            .collect();
-        format!("{{{}}}", numbers.join(","))
-    };
-    let insert = "INSERT INTO faildna.cards AS old
-        SELECT entry, incident, $1, name, text, signatures::bigint[], terms
-        FROM unnest($2::text[], $3::text[], $4::bigint[], $5::text[], $6::text[], $7::sparsevec[])
-            AS new (entry, incident, name, text, signatures, terms)
-        ON CONFLICT (entry) DO UPDATE SET (version, name, text, signatures, terms)
-            = (excluded.version, excluded.name, excluded.text, excluded.signatures, excluded.terms)";
-    sqlx::query(insert)
-        .bind(INDEX_VERSION.cast_signed())
-        .bind(rows.iter().map(|(entry, _)| entry.id.as_str()).collect::<Vec<_>>())
-        .bind(rows.iter().map(|(entry, _)| entry.incident.as_str()).collect::<Vec<_>>())
-        .bind(rows.iter().map(|(_, indexed)| indexed.name).collect::<Vec<_>>())
-        .bind(rows.iter().map(|(_, indexed)| indexed.text.as_str()).collect::<Vec<_>>())
-        .bind(rows.iter().map(|(_, indexed)| signatures(indexed)).collect::<Vec<_>>())
-        .bind(
-            rows.iter()
-                .map(|(_, indexed)| {
-                    keyword_vector(indexed.keywords.terms.iter().map(|term| (*term, 1.0)))
-                })
-                .collect::<Vec<_>>(),
-        )
-        .execute(db)
-        .await
-        .map(drop)
-}
-
-/// Takes with them the vectors that no other index row uses.
-async fn remove_index_rows(db: &mut PgConnection, entry_ids: &[String]) -> sqlx::Result<()> {
-    if entry_ids.is_empty() {
-        return Ok(());
-    }
-    let delete = "DELETE FROM faildna.cards WHERE entry = ANY($1) RETURNING text";
-    let texts: Vec<String> = sqlx::query_scalar(delete).bind(entry_ids).fetch_all(&mut *db).await?;
-    remove_unused_vectors(db, &texts).await
-}
-
-async fn remove_unused_vectors(db: &mut PgConnection, texts: &[String]) -> sqlx::Result<()> {
-    let vectors = "DELETE FROM faildna.vectors v WHERE text = ANY($1) AND NOT EXISTS (SELECT FROM faildna.cards c WHERE c.text = v.text)";
-    sqlx::query(vectors).bind(texts).execute(db).await.map(drop)
-}
-
-/// Remakes some of the index rows that an older version made. Returns how many.
-pub async fn renew_index(db: &mut PgConnection) -> sqlx::Result<usize> {
-    let mut db = super::write(db).await?;
-    let stale = "SELECT id, e.incident, kind, e.version, body, source, c.text FROM faildna.cards c
-        JOIN faildna.entries e ON e.id = c.entry WHERE c.version < $1 AND e.version <= $2 LIMIT 500 FOR UPDATE OF c";
-    let rows = sqlx::query(stale)
-        .bind(INDEX_VERSION.cast_signed())
-        .bind(FORMAT)
-        .fetch_all(&mut *db)
-        .await?;
-    let entries = rows.iter().map(entry).collect::<sqlx::Result<Vec<_>>>()?;
-    let derived: Vec<_> = entries.iter().map(Derived::of).collect();
-    let renewed: Vec<_> = entries
-        .iter()
-        .zip(&derived)
-        .filter_map(|(entry, derived)| Some((entry, derived.indexed.as_ref()?)))
-        .collect();
-    put_index_rows(&mut db, &renewed).await?;
-    remove_unused_vectors(
-        &mut db,
-        &rows.iter().map(|row| row.try_get(6)).collect::<sqlx::Result<Vec<_>>>()?,
-    )
-    .await?;
-    db.commit().await.map(|()| renewed.len())
 }
 
 /// A row that was changed on the server must not get into every mirror.
@@ -237,18 +152,35 @@ pub async fn of_incidents(
     after: i64,
 ) -> sqlx::Result<Vec<Entry>> {
     let incidents: Vec<_> = incidents.iter().map(Key::as_str).collect();
-    entries(
-        db,
-        select_entries!("incident = ANY($1) AND sequence + 0 > $2").bind(incidents).bind(after),
-    )
-    .await
+    let mut db = super::read(db).await?;
+    let entries = of_incidents_within(&mut db, &incidents, after).await?;
+    db.commit().await.map(|()| entries)
+}
+
+/// In a transaction that has begun.
+pub(super) async fn of_incidents_within(
+    db: &mut PgConnection,
+    incidents: &[&str],
+    after: i64,
+) -> sqlx::Result<Vec<Entry>> {
+    let query = select_entries!("incident = ANY($1) AND sequence + 0 > $2");
+    query.bind(incidents).bind(after).fetch_all(db).await?.iter().map(entry).collect()
 }
 
 /// What even a mirror that is far behind must fetch: each `forget`, and one entry of a newer format.
 pub async fn urgent(db: &mut PgConnection, after: i64) -> sqlx::Result<Vec<Entry>> {
     let query = select_entries!(
-        "sequence > $1 AND kind = 'forget' OR sequence = (SELECT sequence FROM faildna.entries
-            WHERE sequence > $1 AND (kind <> ALL($2) OR version > $3) LIMIT 1)"
+        // The kinds are found by skipping through their index, so the log's length does not count.
+        "sequence = ANY(ARRAY(
+            WITH RECURSIVE kinds AS (
+                (SELECT kind, version FROM faildna.entries ORDER BY kind, version LIMIT 1)
+                UNION ALL SELECT next.* FROM kinds, LATERAL (SELECT kind, version FROM faildna.entries e
+                    WHERE (e.kind, e.version) > (kinds.kind, kinds.version) ORDER BY kind, version LIMIT 1) next
+            )
+            SELECT sequence FROM faildna.entries WHERE kind = 'forget' AND sequence + 0 > $1
+            UNION ALL SELECT (SELECT sequence FROM faildna.entries e
+                    WHERE (e.kind, e.version) = (kinds.kind, kinds.version) AND sequence + 0 > $1 LIMIT 1)
+                FROM kinds WHERE kind <> ALL($2) OR version > $3))"
     );
     entries(db, query.bind(after).bind(Event::KINDS).bind(FORMAT)).await
 }

@@ -3,7 +3,9 @@
 //! Every statement runs unnamed inside a transaction, and nothing is kept in the session, so a
 //! pooler in transaction mode works. Every step has a time limit, because packets may vanish.
 
+pub(super) mod cards;
 mod explain;
+pub(super) mod index;
 pub(super) mod lease;
 pub(super) mod log;
 pub(super) mod schema;

@@ -1,6 +1,6 @@
 //! The literal search on the server, for a mirror that is behind. It reads the entries themselves,
-//! so it needs no index, and finds what any version wrote. A field's name can be a hit too: the
-//! matcher drops those.
+//! so it needs no index, and finds what any version wrote; and so it reads only the latest. A field's
+//! name can be a hit too: the matcher drops those.
 
 use sqlx::PgConnection;
 
@@ -19,7 +19,7 @@ const HITS: &str = r#"
             WHERE CASE WHEN strpos(text, part) > 0 THEN pattern = '' OR text ~ pattern END
         ) AS needles
         FROM (SELECT incident, sequence, lower(body COLLATE "C") AS text FROM faildna.entries
-            WHERE kind IN ('incident', 'attempt', 'note', 'cause') OFFSET 0) entries
+            WHERE sequence > $4 AND kind || '' IN ('incident', 'attempt', 'note', 'cause') OFFSET 0) entries
         OFFSET 0
     ), incidents AS (
         SELECT incident, bit_or(needles) AS needles, min(sequence) AS first
@@ -32,12 +32,16 @@ pub(in crate::store) async fn hits(
     db: &mut PgConnection,
     needles: &Needles,
     wanted: usize,
+    after: i64,
 ) -> sqlx::Result<Hits<Key>> {
     let (parts, patterns): (Vec<_>, Vec<_>) = needles.all().iter().map(part_and_pattern).unzip();
-    let mut db = super::scan(db).await?;
+    let mut db = super::read(db).await?;
     let query = sqlx::query_as(HITS).bind(parts).bind(patterns);
-    let rows: Vec<(i64, i64, Vec<String>)> =
-        query.bind(i32::try_from(wanted).unwrap_or(i32::MAX)).fetch_all(&mut *db).await?;
+    let rows: Vec<(i64, i64, Vec<String>)> = query
+        .bind(i32::try_from(wanted).unwrap_or(i32::MAX))
+        .bind(after)
+        .fetch_all(&mut *db)
+        .await?;
     db.commit().await?;
     let group = |(needles, count, latest): (i64, i64, Vec<String>)| Group {
         needles: needles.try_into().unwrap_or(0),

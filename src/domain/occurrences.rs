@@ -1,0 +1,38 @@
+//! The times of many attempts that are alike, for one of them to stand for.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+/// A time as one number, by which an unknown one comes before any other.
+pub type Moment = i64;
+
+pub fn moment(at: Option<Timestamp>) -> Moment {
+    at.map_or(Moment::MIN, Timestamp::as_microsecond)
+}
+
+/// Sorted runs, which are shared so that counting them again copies nothing.
+#[derive(Debug, Clone, Default)]
+pub struct Occurrences(pub Vec<Arc<Vec<Moment>>>);
+
+impl Occurrences {
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|run| run.len()).sum()
+    }
+
+    pub fn count_before(&self, at: Option<Timestamp>) -> usize {
+        self.0.iter().map(|run| run.partition_point(|own| *own < moment(at))).sum()
+    }
+
+    pub fn count_after(&self, at: Option<Timestamp>) -> usize {
+        self.0.iter().map(|run| run.len() - run.partition_point(|own| *own <= moment(at))).sum()
+    }
+
+    /// Those that are known.
+    pub fn times(&self) -> impl Iterator<Item = Timestamp> {
+        self.0
+            .iter()
+            .flat_map(|run| run.iter())
+            .filter_map(|at| Timestamp::from_microsecond(*at).ok())
+    }
+}

@@ -1,0 +1,152 @@
+//! Sorting attempts into the classes that the gate cannot tell apart.
+
+use std::{cmp::Reverse, collections::HashMap, hash::Hash, sync::Arc};
+
+use super::{Reaches, Summary};
+use crate::domain::{Environment, Moment, Occurrences, Precisions, drift, same_service};
+
+/// Where the problem is today. It decides which services and environments are alike.
+#[derive(Clone, Copy)]
+pub struct Here<'a> {
+    pub service: &'a str,
+    pub former_service: &'a str,
+    pub environment: &'a Environment,
+    pub precisions: &'a Precisions,
+}
+
+/// An attempt that the gate has to be given.
+pub struct StandIn<T> {
+    pub incident: T,
+    /// Its place among the incident's active attempts.
+    pub attempt: usize,
+    /// Its whole class, itself included; none if another stands for that.
+    pub occurrences: Occurrences,
+}
+
+/// `G` names a group of incidents that match any problem equally. `T` leads to an incident, and is
+/// ordered like its key.
+pub struct Tally<G, T> {
+    groups: HashMap<G, HashMap<(usize, u64), Class<T>>>,
+    places: Places,
+}
+
+struct Class<T> {
+    times: Arc<Vec<Moment>>,
+    latest: Latest<T>,
+}
+
+/// The gate cites the latest attempt, and no rule looks further back than that. One does for a
+/// sequence: it asks for the latest in another incident.
+#[derive(Clone)]
+struct Latest<T> {
+    attempts: Vec<(Reverse<Moment>, T, usize)>,
+    most: usize,
+}
+
+impl<T: Clone + Ord> Latest<T> {
+    fn offer(&mut self, at: Moment, incident: &T, attempt: usize) {
+        let is_ahead = |(own, holder, place): &(Reverse<Moment>, T, usize)| {
+            (*own, holder, *place) < (Reverse(at), incident, attempt)
+        };
+        let place = self.attempts.partition_point(is_ahead);
+        if place < self.most {
+            self.attempts.insert(place, (Reverse(at), incident.clone(), attempt));
+            self.attempts.truncate(self.most);
+        }
+    }
+}
+
+/// Each different pair of a service and an environment, numbered.
+#[derive(Default)]
+struct Places {
+    numbers: HashMap<Vec<u8>, usize>,
+    all: Vec<(String, Environment)>,
+    scratch: Vec<u8>,
+}
+
+impl Places {
+    fn number(&mut self, service: &[u8], environment: &[u8]) -> usize {
+        self.scratch.clear();
+        self.scratch.extend([service, &[0xff], environment].into_iter().flatten());
+        if let Some(number) = self.numbers.get(&self.scratch) {
+            return *number;
+        }
+        let environment = serde_json::from_slice(environment).unwrap_or_default();
+        self.numbers.insert(self.scratch.clone(), self.all.len());
+        self.all.push((String::from_utf8_lossy(service).into_owned(), environment));
+        self.all.len() - 1
+    }
+
+    /// All that the gate asks of one: whose service it is, and which keys have changed since.
+    fn seen_from(&self, number: usize, here: Here) -> Option<impl Hash + Eq + use<>> {
+        let (service, then) = self.all.get(number)?;
+        let whose = ["", here.service, here.former_service].map(|ours| same_service(service, ours));
+        let changes = drift(then, here.environment, &[], here.precisions);
+        Some((whose, changes.map(|all| all.into_iter().map(|one| one.key).collect::<Vec<_>>())))
+    }
+}
+
+impl<G, T> Default for Tally<G, T> {
+    fn default() -> Self {
+        Self { groups: HashMap::new(), places: Places::default() }
+    }
+}
+
+impl<G: Hash + Eq, T: Clone + Ord> Tally<G, T> {
+    /// `reaches` should know each of its attempts, or the classes are finer than they need be.
+    pub fn add(&mut self, group: G, incident: &T, summary: &Summary, reaches: &Reaches) {
+        let mut attempts: Vec<_> = summary.attempts().collect();
+        let most = if reaches.set_in_context(&mut attempts) { 2 } else { 1 };
+        let places: Vec<_> =
+            summary.environments().map(|one| self.places.number(summary.service, one)).collect();
+        let classes = self.groups.entry(group).or_default();
+        for (at, tried) in attempts.into_iter().enumerate() {
+            let place = places.get(tried.environment).copied().unwrap_or(usize::MAX);
+            let class = classes.entry((place, tried.fact)).or_insert_with(|| Class {
+                times: Arc::default(),
+                latest: Latest { attempts: Vec::new(), most },
+            });
+            let times = Arc::make_mut(&mut class.times);
+            times.insert(times.partition_point(|own| *own <= tried.at), tried.at);
+            class.latest.offer(tried.at, incident, at);
+        }
+    }
+
+    /// The stand-ins for `groups`. Each comes with what it is to today's problem, and the classes
+    /// of groups that are the same to it are joined.
+    pub fn stand_ins<'a, B: Hash + Eq + Copy>(
+        &self,
+        groups: impl IntoIterator<Item = (&'a G, B)>,
+        here: Here,
+    ) -> Vec<StandIn<T>>
+    where
+        G: 'a,
+    {
+        let (mut views, mut view_of) = (HashMap::new(), HashMap::new());
+        let mut joined = HashMap::<_, (Latest<T>, Occurrences)>::new();
+        for (group, bearing) in groups {
+            for ((place, fact), class) in self.groups.get(group).into_iter().flatten() {
+                let view = *view_of.entry(*place).or_insert_with(|| {
+                    let next = views.len();
+                    *views.entry(self.places.seen_from(*place, here)).or_insert(next)
+                });
+                let empty = || Latest { attempts: Vec::new(), most: class.latest.most };
+                let (latest, occurrences) = joined
+                    .entry((bearing, view, *fact))
+                    .or_insert_with(|| (empty(), Occurrences::default()));
+                occurrences.0.push(Arc::clone(&class.times));
+                for (Reverse(at), incident, attempt) in &class.latest.attempts {
+                    latest.offer(*at, incident, *attempt);
+                }
+            }
+        }
+        let stand_ins = |(latest, mut occurrences): (Latest<T>, Occurrences)| {
+            latest.attempts.into_iter().map(move |(_, incident, attempt)| StandIn {
+                incident,
+                attempt,
+                occurrences: std::mem::take(&mut occurrences),
+            })
+        };
+        joined.into_values().flat_map(stand_ins).collect()
+    }
+}
