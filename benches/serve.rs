@@ -1,6 +1,7 @@
 //! `faildna serve` under 32 clients on loopback: `cargo bench --bench serve -- [SECONDS]`.
 //!
-//! A quarter of the requests write. It fails on any error, and on any lost or doubled write.
+//! A quarter of the requests write. Then one webhook brings a thousand alerts.
+//! It fails on any error, and on any lost or doubled write.
 //! With `FAILDNA_TEST_DATABASE_URL` the memory is a new team database on that server.
 #![allow(
     clippy::unwrap_used,
@@ -27,6 +28,7 @@ use server::Server;
 use support::{Sandbox, block_on, postgres, tools};
 
 const CLIENTS: usize = 32;
+const FLOOD: usize = 1000;
 const SERVICES: usize = 20;
 const MEMORY_SAMPLES: u32 = 6;
 const PARTS: [&str; 10] = [
@@ -124,6 +126,26 @@ fn attempt_ids(sandbox: &Sandbox) -> BTreeSet<String> {
     attempts.map(|attempt| attempt["id"].as_str().unwrap().to_owned()).collect()
 }
 
+/// The seconds that one delivery takes, with an alert for each of a thousand services.
+fn flood(server: &Server) -> f64 {
+    let alert = |number: usize| {
+        let [part, other, third] = [1, 10, 100].map(|step| PARTS[number / step % PARTS.len()]);
+        let service = format!("{part}-{other}-{third}");
+        json!({
+            "labels": {"alertname": "TargetDown", "service": service, "instance": format!("10.0.0.{}:9100", number % 250)},
+            "annotations": {"summary": format!("{service} {}", TROUBLES[number % 7])},
+        })
+    };
+    let delivery = json!({"status": "firing", "alerts": (0..FLOOD).map(alert).collect::<Vec<_>>()});
+    let started = Instant::now();
+    let answer = server.post("/v1/webhook", &delivery).ok();
+    let seconds = started.elapsed().as_secs_f64();
+    let opened =
+        answer["alerts"].as_array().unwrap().iter().filter(|one| one["status"] == "opened");
+    assert_eq!(opened.count(), FLOOD);
+    seconds
+}
+
 fn main() -> ExitCode {
     let seconds = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(60);
     let (length, sandbox) = (Duration::from_secs(seconds), seeded_memory());
@@ -135,6 +157,7 @@ fn main() -> ExitCode {
         (block_on(join_all(clients)), memory.join().unwrap())
     });
     let elapsed = started.elapsed();
+    let flooded = flood(&server);
     // Killed outright: what was acknowledged must not depend on a clean stop.
     drop(server);
 
@@ -158,6 +181,7 @@ fn main() -> ExitCode {
     println!("latency    p50 {} ms, p99 {} ms", percentile(50), percentile(99));
     println!("errors     {}", errors.len());
     println!("writes     {} acknowledged, {lost} lost, {extra} unacknowledged", acknowledged.len());
+    println!("webhook    {FLOOD} alerts in {flooded:.1} s");
     println!("RSS (MiB)  {memory:?}");
     errors.iter().take(5).for_each(|error| eprintln!("error: {error}"));
     eprint!("{}", sandbox.read("serve.log"));

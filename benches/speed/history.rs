@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 const PROBLEMS: usize = 3_200;
 /// One incident in this many is the hot problem.
 const HOT_EVERY: usize = 50;
+/// Of the pages: how many wordings there are, and how many of them are the hot problem's.
+const WORDINGS: usize = 2_000;
+const HOT_WORDINGS: usize = 88;
 const ASIDE_WEIGHT: f32 = 0.4;
 const FIRST_SECOND: i64 = 1_600_000_000;
 
@@ -104,6 +107,28 @@ impl Report {
         report
     }
 
+    /// One of [`WORDINGS`], on a pod and with figures of its own.
+    pub fn of_page(number: usize) -> Self {
+        Self::worded(wording_of(number), number)
+    }
+
+    fn worded(wording: usize, number: usize) -> Self {
+        let mut dice = Dice::new(6, wording);
+        let mut report = match wording < HOT_WORDINGS {
+            true => Self::new(PROBLEMS, &mut Dice::new(3, 0)),
+            false => Self::new(wording, &mut dice),
+        };
+        let (region, aside) = (dice.word("regions"), dice.word("asides"));
+        let mut dice = Dice::new(7, number);
+        let (pod, share, minutes) =
+            (0x1000_0000 + dice.below(1 << 30), 2 + dice.below(97), 2 + dice.below(58));
+        report.symptoms += &format!(
+            ". Seen on {}-{pod:x} in {region}, {share}% of requests for {minutes}m. {aside}",
+            report.service
+        );
+        report
+    }
+
     /// The problem of an early incident, as someone else would type it.
     pub fn query(number: usize) -> Self {
         Self::new(ordinary_problem(number), &mut Dice::new(3, number))
@@ -127,9 +152,43 @@ fn problem_of(number: usize) -> usize {
     if (number + 1).is_multiple_of(HOT_EVERY) { PROBLEMS } else { ordinary_problem(number) }
 }
 
+/// The first page is of the hot problem, and the next few are not.
+fn wording_of(page: usize) -> usize {
+    page * 101 % WORDINGS
+}
+
+/// The `nth` page of the hot problem.
+pub fn hot_page(nth: usize) -> usize {
+    (0..).filter(|page| wording_of(*page) < HOT_WORDINGS).nth(nth).unwrap()
+}
+
+/// In the native format, a minute and a half after the one before.
+pub fn page(number: usize) -> Value {
+    let cause = Dice::new(8, wording_of(number)).word("causes");
+    let mut record = told(number, Report::of_page(number));
+    (record["cause"], record["started_at"]) = (cause.into(), start(number, 90));
+    record
+}
+
+/// The same, but all of one wording.
+pub fn recurrence(number: usize) -> Value {
+    let (mut record, report) = (page(number), Report::worded(0, number));
+    (record["symptoms"], record["service"]) = (report.symptoms.into(), report.service.into());
+    record["cause"] = page(0)["cause"].clone();
+    record
+}
+
+fn start(number: usize, seconds_apart: i64) -> Value {
+    json!(Timestamp::from_second(FIRST_SECOND + seconds_apart * number as i64).unwrap())
+}
+
 /// In the native format.
 pub fn record(number: usize) -> Value {
-    let (report, mut dice) = (Report::of_incident(number), Dice::new(5, number));
+    told(number, Report::of_incident(number))
+}
+
+fn told(number: usize, report: Report) -> Value {
+    let mut dice = Dice::new(5, number);
     let mut outcomes: Vec<_> = (0..dice.below(3))
         .map(|_| dice.pick(&["failure", "failure", "harmful", "temporary", "unknown"]))
         .collect();
@@ -141,7 +200,7 @@ pub fn record(number: usize) -> Value {
         "symptoms": report.symptoms,
         "service": report.service,
         "cause": dice.word("causes"),
-        "started_at": Timestamp::from_second(FIRST_SECOND + 1_500 * number as i64).unwrap(),
+        "started_at": start(number, 1_500),
         "environment": {"cluster": "prod", "postgres": dice.pick(&["14", "15", "16"])},
         "attempts": attempts,
     })

@@ -10,13 +10,13 @@ use crate::{
     support::{Sandbox, tools},
 };
 
-const PACKAGES: [&str; 3] = ["chromadb", "onnxruntime", "tokenizers>=1,<2"];
+const PACKAGES: [&str; 4] = ["chromadb", "onnxruntime", "psycopg[binary]", "tokenizers>=1,<2"];
 
 /// `FAILDNA_BENCH_PYTHON` may name an interpreter that has the packages already.
 pub fn script(host: &Sandbox, name: &str) -> Result<Command> {
     let interpreter = match std::env::var_os("FAILDNA_BENCH_PYTHON") {
         Some(path) => PathBuf::from(path),
-        None => tools::python("chroma", &PACKAGES)?,
+        None => tools::python("rivals", &PACKAGES)?,
     };
     let mut command = host.program(interpreter);
     // -B keeps the source tree clean. The packages' own compiled files are still used.

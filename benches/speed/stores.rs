@@ -11,6 +11,7 @@ use faildna::{
     embed::Embedder,
     matching::INDEX_VERSION,
     provider::Patience,
+    repeats::SUMMARY_VERSION,
     store::{Access, Embedded, Store, Text},
 };
 use serde_json::Value;
@@ -36,8 +37,8 @@ fn edition() -> String {
         include_str!("history.rs"),
         include_str!("vectors.rs"),
         include_str!("words.txt"),
-        include_str!("../../migrations/sqlite/0001_log.sql"),
-        &INDEX_VERSION.to_string(),
+        include_str!("../../migrations/sqlite/0002_wordings.sql"),
+        &format!("{INDEX_VERSION}.{SUMMARY_VERSION}"),
     ])
 }
 

@@ -70,7 +70,7 @@ pub fn run(options: &Options) -> Result {
 }
 
 /// Returns its seconds. It leaves `host` with a full mirror.
-fn upload(memory: &Memory, host: &Sandbox) -> Result<f64> {
+pub fn upload(memory: &Memory, host: &Sandbox) -> Result<f64> {
     fs::create_dir_all(host.path("data"))?;
     fs::copy(memory.dir.join("memory.db"), host.path("data/memory.db"))?;
     host.run(&["init"]).exits(0);

@@ -272,7 +272,7 @@ fn keywords_change_only_with_the_index_version() {
     let quoted = lists[1].split('"').skip(1).step_by(2);
     let keywords = format!("{:?}", (keywords.signatures, keywords.terms));
     let fingerprint = stable_hash(lists[0].lines().chain(quoted).chain([&*keywords]));
-    assert_eq!((INDEX_VERSION, fingerprint), (3, 13_722_405_329_693_081_469));
+    assert_eq!((INDEX_VERSION, fingerprint), (4, 2_400_189_534_694_393_811));
 }
 
 fn text() -> impl Strategy<Value = String> {
