@@ -187,7 +187,7 @@ pub fn difference(Difference { what, then, now }: &Difference) -> String {
 /// Why the action `name` may not run, and what would let it.
 pub fn refusal(name: &str, refusal: &Refusal) -> String {
     match refusal {
-        Refusal::Avoid => format!("it is marked avoid; to run it once anyway: --action {name} --override REASON"),
+        Refusal::Avoid => format!("it is marked avoid; to run it once anyway: decide --action {name} --override REASON"),
         Refusal::Withheld => "it is held back, and only a person may pick it".to_owned(),
         Refusal::NotAllowed(Verdict::Untried) => "it is untried; pass --allow untried".to_owned(),
         Refusal::NotAllowed(verdict) => format!("it is marked {verdict}; pass --allow {verdict}"),

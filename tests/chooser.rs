@@ -284,3 +284,18 @@ fn a_real_model_in_ollama_answers_within_the_permitted_actions() {
         );
     }
 }
+
+#[test]
+fn between_two_fixes_that_are_equally_good_the_ranker_takes_the_later() {
+    for (older, newer) in
+        [("raise_pool_size", "restart_proxy"), ("restart_proxy", "raise_pool_size")]
+    {
+        let sandbox = Sandbox::new(CATALOGUE);
+        let long_ago = json!({"started_at": "2024-01-01T00:00:00Z"});
+        sandbox.ingest(&[
+            with(incident("A", &[(older, "success")]), long_ago),
+            incident("B", &[(newer, "success")]),
+        ]);
+        assert_eq!(sandbox.on_outage("decide", &["--dry-run"]).json()["choice"]["action"], newer);
+    }
+}

@@ -166,7 +166,7 @@ fn a_few_missing_vectors_are_made_on_the_spot_and_many_are_a_gap() {
     };
     import(vec![incident("A", &[("restart_service", "success")])]);
     sandbox.on_outage("check", &["-a", "restart_service"]).exits(0);
-    import((0..30).map(|n| json!({"symptoms": format!("printer {n} is jammed")})).collect());
+    import(crate::support::dashscope::unrelated(30));
     assert_eq!(
         sandbox.on_outage("check", &["-a", "restart_service"]).exits(4).json()["degraded"],
         json!(["vectors"])

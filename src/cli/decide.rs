@@ -12,7 +12,7 @@ use super::{
     output, shell, signals,
 };
 
-/// In an outage: show the evidence, choose, ask, run, verify and record
+/// Show the evidence, choose, ask, run, verify and record
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
   faildna decide \"503s, too many connections\" --service checkout

@@ -15,7 +15,7 @@ use super::{
 };
 
 const SHOWN: usize = 50;
-const ROWS_A_PAGE: usize = 500;
+const ROWS_A_PAGE: usize = 1000;
 
 /// List the remembered incidents, the newest first
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::{Context, Exit};
 
-/// Take an attempt out of the evidence: the only way to lift an avoid
+/// Take an attempt out of the evidence, which lifts its avoid for good
 #[derive(clap::Args)]
 #[command(before_help = "Examples:
   faildna retract 7k2m9xqa --reason \"the leak that defeated it is fixed\"

@@ -31,6 +31,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
         app.store.take_personal(&bars).await?;
     }
     let exchanged = app.store.sync(&bars).await?;
+    app.store.index_team(&bars).await?;
     let backlog = app.embed_backlog(&bars).await?;
     backlog.problem.iter().for_each(|problem| output::warning(&problem.to_string()));
     if exchanged.restored {

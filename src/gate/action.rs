@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use jiff::Timestamp;
+
 use super::{
     Citation, Hold, Reason, Relevance, Situation, Verdict,
     attempt::{Finding, times},
@@ -65,8 +67,8 @@ pub struct Worked {
     pub typed: Option<String>,
     /// What that attempt did, step by step.
     pub steps: Vec<Step>,
-    /// Higher is the better bet.
-    pub merit: (bool, i64),
+    /// Higher is the better bet. Between equals, it is the one that worked last.
+    pub merit: (bool, i64, Option<Timestamp>),
 }
 
 pub(super) fn rule(
@@ -251,7 +253,11 @@ pub(super) fn worked<'a>(best: &Finding, all: &[&'a Finding<'a>]) -> Worked {
         steps: best.attempt().as_steps(),
         times: times(proofs()),
         times_alike: times(proofs().filter(|f| f.distance.is_some() && !f.had_other_signs)),
-        merit: (best.binds, closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999)),
+        merit: (
+            best.binds,
+            closeness - 1000 * best.doubts.len() as i64 + record.clamp(-999, 999),
+            best.at(),
+        ),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     Access, PERSONAL, Store,
     local::Local,
-    sync::{blame, index_team},
+    sync::blame,
     team::{self, schema},
 };
 use crate::{
@@ -23,10 +23,8 @@ impl Store {
             session.watch.run(schema::migrate(&mut session.db)).await?;
             // A member who may not add it can still work, and `doctor` says who has to.
             drop(session.watch.answer(schema::add_wordings(&mut session.db)).await?);
-            index_team(&mut session, progress).await?;
-            progress.finish();
             team.release(session);
-            Ok(())
+            self.index_team(progress).await
         };
         migrate.await.map_err(|error| blame(team, error))
     }

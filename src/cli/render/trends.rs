@@ -102,11 +102,13 @@ fn recurring(trends: &Trends) -> (Vec<Count>, Option<String>) {
                         cause.fixes.iter().map(|one| format!("{} ({})", one.fix, one.times));
                     format!(
                         "{}; {}",
-                        words::excerpt(words, 60),
+                        words::excerpt(words.trim_end_matches('.'), 60),
                         fixes.collect::<Vec<_>>().join(", ")
                     )
                 }
-                (words, Some(fix)) => format!("{}; {fix}", words::excerpt(words, 60)),
+                (words, Some(fix)) => {
+                    format!("{}; {fix}", words::excerpt(words.trim_end_matches('.'), 60))
+                }
             };
             Count {
                 is_cause: true,

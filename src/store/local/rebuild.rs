@@ -47,7 +47,7 @@ async fn unindexed(db: &mut SqliteConnection) -> sqlx::Result<i64> {
 
 /// Returns the last position.
 async fn begin(db: &mut SqliteConnection) -> sqlx::Result<i64> {
-    let clear = "DELETE FROM lines; DELETE FROM vectors WHERE shared = 1 AND length(data) = 0";
+    let clear = "DELETE FROM lines; DELETE FROM vectors WHERE length(data) = 0";
     sqlx::raw_sql(clear).execute(&mut *db).await?;
     log::last_position(db).await
 }

@@ -57,6 +57,24 @@ impl Store {
     pub async fn catch_up(&self, progress: &dyn Progress) -> Result<()> {
         self.finish_index(progress).await?;
         self.contact(Depth::Full, progress).await;
+        self.noted(self.index_team(progress).await);
+        Ok(())
+    }
+
+    /// Brings the team's index up to date, if there is a team and this host may.
+    pub async fn index_team(&self, progress: &dyn Progress) -> Result<()> {
+        let Some(team) = self.reachable_team() else { return Ok(()) };
+        let (mut session, mut before) = (team.session().await?, None);
+        let watch = session.watch.patient();
+        while let Ok(Some(left @ 1..)) = watch.answer(team::index::advance(&mut session.db)).await?
+        {
+            match before.replace(left) {
+                None => progress.start(Task::Index, Some(left)),
+                Some(before) => progress.advance(before.saturating_sub(left)),
+            }
+        }
+        progress.finish();
+        team.release(session);
         Ok(())
     }
 
@@ -105,9 +123,6 @@ impl Store {
         if had_caught_up {
             // What others wrote during the push.
             exchanged.pulled += self.pull(&mut session, &mut bookmark, depth, progress).await?;
-        }
-        if depth == Depth::Full {
-            index_team(&mut session, progress).await?;
         }
         self.regained();
         let mut link = self.link();
@@ -266,20 +281,6 @@ impl Store {
             .as_deref()
             .ok_or_else(|| Error::new("there is no team database").hint("set FAILDNA_DATABASE_URL"))
     }
-}
-
-/// Brings the team's index up to date, if this host may.
-pub(super) async fn index_team(session: &mut Session<'_>, progress: &dyn Progress) -> Result<()> {
-    let mut before = None;
-    while let Ok(Some(left @ 1..)) =
-        session.watch.answer(team::index::advance(&mut session.db)).await?
-    {
-        match before.replace(left) {
-            None => progress.start(Task::Index, Some(left)),
-            Some(before) => progress.advance(before.saturating_sub(left)),
-        }
-    }
-    Ok(())
 }
 
 pub(super) fn blame(team: &Team, error: Error) -> Error {
