@@ -3,57 +3,40 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
-use std::thread;
 
-use rten::{Model, ModelOptions, NodeId, RunOptions, ShapeInferenceMode, ThreadPool, ValueOrView};
-use rten_tensor::{NdTensor, Tensor};
-use tokenizers::Tokenizer;
-use tokenizers::models::wordpiece::WordPiece;
-use tokenizers::normalizers::BertNormalizer;
-use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
+use faildna_inference::{Encoder, Encoding, OneThread, States, Vocabulary, WIDTH};
 
 use crate::cores;
 use crate::error::{Error, Result};
 
-/// The length that the model was trained on.
-const MOST_TOKENS: usize = 128;
-/// Bounds the tokenizer's work on text that would be cut off anyway.
-const MOST_BYTES: usize = MOST_TOKENS * 32;
-pub(super) const WIDTH: usize = 384;
-
 pub struct LocalModel {
-    network: Network,
+    encoder: Encoder,
     vocabulary: Vocabulary,
 }
 
 impl LocalModel {
     /// Loads an ONNX file and its `vocab.txt`. With `bulk`, loading is slower and each text faster.
     pub fn load(model: &Path, tokenizer: &Path, bulk: bool) -> Result<Self> {
-        let (network, vocabulary) = thread::scope(|scope| {
-            let vocabulary = scope.spawn(|| guarded(|| Vocabulary::load(tokenizer)));
-            let network = guarded(|| Network::load(model, bulk));
-            (network, vocabulary.join().unwrap_or_else(|_| Err(crashed())))
-        });
-        let blame = |path: &Path, error: Error| {
-            error.at(path.display()).hint("delete the file so that it is downloaded again")
+        let blame = |path: &Path, cause| {
+            failed(cause).at(path.display()).hint("delete the file so that it is downloaded again")
         };
         Ok(Self {
-            network: network.map_err(|error| blame(model, error))?,
-            vocabulary: vocabulary.map_err(|error| blame(tokenizer, error))?,
+            encoder: Encoder::load(model, bulk).map_err(|cause| blame(model, cause))?,
+            vocabulary: Vocabulary::load(tokenizer).map_err(|cause| blame(tokenizer, cause))?,
         })
     }
 
     /// A unit vector for each text, in order. Blocks, and uses every core.
     pub fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        on_every_core(texts, |text, pool| self.network.mean(self.vocabulary.encode(text)?.0, pool))
+        on_every_core(texts, |text| {
+            self.encoder.vector(&self.vocabulary.encode(text).ids).map_err(failed)
+        })
     }
 
     /// What the model makes of each word piece of a text.
-    pub(super) fn tokens(&self, text: &str, pool: Pool) -> Result<Tokens> {
-        let (ids, spans) = self.vocabulary.encode(text)?;
-        let [middle, last] =
-            self.network.run(ids, [self.network.middle, self.network.last], pool)?;
+    pub(super) fn tokens(&self, text: &str) -> Result<Tokens> {
+        let Encoding { ids, spans } = self.vocabulary.encode(text);
+        let States { middle, last } = self.encoder.run(&ids).map_err(failed)?;
         // The first and last states belong to no word.
         let words =
             middle.chunks_exact(WIDTH).zip(last.chunks_exact(WIDTH)).skip(1).take(spans.len());
@@ -69,137 +52,28 @@ pub struct Tokens {
     pub states: Vec<f32>,
 }
 
-/// `None` is every core.
-pub(super) type Pool = Option<Arc<ThreadPool>>;
-
 /// The model scales its activations over its whole input, so in a real batch a text's result would
 /// depend on its neighbours. Each text is run alone instead, one to a core.
 pub(super) fn on_every_core<I: Sync, T: Send>(
     texts: &[I],
-    run: impl Fn(&I, Pool) -> Result<T> + Sync,
+    run: impl Fn(&I) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let run =
-        |text: &I, pool| guarded(|| run(text, pool)).map_err(|e| e.at("the local embedding model"));
+    let run = |text: &I| guarded(|| run(text)).map_err(|e| e.at("the local embedding model"));
     if let [text] = texts {
-        return Ok(vec![run(text, None)?]);
+        return Ok(vec![run(text)?]);
     }
-    let own_pool = || Arc::new(ThreadPool::with_num_threads(1));
-    cores::map(texts, own_pool, |text, pool| run(text, Some(Arc::clone(pool))))
+    cores::map(texts, OneThread::default, |text, thread| thread.run(|| run(text)))
         .into_iter()
         .collect()
 }
 
-/// The runtime trusts a model file further than a damaged one deserves.
+/// The matrix library panics if it cannot start its threads.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(crashed()))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new("it cannot be run")))
 }
 
-fn crashed() -> Error {
-    Error::new("the model cannot be run")
-}
-
-pub(super) fn failed(cause: impl std::fmt::Display) -> Error {
+pub(super) fn failed(cause: faildna_inference::Error) -> Error {
     Error::new(cause.to_string())
-}
-
-struct Vocabulary {
-    tokenizer: Tokenizer,
-    start: u32,
-    end: u32,
-}
-
-impl Vocabulary {
-    /// The plain word list loads several times faster than `tokenizer.json`.
-    fn load(path: &Path) -> Result<Self> {
-        let words = WordPiece::read_bytes(&std::fs::read(path).map_err(failed)?).map_err(failed)?;
-        let id = |token| {
-            words.get(token).copied().ok_or_else(|| Error::new("not a WordPiece vocabulary"))
-        };
-        let (start, end, _) = (id("[CLS]")?, id("[SEP]")?, id("[UNK]")?);
-        let mut tokenizer =
-            Tokenizer::new(WordPiece::builder().vocab(words).build().map_err(failed)?);
-        tokenizer.with_normalizer(Some(BertNormalizer::default())).map_err(failed)?;
-        tokenizer.with_pre_tokenizer(Some(BertPreTokenizer));
-        Ok(Self { tokenizer, start, end })
-    }
-
-    /// The ids to run, and where each but the first and last stands in the text.
-    fn encode(&self, text: &str) -> Result<(Vec<i32>, Vec<Range<usize>>)> {
-        let text = text.get(..text.floor_char_boundary(MOST_BYTES)).unwrap_or(text);
-        let encoding = self.tokenizer.encode(text, false).map_err(failed)?;
-        let words = encoding.get_ids().iter().copied().take(MOST_TOKENS - 2);
-        let spans = encoding.get_offsets().iter().take(words.len()).map(|&(start, end)| start..end);
-        let ids = [self.start].into_iter().chain(words).chain([self.end]).map(u32::cast_signed);
-        Ok((ids.collect(), spans.collect()))
-    }
-}
-
-struct Network {
-    model: Model,
-    /// Token ids, attention mask, token types.
-    inputs: [NodeId; 3],
-    /// The states after the third layer.
-    middle: NodeId,
-    last: NodeId,
-}
-
-impl Network {
-    fn load(path: &Path, bulk: bool) -> Result<Self> {
-        let mut options = ModelOptions::with_all_ops();
-        // Shape inference costs a fifth of the loading time and makes this model no faster.
-        options.shape_inference(ShapeInferenceMode::Off);
-        let model = options.prepack_weights(bulk).load_file(path).map_err(failed)?;
-        let node = |name| model.node_id(name).map_err(failed);
-        let inputs = [node("input_ids")?, node("attention_mask")?, node("token_type_ids")?];
-        let middle = node("/encoder/layer.2/output/LayerNorm/Add_1_output_0")?;
-        let last = node("last_hidden_state")?;
-        Ok(Self { model, inputs, middle, last })
-    }
-
-    /// For each of `layers`, the tokens' states one after another.
-    fn run<const N: usize>(
-        &self,
-        ids: Vec<i32>,
-        layers: [NodeId; N],
-        pool: Pool,
-    ) -> Result<[Vec<f32>; N]> {
-        let shape = [1, ids.len()];
-        let values =
-            [NdTensor::from_data(shape, ids), NdTensor::full(shape, 1), NdTensor::zeros(shape)];
-        let inputs = self.inputs.into_iter().zip(values.map(Into::into)).collect();
-        numbers(&self.model, inputs, layers, pool)
-    }
-
-    /// The mean of the tokens' states, at unit length.
-    fn mean(&self, ids: Vec<i32>, pool: Pool) -> Result<Vec<f32>> {
-        let [states] = self.run(ids, [self.last], pool)?;
-        let mut sum = vec![0.0; WIDTH];
-        for state in states.chunks_exact(WIDTH) {
-            sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
-        }
-        let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
-        if !length.is_normal() {
-            return Err(Error::new("it gave no usable vector"));
-        }
-        Ok(sum.into_iter().map(|value| value / length).collect())
-    }
-}
-
-/// Runs a model, and gives each output as a flat list.
-pub(super) fn numbers<const N: usize>(
-    model: &Model,
-    inputs: Vec<(NodeId, ValueOrView)>,
-    outputs: [NodeId; N],
-    pool: Pool,
-) -> Result<[Vec<f32>; N]> {
-    let options = RunOptions::default().with_thread_pool(pool);
-    let mut lists = [const { Vec::new() }; N];
-    for (list, value) in
-        lists.iter_mut().zip(model.run_n(inputs, outputs, Some(options)).map_err(failed)?)
-    {
-        *list = Tensor::<f32>::try_from(value).map_err(failed)?.into_data();
-    }
-    Ok(lists)
 }
 
 #[cfg(test)]
@@ -243,6 +117,15 @@ pub(crate) mod tests {
     }
 
     #[test]
+    fn a_vector_is_the_one_that_earlier_releases_stored() {
+        let stored = [0.0128, -0.0153, -0.0439, -0.0288, -0.0829, -0.0764, 0.0368, -0.1150];
+        let text = "checkout 503s, too many connections from postgres".to_owned();
+        let vector = MODEL.embed(&[text]).unwrap().remove(0);
+        // Another processor rounds differently.
+        assert!(vector.iter().zip(stored).all(|(a, b)| (a - b).abs() < 0.01), "{vector:?}");
+    }
+
+    #[test]
     fn a_vector_does_not_depend_on_the_batch_or_the_way_of_loading() {
         let long = "数据库 ".repeat(9000);
         let texts = ["queue is stuck", "", &long, "Çok yavaş: 504s from the gateway since noon"];
@@ -260,7 +143,9 @@ pub(crate) mod tests {
         let (model, vocabulary) = (file("model_quantized.onnx"), file("vocab.txt"));
         let whole = std::fs::read(&model).unwrap();
         let damaged = folder.path().join("damaged.onnx");
-        for content in [&b""[..], b"<html>Forbidden</html>", &whole[..whole.len() / 2]] {
+        // A graph with a tensor whose name claims to be a terabyte long.
+        let boastful = b"\x3a\x09\x2a\x07\x42\x80\x80\x80\x80\x80\x20";
+        for content in [&b""[..], b"<html>Forbidden</html>", &whole[..whole.len() / 2], boastful] {
             std::fs::write(&damaged, content).unwrap();
             for (model, vocabulary) in [(&damaged, &vocabulary), (&model, &damaged)] {
                 let error = LocalModel::load(model, vocabulary, false).err().unwrap();

@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use rten::{Model, ModelOptions};
-use rten_tensor::NdTensor;
+use faildna_inference::{LineScores, Reader, WIDTH};
 
 use super::{
     Backend, Embedder, ModelFiles,
-    local::{LocalModel, Pool, Tokens, WIDTH, failed, numbers, on_every_core},
+    local::{LocalModel, Tokens, failed, on_every_core},
 };
 use crate::{
     config::LocalFiles,
-    domain::Kind,
     error::{Error, Result},
     progress::Progress,
     reading::{self, Findings, Line, MOST_LINES, Scores, features},
@@ -23,14 +21,13 @@ const WEIGHTS: &[u8] = include_bytes!("reader.onnx");
 
 pub struct LearnedReader {
     model: Arc<LocalModel>,
-    network: Model,
+    network: Reader,
 }
 
 impl LearnedReader {
     /// With other weights than those that ship, such as ones that some reports were kept from.
     pub fn with_weights(model: Arc<LocalModel>, weights: Vec<u8>) -> Result<Self> {
-        let network = ModelOptions::with_all_ops().load(weights).map_err(failed)?;
-        Ok(Self { model, network })
+        Ok(Self { model, network: Reader::load(&weights).map_err(failed)? })
     }
 
     /// Blocks, and uses every core. `None` if the report is not in English.
@@ -43,51 +40,29 @@ impl LearnedReader {
     }
 
     pub fn score(&self, lines: &[Line]) -> Result<Vec<Scores>> {
-        let node = |name| self.network.node_id(name).map_err(failed);
-        let pool_sentence = |line: &Line, pool: Pool| {
-            let Tokens { spans, mut states } = self.model.tokens(line.text, pool.clone())?;
+        let read_sentence = |line: &Line| {
+            let Tokens { spans, mut states } = self.model.tokens(line.text)?;
             // A line of nothing but symbols that the vocabulary drops.
             states.resize(states.len().max(2 * WIDTH), 0.0);
-            let inputs = vec![(node("states")?, table(states, 2 * WIDTH).into())];
-            let [vector, words] =
-                numbers(&self.network, inputs, [node("vector")?, node("words")?], pool)?;
-            Ok((vector, spans.into_iter().zip(words).collect::<Vec<_>>()))
+            let sentence = self.network.sentence(&states).map_err(failed)?;
+            let words = spans.into_iter().zip(sentence.words.iter().copied()).collect();
+            Ok((sentence, words))
         };
-        let (vectors, words): (Vec<_>, Vec<_>) =
-            on_every_core(lines, pool_sentence)?.into_iter().unzip();
-        let rows =
-            |rows: Vec<Vec<f32>>| table(rows.concat(), rows.first().map_or(1, Vec::len)).into();
-        let inputs =
-            vec![(node("vectors")?, rows(vectors)), (node("features")?, rows(features::of(lines)))];
-        let [answers, kinds] =
-            numbers(&self.network, inputs, [node("answers")?, node("kinds")?], None)?;
-        let answers = answers.as_chunks().0.iter().zip(kinds.chunks_exact(Kind::ALL.len()));
-        let scores = |((&[remedy, fix, setback, harmful, temporary, symptom], kinds), words): (
-            (&[f32; 6], &[f32]),
-            _,
-        )| {
-            Scores {
-                remedy,
-                fix,
-                setback,
-                harmful,
-                temporary,
-                symptom,
-                kinds: kinds.to_vec(),
-                words,
-            }
+        let (sentences, words): (Vec<_>, Vec<_>) =
+            on_every_core(lines, read_sentence)?.into_iter().unzip();
+        let scored = self.network.lines(&sentences, &features::of(lines)).map_err(failed)?;
+        let scores = |(LineScores { answers, kinds }, words)| {
+            let &[remedy, fix, setback, harmful, temporary, symptom] =
+                answers.first_chunk().ok_or_else(|| Error::new("not the reader's weights"))?;
+            Ok(Scores { remedy, fix, setback, harmful, temporary, symptom, kinds, words })
         };
-        Ok(answers.zip(words).map(scores).collect())
+        scored.into_iter().zip(words).map(scores).collect()
     }
-}
-
-fn table(values: Vec<f32>, columns: usize) -> NdTensor<f32, 2> {
-    NdTensor::from_data([values.len() / columns, columns], values)
 }
 
 /// What the network is given for each line. Training starts from this.
 pub fn tokens(model: &LocalModel, lines: &[Line]) -> Result<Vec<Tokens>> {
-    on_every_core(lines, |line, pool| model.tokens(line.text, pool))
+    on_every_core(lines, |line| model.tokens(line.text))
 }
 
 impl Embedder {
