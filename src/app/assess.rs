@@ -1,5 +1,7 @@
 //! Recall, probes, signs and the gate, side by side: the answer that every front end gives.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -13,8 +15,8 @@ use crate::{
     config::Config,
     cores,
     domain::{
-        Difference, Environment, Incident, Key, Occurrences, Signs, known_signs, same_service,
-        scrub, time, words,
+        Difference, Environment, Incident, Key, Moment, Occurrences, STALE_AFTER, Signs,
+        known_signs, moment, same_service, scrub, time, words,
     },
     error::Result,
     exec::{self, Measured, Probed},
@@ -45,7 +47,7 @@ pub enum Gap {
 
 #[derive(Debug, Clone)]
 pub struct Match {
-    pub incident: Incident,
+    pub incident: Arc<Incident>,
     pub comparison: Comparison,
     pub score: f32,
     /// It is the open incident.
@@ -59,26 +61,33 @@ pub struct Match {
 }
 
 /// What an incident counts for. Each list has itself in it, or is empty because another's does.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Repeats {
     /// For each of its active attempts, those that are like it.
-    pub attempts: Vec<Occurrences>,
-    /// The incidents with its cause and signs, each with its start.
-    pub incidents: Vec<(Key, Option<Timestamp>)>,
+    pub(super) attempts: Vec<Occurrences>,
+    /// Of the incidents with its cause and signs.
+    pub(super) starts: Vec<Moment>,
+    /// Of the same, with spaces between them: they are many, and seldom wanted.
+    pub(super) keys: String,
 }
 
 impl Match {
-    /// The incidents that it counts as, each with its start.
-    pub fn stands_for(&self) -> impl Iterator<Item = (&Key, Option<Timestamp>)> {
-        let alone =
-            self.repeats.is_none().then_some((&self.incident.key, self.incident.started_at));
-        let repeats = self.repeats.iter().flat_map(|repeats| &repeats.incidents);
-        repeats.map(|(key, at)| (key, *at)).chain(alone)
+    /// How many incidents it counts as.
+    pub fn times(&self) -> usize {
+        self.repeats.as_ref().map_or(1, |repeats| repeats.starts.len())
     }
 
-    /// How many those are.
-    pub fn times(&self) -> usize {
-        self.repeats.as_ref().map_or(1, |repeats| repeats.incidents.len())
+    /// Of those incidents.
+    pub fn keys(&self) -> Vec<Key> {
+        match &self.repeats {
+            Some(repeats) => repeats.keys.split(' ').filter_map(Key::parse).collect(),
+            None => vec![self.incident.key.clone()],
+        }
+    }
+
+    pub(super) fn starts(&self) -> impl Iterator<Item = Moment> {
+        let alone = self.repeats.is_none().then(|| moment(self.incident.started_at));
+        self.repeats.iter().flat_map(|repeats| repeats.starts.iter().copied()).chain(alone)
     }
 
     pub fn is_same(&self) -> bool {
@@ -152,7 +161,7 @@ pub struct Assessment {
     /// All of them, best first. `ruling.attempts` is in the same order.
     pub matches: Vec<Match>,
     /// The other incidents that are open on the service, the latest activity first.
-    pub also_open: Vec<Incident>,
+    pub also_open: Vec<Arc<Incident>>,
     pub ruling: Ruling,
     pub gaps: Vec<(Gap, String)>,
     pub store: StoreStatus,
@@ -173,7 +182,7 @@ impl Assessment {
 
     /// The other open incidents that are recent enough to be this outage.
     pub fn joinable(&self) -> impl Iterator<Item = &Incident> {
-        self.also_open.iter().filter(|incident| !incident.is_stale(self.now))
+        self.also_open.iter().map(Arc::as_ref).filter(|incident| !incident.is_stale(self.now))
     }
 
     /// Today's signs, as they are stored.
@@ -261,7 +270,7 @@ impl Assessment {
                 .map(|(name, sign)| (name, sign.description.as_str()))
                 .collect(),
             known_cause: likely.find(|cause| !cause.is_empty()).unwrap_or_default(),
-            incidents: self.matches.iter().map(|found| &found.incident).collect(),
+            incidents: self.matches.iter().map(|found| &*found.incident).collect(),
             catalogue: config.catalogue.actions(),
             now: self.now,
         }
@@ -296,12 +305,14 @@ impl App {
         &self,
         matches: &[Match],
         inquiry: &Inquiry,
-    ) -> Result<Vec<Incident>> {
+    ) -> Result<Vec<Arc<Incident>>> {
         let current = recall::current(matches, inquiry.pinned.as_ref());
         let service = inquiry.problem.service.as_str();
-        let mut open = self.open_here(Some(service), MOST_BESIDE).await?;
+        let mut open = self.open_here(Some(service), None, MOST_BESIDE).await?;
         // Where either person has named no service, it may be the same one.
-        let unsure = self.open_here((!service.is_empty()).then_some(""), MOST_BESIDE).await?;
+        let (elsewhere, lately) =
+            ((!service.is_empty()).then_some(""), now().checked_sub(STALE_AFTER).ok());
+        let unsure = self.open_here(elsewhere, lately, MOST_BESIDE).await?;
         for incident in unsure.into_iter().filter(|incident| !incident.is_stale(now())) {
             if open.iter().all(|known| known.key != incident.key) {
                 open.push(incident);
@@ -356,7 +367,7 @@ impl App {
             now,
             degraded: !gaps.is_empty(),
         };
-        let beside = also_open.iter().filter(|incident| !incident.is_stale(now));
+        let beside = also_open.iter().map(Arc::as_ref).filter(|incident| !incident.is_stale(now));
         let ruling = cores::aside(|| {
             let mut ruling =
                 gate::judge(&evidence(&matches, beside, problem, &catalogue), &situation);

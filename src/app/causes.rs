@@ -69,7 +69,7 @@ impl Assessment {
 
 pub(super) fn grouped(matches: &[Match]) -> Vec<Vec<&Match>> {
     let past = matches.iter().filter(|found| found.is_same() && !found.is_current);
-    by_cause(past.collect(), |found| &found.incident)
+    by_cause(past.collect(), |found| &*found.incident)
 }
 
 /// Each group has the latest first.

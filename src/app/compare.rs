@@ -1,5 +1,7 @@
 //! What one remembered incident is to the problem at hand.
 
+use std::sync::Arc;
+
 use super::{Match, Problem, recall::Inquiry};
 use crate::{
     domain::{Description, Difference, Incident, Outcome, Status, words},
@@ -28,12 +30,12 @@ fn page_words(record: &Incident) -> Option<String> {
 }
 
 /// `compared` has one for each of the incident's records, in order. The closest one counts.
-pub(super) fn closest(
-    incident: &Incident,
+pub(super) fn to_match(
+    incident: Arc<Incident>,
     mut compared: Vec<Compared>,
     problem: &Problem,
     today: &Today,
-) -> Option<Closest> {
+) -> Option<Match> {
     for (record, one) in incident.records().zip(&mut compared) {
         let lacks_the_rule = |words: String| labels::lacks_the_rule(&words, &problem.labels);
         if labels::is_other_rule(&record.labels, &problem.labels)
@@ -42,13 +44,11 @@ pub(super) fn closest(
             one.comparison.mark_as_other_alert();
         }
     }
-    // A closed incident without a success has nothing to doubt, and most are like that.
-    let matters = incident.status == Status::Open
-        || incident.active_attempts().any(|attempt| attempt.outcome == Outcome::Success);
+    let matters = has_doubts_worked_out(&incident);
     let was_live = incident.was_live();
     let weigh = |(record, one): (&Incident, Compared)| {
         let differences = match one.comparison.relation {
-            Relation::Same if record.superseded => edited_since(incident),
+            Relation::Same if record.superseded => edited_since(&incident),
             Relation::Same if one.comparison.is_translated => translated(record),
             Relation::Same if matters => differences(record, was_live, problem, today),
             _ => Differences::default(),
@@ -60,28 +60,22 @@ pub(super) fn closest(
     };
     let (compared, differences) = (incident.records().zip(compared).map(weigh))
         .max_by(|a, b| rank(a).cmp(&rank(b)).then(a.0.score.total_cmp(&b.0.score)))?;
-    Some(Closest { compared, differences })
+    let Compared { score, comparison } = compared;
+    Some(Match {
+        incident,
+        is_same_outage: comparison.relation == Relation::Same && !differences.is_firm,
+        comparison,
+        score,
+        is_current: false,
+        differences: differences.found,
+        repeats: None,
+    })
 }
 
-/// The record of an incident that is closest to the problem.
-pub(super) struct Closest {
-    compared: Compared,
-    differences: Differences,
-}
-
-impl Closest {
-    pub fn into_match(self, incident: Incident) -> Match {
-        let Self { compared: Compared { score, comparison }, differences } = self;
-        Match {
-            incident,
-            is_same_outage: comparison.relation == Relation::Same && !differences.is_firm,
-            comparison,
-            score,
-            is_current: false,
-            differences: differences.found,
-            repeats: None,
-        }
-    }
+/// A closed incident without a success has nothing to doubt, and most are like that.
+fn has_doubts_worked_out(incident: &Incident) -> bool {
+    incident.status == Status::Open
+        || incident.active_attempts().any(|attempt| attempt.outcome == Outcome::Success)
 }
 
 /// What every incident of one wording is to the problem, whatever was tried in it.
@@ -97,14 +91,20 @@ impl Bearing {
     /// From any incident of it. A merged one is a wording of its own.
     pub fn of(found: &Match, problem: &Problem, today: &Today) -> Self {
         let Match { incident, comparison, .. } = found;
+        let may_differ = !incident.alert.is_empty() && incident.labels.is_empty();
         let differences = |was_live| match comparison.relation {
             _ if !incident.merged.is_empty() || incident.superseded => found.differences.clone(),
             Relation::Same if comparison.is_translated => translated(incident).found,
+            Relation::Same
+                if has_doubts_worked_out(incident)
+                    && (!may_differ || was_live == incident.was_live()) =>
+            {
+                found.differences.clone()
+            }
             Relation::Same => differences(incident, was_live, problem, today).found,
             _ => Vec::new(),
         };
         let imported = differences(false);
-        let may_differ = !incident.alert.is_empty() && incident.labels.is_empty();
         let live = if may_differ { differences(true) } else { imported.clone() };
         Self {
             relation: comparison.relation,

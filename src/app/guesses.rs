@@ -105,7 +105,7 @@ impl Assessment {
     ) -> impl Iterator<Item = (&'a Incident, &'a Attempt)> {
         ruling.reasons.iter().filter_map(|reason| {
             let Reason::Attempt(cited) = reason else { return None };
-            let incidents = self.matches.iter().map(|found| &found.incident);
+            let incidents = self.matches.iter().map(|found| &*found.incident);
             let mut named = incidents.filter(|incident| incident.id == cited.incident);
             named.find_map(|incident| Some((incident, incident.attempt(&cited.attempt)?)))
         })
@@ -160,7 +160,7 @@ impl App {
         operator: &mut dyn Operator,
     ) -> Result<()> {
         let mut asked = self.asked();
-        let same = matches.iter().filter(|found| found.is_same()).map(|found| &found.incident);
+        let same = matches.iter().filter(|found| found.is_same()).map(|found| &*found.incident);
         let guesses = same.flat_map(|incident| {
             let guess = move |attempt| Guess { incident, attempt, stake: Stake::NextTime };
             incident.active_attempts().map(guess)

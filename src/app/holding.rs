@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Assessment, Match, causes};
-use crate::domain::{Attempt, Incident, Occurrences, Outcome, time};
+use crate::domain::{Attempt, Incident, Moment, Occurrences, Outcome, moment};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Held<'a> {
@@ -20,7 +20,7 @@ pub struct Held<'a> {
 /// The fixes in the incidents of one cause, in the order of time. Each held until that cause was
 /// next seen, or else until `now`.
 pub(super) fn of_cause<'a>(incidents: &[&'a Incident], now: Timestamp) -> Vec<Held<'a>> {
-    let starts = incidents.iter().filter_map(|incident| incident.started_at);
+    let starts = incidents.iter().map(|incident| moment(incident.started_at));
     let attempts =
         incidents.iter().flat_map(|one| one.active_attempts().map(move |own| (*one, own, None)));
     spans(attempts, starts.collect(), now)
@@ -28,20 +28,27 @@ pub(super) fn of_cause<'a>(incidents: &[&'a Incident], now: Timestamp) -> Vec<He
 
 fn spans<'a>(
     attempts: impl Iterator<Item = (&'a Incident, &'a Attempt, Option<&'a Occurrences>)>,
-    mut starts: Vec<Timestamp>,
+    mut starts: Vec<Moment>,
     now: Timestamp,
 ) -> Vec<Held<'a>> {
     starts.sort_unstable();
     let next = |at| starts.get(starts.partition_point(|start| *start <= at));
-    let span_from = |at| time::since(at, *next(at).unwrap_or(&now));
+    let span_from = |at: Moment| {
+        let micros = next(at).copied().unwrap_or(moment(Some(now))).saturating_sub(at);
+        Duration::from_secs(u64::try_from(micros / 1_000_000).unwrap_or(0))
+    };
     let held = |(incident, attempt, alike): (&Incident, &'a Attempt, Option<&Occurrences>)| {
         if let Some(span) = attempt.held_for() {
-            return Some((attempt.at?, Held { attempt, span, shortest: span, is_over: true }));
+            return Some((
+                moment(Some(attempt.at?)),
+                Held { attempt, span, shortest: span, is_over: true },
+            ));
         }
         let at = attempt
             .finished_at()
             .or(incident.started_at)
             .filter(|_| attempt.outcome == Outcome::Success)?;
+        let at = moment(Some(at));
         let span = span_from(at);
         let shortest =
             alike.into_iter().flat_map(Occurrences::times).map(span_from).fold(span, Duration::min);
@@ -57,13 +64,13 @@ impl Assessment {
     pub fn holds(&self) -> Vec<Held<'_>> {
         let mut holds = Vec::new();
         for group in causes::grouped(&self.matches) {
-            let starts = group.iter().flat_map(|found| found.stands_for()).filter_map(|(_, at)| at);
+            let starts = group.iter().flat_map(|found| found.starts());
             let attempts = group.iter().flat_map(|Match { incident, repeats, .. }| {
                 let alike = move |at| repeats.as_ref().and_then(|own| own.attempts.get(at));
                 incident
                     .active_attempts()
                     .enumerate()
-                    .map(move |(at, own)| (incident, own, alike(at)))
+                    .map(move |(at, own)| (&**incident, own, alike(at)))
             });
             holds.extend(spans(attempts, starts.collect(), self.now));
         }

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::{
     App, Problem, compare,
+    folded::Folded,
     journal::Conditions,
     nominees::Nominees,
     now,
@@ -188,8 +189,9 @@ impl App {
     async fn outage_among(&self, open: &[Incident], inquiry: &Inquiry) -> Result<Option<Incident>> {
         let statistics = Statistics::default();
         let mut nominees = Nominees::new(self, inquiry, &statistics, now());
-        let likely = open.iter().filter(|one| compare::may_be_this_outage(one, inquiry));
-        nominees.add(likely.cloned().collect()).await?;
+        let likely: Vec<_> =
+            open.iter().filter(|one| compare::may_be_this_outage(one, inquiry)).cloned().collect();
+        nominees.add(Folded::all(&likely, &self.secrets())).await?;
         let current = recall::current(nominees.matches(), None).cloned();
         if current.is_none() && self.store.is_behind() {
             return Ok(Box::pin(self.recall(inquiry, now())).await?.current(None).cloned());

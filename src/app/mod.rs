@@ -13,6 +13,7 @@ mod decide;
 mod describe;
 mod doctor;
 mod embedding;
+mod folded;
 mod guard;
 mod guesses;
 mod health;
@@ -101,6 +102,8 @@ pub struct App {
     runner: Runner,
     /// The config's, and those that this request has given or probed.
     secrets: Mutex<Secrets>,
+    /// Shared by a server's requests.
+    kept: Option<Arc<folded::Kept>>,
 }
 
 impl App {
@@ -116,6 +119,7 @@ impl App {
             embedder: Arc::new(embedder),
             secrets: Mutex::new(config.secrets()),
             config: Arc::new(config),
+            kept: None,
         })
     }
 
@@ -129,6 +133,7 @@ impl App {
             model: self.model.clone(),
             runner: self.runner.clone(),
             secrets: Mutex::new(self.config.secrets()),
+            kept: Some(self.kept.clone().unwrap_or_default()),
         }
     }
 

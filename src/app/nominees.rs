@@ -1,20 +1,24 @@
 //! Reading nominated incidents, and comparing each with the problem.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 
 use super::{
     App, Gap, Match,
     compare::{self, Bearing, Compared},
+    folded::Folded,
     recall::{Inquiry, has_key},
 };
 use crate::{
     cores,
     domain::{Incident, Key, Status, same_service, words},
     error::Result,
-    matching::{Relation, Statistics, Thresholds, Today, literal, order_score},
-    repeats::{Summary, summarise},
+    matching::{Relation, Statistics, Thresholds, Today, order_score},
+    repeats::Summary,
     store::{Meaning, Text},
 };
 
@@ -25,9 +29,9 @@ pub(super) struct Nominees<'a> {
     pub at: Timestamp,
     statistics: &'a Statistics,
     today: Today,
-    asked: HashSet<String>,
-    /// By key, each with its summary.
-    read: BTreeMap<String, (Vec<u8>, Match)>,
+    asked: foldhash::HashSet<String>,
+    /// By key.
+    read: BTreeMap<String, (Arc<Folded>, Match)>,
     unembedded: usize,
 }
 
@@ -58,8 +62,8 @@ impl<'a> Nominees<'a> {
 
     /// If its incident has been read, and is still what the summary says.
     pub fn summarised_by(&self, summary: &Summary) -> Option<&Match> {
-        let (own, found) = self.read.get(summary.key)?;
-        (own == summary.bytes).then_some(found)
+        let (own, found) = self.was_asked(summary.key).then(|| self.read.get(summary.key))??;
+        (own.summary == summary.bytes).then_some(found)
     }
 
     pub fn bearing(&self, found: &Match) -> Bearing {
@@ -69,46 +73,33 @@ impl<'a> Nominees<'a> {
     pub async fn read(&mut self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
         let keys: Vec<_> =
             keys.into_iter().filter(|key| self.asked.insert(key.to_string())).collect();
-        let log = self.app.store.log_of(keys).await?;
-        self.add(log.into_incidents()).await
+        self.add(self.app.folded(keys).await?).await
     }
 
-    /// Compares incidents as they are stored.
-    pub async fn add(&mut self, mut incidents: Vec<Incident>) -> Result<()> {
-        incidents.retain(|incident| !self.read.contains_key(incident.key.as_str()));
+    pub async fn add(&mut self, mut incidents: Vec<Arc<Folded>>) -> Result<()> {
+        incidents.retain(|one| !self.read.contains_key(one.incident.key.as_str()));
         if incidents.is_empty() {
             return Ok(());
         }
-        self.asked.extend(incidents.iter().map(|incident| incident.key.to_string()));
-        // Today's words are scrubbed by today's rules. The vectors are those of the stored words.
-        let secrets = self.app.secrets();
-        let stored = cores::compute(&incidents, |incident| {
-            let texts: Vec<_> =
-                incident.records().map(|one| Text::of(&one.description())).collect();
-            (texts, summarise(incident), secrets.rescrubbed(incident))
-        });
+        self.asked.extend(incidents.iter().map(|one| one.incident.key.to_string()));
         let meaning = self.app.meaning(self.inquiry).await.as_ref().ok();
         let vectors = match meaning {
             Some(meaning) => {
-                let texts: Vec<_> = stored.iter().flat_map(|(texts, ..)| texts).collect();
+                let texts: Vec<_> = incidents.iter().flat_map(|one| &one.texts).collect();
                 self.app.vectors_of(texts, &meaning.space).await?
             }
             None => HashMap::new(),
         };
-        let compared = cores::compute(&stored, |(texts, _, incident)| {
-            let (compared, lacks_vectors) = self.compare(incident, texts, meaning, &vectors);
-            (
-                compare::closest(incident, compared, &self.inquiry.problem, &self.today),
-                lacks_vectors,
-            )
+        let compared = cores::compute(&incidents, |folded| {
+            let (compared, lacks_vectors) = self.compare(folded, meaning, &vectors);
+            let (incident, problem) = (Arc::clone(&folded.incident), &self.inquiry.problem);
+            (compare::to_match(incident, compared, problem, &self.today), lacks_vectors)
         });
-        for ((_, summary, incident), (closest, lacks_vectors)) in stored.into_iter().zip(compared) {
+        for (folded, (found, lacks_vectors)) in incidents.into_iter().zip(compared) {
             self.unembedded += lacks_vectors;
-            let Some(mut found) = closest.map(|closest| closest.into_match(incident)) else {
-                continue;
-            };
+            let Some(mut found) = found else { continue };
             found.is_current = self.is_current(&found);
-            self.read.insert(found.incident.key.to_string(), (summary, found));
+            self.read.insert(found.incident.key.to_string(), (folded, found));
         }
         Ok(())
     }
@@ -116,14 +107,13 @@ impl<'a> Nominees<'a> {
     /// Each record's comparison, and how many of them suffer from the lack of vectors.
     fn compare(
         &self,
-        incident: &Incident,
-        texts: &[Text],
+        Folded { incident, texts, searchable, .. }: &Folded,
         meaning: Option<&Meaning>,
         vectors: &HashMap<String, Vec<u8>>,
     ) -> (Vec<Compared>, usize) {
         let Inquiry { query, problem, .. } = self.inquiry;
         let thresholds = meaning.map_or_else(Thresholds::keywords_only, |one| one.thresholds);
-        let (searchable, mut gaps) = (literal::searchable(literal::texts_of(incident)), 0);
+        let mut gaps = 0;
         let compare = |(record, text): (&Incident, &Text)| {
             let stored = vectors.get(&text.id);
             let cosines: Vec<_> = match meaning.zip(stored) {
@@ -134,7 +124,7 @@ impl<'a> Nominees<'a> {
             };
             let mut comparison =
                 query.compare(&compare::described(record, problem), &cosines, &thresholds);
-            query.add_hits(&mut comparison, &searchable, self.statistics);
+            query.add_hits(&mut comparison, searchable, self.statistics);
             // A text that the provider refuses is a gap only where its words make it matter.
             let is_gap = cosines.is_empty()
                 && (stored.is_none() || comparison.relation == Relation::Similar);

@@ -1,6 +1,6 @@
 //! What is open now, and the notes that hand it over.
 
-use std::{cmp::Reverse, time::Duration};
+use std::{cmp::Reverse, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
@@ -24,22 +24,29 @@ impl App {
     pub(super) async fn open_here(
         &self,
         service: Option<&str>,
+        active_since: Option<Timestamp>,
         limit: u32,
-    ) -> Result<Vec<Incident>> {
-        let keys = self.store.open_incidents(service, None, limit).await?;
-        let mut open = self.store.log_of(keys).await?.into_incidents();
+    ) -> Result<Vec<Arc<Incident>>> {
+        let keys = self.store.open_incidents(service, active_since, limit).await?;
+        let mut open: Vec<_> =
+            self.folded(keys).await?.iter().map(|one| Arc::clone(&one.incident)).collect();
         open.retain(|incident| {
             incident.status == Status::Open
                 && service.is_none_or(|service| is_on(incident, service))
         });
         open.sort_by_key(|incident| Reverse(incident.last_activity()));
-        Ok(open.into_iter().map(|incident| self.without_secrets(incident)).collect())
+        Ok(open)
     }
 
     /// On `service`, or else on any. The latest activity first.
     pub async fn open_incidents(&self, service: Option<&str>) -> Result<Vec<Incident>> {
         self.store.contact(Depth::Brief, &Silent).await;
-        self.open_here(service, MOST_OPEN).await
+        Ok(self
+            .open_here(service, None, MOST_OPEN)
+            .await?
+            .into_iter()
+            .map(Arc::unwrap_or_clone)
+            .collect())
     }
 
     /// Those that were fixed in the day before `now`, and so may yet come back. The latest first.

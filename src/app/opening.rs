@@ -60,7 +60,7 @@ impl App {
             let meanwhile = self.opened_before(at).await?.0;
             // The first of several simultaneous successes has closed it already.
             let is_simultaneous = |found: &&Match| {
-                let Incident { key, service, started_at, .. } = &found.incident;
+                let Incident { key, service, started_at, .. } = &*found.incident;
                 found.is_same_outage
                     && meanwhile.contains(key)
                     && !before.0.contains(key)
@@ -70,7 +70,7 @@ impl App {
                     })
             };
             let simultaneous =
-                recalled.matches.iter().find(is_simultaneous).map(|found| &found.incident);
+                recalled.matches.iter().find(is_simultaneous).map(|found| &*found.incident);
             match recalled.current(inquiry.pinned.as_ref()).or(simultaneous) {
                 Some(incident) => Ok((incident.clone(), false)),
                 None => Ok((self.open_incident(inquiry, key, conditions, at).await?, true)),

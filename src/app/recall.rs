@@ -60,7 +60,7 @@ pub(super) fn current<'a>(
     matches: impl IntoIterator<Item = &'a Match>,
     pinned: Option<&Key>,
 ) -> Option<&'a Incident> {
-    let open = matches.into_iter().filter(|found| found.is_current).map(|found| &found.incident);
+    let open = matches.into_iter().filter(|found| found.is_current).map(|found| &*found.incident);
     open.min_by_key(|incident| {
         (!pinned.is_some_and(|key| has_key(incident, key)), incident.started_at, &incident.key)
     })

@@ -38,7 +38,7 @@ pub(super) fn last_fixed<'a>(
             && found.incident.status == Status::Closed
             && is_on(&found.incident, service)
     });
-    (closed.filter_map(|found| Some((found.is_current, &found.incident, found.incident.fix()?))))
+    (closed.filter_map(|found| Some((found.is_current, &*found.incident, found.incident.fix()?))))
         .max_by_key(|(is_named, _, fix)| (*is_named, fix.finished_at()))
         .map(|(_, incident, fix)| (incident, fix))
 }

@@ -151,7 +151,7 @@ impl Assessment {
         if found.incident.same_as.is_empty() {
             return Vec::new();
         }
-        let others = self.matches.iter().map(|other| &other.incident);
+        let others = self.matches.iter().map(|other| &*other.incident);
         let joined = others.filter(|other| found.incident.is_same_problem_as(other));
         joined.map(|other| other.id.clone()).collect()
     }

@@ -4,12 +4,9 @@
 //! Each incident that is read is held against its summary. One that has changed since, or does not
 //! match as its wording does, counts for itself alone, and another is read in its place.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeSet, HashMap, HashSet},
-};
+use std::{cmp::Reverse, collections::BTreeSet};
 
-use jiff::Timestamp;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     Match, Repeats,
@@ -52,7 +49,7 @@ struct Plan<'a> {
     /// Some of those have to be read before the rest can be chosen.
     is_preliminary: bool,
     /// The incidents that stand-ins count for, each with what it should be to the problem.
-    counted: Vec<(Summary<'a>, Relation)>,
+    counted: Vec<(&'a Summary<'a>, Relation)>,
     stand_ins: Vec<StandIn<&'a str>>,
     /// The same problem's incidents by cause, each list with its latest first.
     causes: Vec<Vec<(&'a str, Moment)>>,
@@ -86,7 +83,7 @@ impl Nominees<'_> {
         loop {
             let plan = cores::aside(|| self.plan(&wordings, &samples, extent));
             self.read(plan.wanted.iter().filter_map(|key| Key::parse(key))).await?;
-            let is_sound = |(summary, relation): &(Summary, _)| {
+            let is_sound = |(summary, relation): &(&Summary, _)| {
                 !self.was_asked(summary.key) || self.relation_of(summary) == Some(*relation)
             };
             if !plan.is_preliminary && plan.counted.iter().all(is_sound) {
@@ -123,8 +120,8 @@ impl Nominees<'_> {
 
     fn plan<'s>(
         &self,
-        wordings: &[Wording<'s>],
-        samples: &HashMap<i64, Summary<'s>>,
+        wordings: &'s [Wording<'s>],
+        samples: &'s HashMap<i64, Summary<'s>>,
         extent: Extent,
     ) -> Plan<'s> {
         let mut plan = Plan::default();
@@ -144,7 +141,7 @@ impl Nominees<'_> {
             for member in members.iter().filter(|one| !ruled_out.contains(one.key)) {
                 match member.rank() {
                     Rank::Unique => plan.want_first(Some(member), self),
-                    _ => rest.push(*member),
+                    _ => rest.push(member),
                 }
             }
             match sample {
@@ -171,7 +168,7 @@ impl Nominees<'_> {
         plan.want_best(&others, MOST_SIMILAR, |found| found.comparison.strength);
         let since = moment(Some(harmed_since(self.at)));
         others.iter_mut().for_each(|(_, members)| members.retain(|one| one.harmed >= since));
-        let groups = [same, others].concat();
+        let groups: Vec<_> = same.into_iter().chain(others).collect();
         let all = || groups.iter().flat_map(|(_, members)| members);
         if all().count() <= FEW.max(listed) {
             plan.wanted.extend(all().map(|one| one.key));
@@ -184,18 +181,18 @@ impl Nominees<'_> {
     /// `groups` has the incidents of each wording that the gate weighs, with its sample.
     fn choose_stand_ins<'s>(
         &self,
-        groups: &[(&Match, Vec<Summary<'s>>)],
+        groups: &[(&Match, Vec<&'s Summary<'s>>)],
         here: Here,
         plan: &mut Plan<'s>,
     ) {
         let (at, now) = (moment(Some(self.at)), moment(Some(now())));
         let joinable = 2 * STALE_AFTER.as_micros() as u64;
-        let mut services = HashMap::new();
+        let mut services = HashMap::default();
         let mut is_here = |one: &Summary<'s>| {
             let is_ours = || same_service(&String::from_utf8_lossy(one.service), here.service);
             *services.entry(one.service).or_insert_with(is_ours)
         };
-        let (mut bearings, mut counted, mut latest) = (HashMap::new(), Vec::new(), Vec::new());
+        let (mut bearings, mut counted, mut latest) = (HashMap::default(), Vec::new(), Vec::new());
         for (sample, members) in groups {
             let (relation, next) = (sample.comparison.relation, bearings.len());
             let bearing = *bearings.entry(self.bearing(sample).class()).or_insert(next);
@@ -217,7 +214,7 @@ impl Nominees<'_> {
 
         // Which attempts of an incident bear on each other shows only once one of each kind is read.
         let (read, unread): (Vec<&Summary>, Vec<_>) =
-            counted.iter().map(|(_, one, _)| one).partition(|one| self.was_asked(one.key));
+            counted.iter().map(|(_, one, _)| *one).partition(|one| self.was_asked(one.key));
         let mut known: HashSet<_> = read.iter().flat_map(|one| one.actions()).collect();
         for one in unread.into_iter().rev() {
             if one.actions().fold(false, |is_new, action| known.insert(action) | is_new) {
@@ -228,7 +225,7 @@ impl Nominees<'_> {
             return;
         }
         let (reaches, mut tally) = (self.reaches(here.service), Tally::default());
-        let mut causes = HashMap::<_, Vec<_>>::new();
+        let mut causes = HashMap::<_, Vec<_>>::default();
         for (bearing, one, relation) in &counted {
             tally.add(*bearing, &one.key, one, &reaches);
             if *relation == Relation::Same {
@@ -264,7 +261,7 @@ impl Nominees<'_> {
             if let Some(found) = self.get_mut(summary.key) {
                 let attempts =
                     vec![Occurrences::default(); found.incident.active_attempts().count()];
-                found.repeats = Some(Repeats { attempts, incidents: Vec::new() });
+                found.repeats = Some(Repeats { attempts, ..Repeats::default() });
             }
         }
         for StandIn { incident, attempt, occurrences } in plan.stand_ins {
@@ -276,9 +273,8 @@ impl Nominees<'_> {
         for incidents in plan.causes {
             let found = incidents.first().and_then(|(key, _)| self.get_mut(key));
             if let Some(repeats) = found.and_then(|found| found.repeats.as_mut()) {
-                let one =
-                    |(key, at)| Some((Key::parse(key)?, Timestamp::from_microsecond(at).ok()));
-                repeats.incidents = incidents.into_iter().filter_map(one).collect();
+                repeats.starts = incidents.iter().map(|(_, start)| *start).collect();
+                repeats.keys = incidents.iter().flat_map(|(key, _)| [key, " "]).collect();
             }
         }
         plan.same
@@ -298,7 +294,7 @@ impl<'s> Plan<'s> {
     /// The `most` that would come first by their wording's `merit`.
     fn want_best(
         &mut self,
-        groups: &[(&Match, Vec<Summary<'s>>)],
+        groups: &[(&Match, Vec<&'s Summary<'s>>)],
         most: usize,
         merit: fn(&Match) -> f32,
     ) {
@@ -337,7 +333,7 @@ fn leading(wordings: &[(i64, &Match)], most: usize, merit: fn(&Match) -> f32) ->
 
 /// With the keys of the incidents of which the two stores have different summaries.
 fn unpacked(fetched: &[Summaries]) -> Result<(Vec<Wording<'_>>, Vec<&str>)> {
-    let (mut wordings, mut disputed) = (HashMap::<_, Vec<Summary>>::new(), Vec::new());
+    let (mut wordings, mut disputed) = (HashMap::<_, Vec<Summary>>::default(), Vec::new());
     for summaries in fetched {
         let mut members = summaries.all().ok_or_else(|| {
             Error::new("the memory's index is malformed").hint("run `faildna reindex`")

@@ -45,7 +45,7 @@ impl App {
             }
         }
         let same = recalled.matches.iter().filter(|found| found.is_same());
-        let same: Vec<_> = same.map(|found| &found.incident).collect();
+        let same: Vec<_> = same.map(|found| &*found.incident).collect();
         let joined = self.joined_to(&same, &ruled_out).await?;
         if joined.is_cut_short {
             let why = "more incidents are joined to this problem than one answer reads; \
@@ -99,9 +99,7 @@ fn as_same(incident: Incident, inquiry: &Inquiry) -> Option<Match> {
     };
     let compared = incident.records().map(compare).collect();
     let today = Today::new(&problem.symptoms, &problem.alert);
-    let found = without_rewordings(
-        compare::closest(&incident, compared, problem, &today)?.into_match(incident),
-    );
+    let found = without_rewordings(compare::to_match(incident.into(), compared, problem, &today)?);
     // Two alert rules that share a stand-in name are one problem too, if a person says so.
     let is_other_rule = !found.is_same();
     let mut found = if is_other_rule { in_other_words(found, problem) } else { found };

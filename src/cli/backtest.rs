@@ -20,7 +20,7 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let app = context.open(Access::Read).await?;
-    let backtest = app.backtest(&Bars::default()).await?;
+    let backtest = app.backtest(context.json, &Bars::default()).await?;
     let status = app.store.status().await?;
     context.print(&backtest, || {
         let replayed = format!(

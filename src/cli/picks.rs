@@ -104,14 +104,13 @@ pub fn not_this_one(assessment: &Assessment) -> Option<Reply> {
     groups.truncate(MOST_CAUSES);
     let keys = |group: &[&Match]| -> Vec<_> {
         // A look-alike is set aside alone, whatever it stands for.
-        let similar =
-            group.iter().filter(|found| !found.is_same()).map(|found| &found.incident.key);
-        let same =
-            group.iter().filter(|found| found.is_same()).flat_map(|found| found.stands_for());
-        same.map(|(key, _)| key).chain(similar).cloned().collect()
+        let own = |found: &&Match| {
+            if found.is_same() { found.keys() } else { vec![found.incident.key.clone()] }
+        };
+        group.iter().flat_map(own).collect()
     };
     let row = |group: &Vec<&Match>| {
-        let Some(incident) = group.first().map(|found| &found.incident) else { return Vec::new() };
+        let Some(incident) = group.first().map(|found| &*found.incident) else { return Vec::new() };
         let story = Some(incident.known_cause())
             .filter(|cause| !cause.is_empty())
             .unwrap_or(incident.headline());

@@ -77,8 +77,14 @@ pub fn drift(
         let value = value.filter(|value| !value.is_empty() && !value.contains(REDACTED))?;
         Some(precisions.get(key).copied().unwrap_or_default().reduce(value))
     };
+    // Most values are equal as they stand.
+    let may_differ = |key: &&&String| {
+        let value = then.get(**key).filter(|value| Some(*value) == now.get(**key));
+        value.is_none_or(|value| value.trim().is_empty() || value.contains(REDACTED))
+    };
     let differences = keys
         .iter()
+        .filter(may_differ)
         .map(|key| Drift { key: (*key).clone(), then: known(then, key), now: known(now, key) })
         .filter(|drift| drift.then.is_none() || drift.then != drift.now);
     (!keys.is_empty()).then(|| differences.collect())

@@ -23,6 +23,10 @@ pub fn digest(parts: &[&str]) -> String {
     hash.iter().take(DIGEST_CHARS).filter_map(letter).collect()
 }
 
+fn is_in_alphabet(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'a'..=b'z') && !matches!(byte, b'i' | b'l' | b'o' | b'u')
+}
+
 /// A digest short enough to type.
 pub fn short_digest(parts: &[&str]) -> String {
     digest(parts).chars().take(SHORT_CHARS).collect()
@@ -42,7 +46,7 @@ impl Key {
 
     /// Accepts only what [`Key::of`] can produce.
     pub fn parse(text: &str) -> Option<Self> {
-        let valid = text.len() == DIGEST_CHARS && text.bytes().all(|b| ALPHABET.contains(&b));
+        let valid = text.len() == DIGEST_CHARS && text.bytes().all(is_in_alphabet);
         valid.then(|| Self(text.to_owned()))
     }
 

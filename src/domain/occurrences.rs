@@ -13,9 +13,22 @@ pub fn moment(at: Option<Timestamp>) -> Moment {
 
 /// Sorted runs, which are shared so that counting them again copies nothing.
 #[derive(Debug, Clone, Default)]
-pub struct Occurrences(pub Vec<Arc<Vec<Moment>>>);
+pub struct Occurrences(Vec<Arc<Vec<Moment>>>);
 
 impl Occurrences {
+    /// A run that someone else holds is copied, so runs are kept short.
+    pub fn add(&mut self, at: Moment) {
+        const LONGEST_RUN: usize = 2048;
+        match self.0.last_mut().filter(|run| run.len() < LONGEST_RUN).map(Arc::make_mut) {
+            Some(run) => run.insert(run.partition_point(|own| *own <= at), at),
+            None => self.0.push(Arc::new(vec![at])),
+        }
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
     pub fn count(&self) -> usize {
         self.0.iter().map(|run| run.len()).sum()
     }
@@ -29,10 +42,7 @@ impl Occurrences {
     }
 
     /// Those that are known.
-    pub fn times(&self) -> impl Iterator<Item = Timestamp> {
-        self.0
-            .iter()
-            .flat_map(|run| run.iter())
-            .filter_map(|at| Timestamp::from_microsecond(*at).ok())
+    pub fn times(&self) -> impl Iterator<Item = Moment> {
+        self.0.iter().flat_map(|run| run.iter().copied()).filter(|at| *at != Moment::MIN)
     }
 }

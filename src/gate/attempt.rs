@@ -173,17 +173,24 @@ pub(super) fn times<'a>(findings: impl IntoIterator<Item = &'a Finding<'a>>) -> 
     findings.into_iter().map(Finding::times).sum()
 }
 
+/// Those of an incident's attempts that helped. Only they can change what one of its failures says.
+pub(super) fn fixes<'a, 'b>(evidence: &'a Evidence<'b>) -> Vec<&'a LinkedAttempt<'b>> {
+    evidence.attempts.iter().filter(|linked| linked.attempt.has_helped()).collect()
+}
+
 pub(super) fn examine<'a>(
     evidence: &'a Evidence,
+    fixes: &[&LinkedAttempt],
     linked: &'a LinkedAttempt,
     situation: &Situation,
 ) -> Vec<Finding<'a>> {
     let links = linked.links.iter().map(Some).chain(linked.links.is_empty().then_some(None));
-    links.map(|link| weigh(evidence, linked, link, situation)).collect()
+    links.map(|link| weigh(evidence, fixes, linked, link, situation)).collect()
 }
 
 pub(super) fn weigh<'a>(
     evidence: &'a Evidence,
+    fixes: &[&LinkedAttempt],
     linked: &'a LinkedAttempt,
     link: Option<&'a Link>,
     situation: &Situation,
@@ -216,12 +223,12 @@ pub(super) fn weigh<'a>(
         if finding.doubts.is_empty() {
             finding.verdict = Verdict::Use;
         }
-    } else if was_a_step(&finding) {
+    } else if was_a_step(&finding, fixes) {
         finding.was_a_step = true;
         finding.doubts.push(Doubt::NeededAnotherStep);
     } else if attempt.outcome.is_failure() && finding.binds {
         finding.verdict = Verdict::Avoid;
-        finding.later_worked = later_worked(&finding);
+        finding.later_worked = later_worked(&finding, fixes);
     }
     finding
 }
@@ -354,19 +361,19 @@ fn is_other_command(
 }
 
 /// A person, or the prose that tells of the failure, has said that it was part of the fix.
-fn was_a_step(failed: &Finding) -> bool {
+fn was_a_step(failed: &Finding, fixes: &[&LinkedAttempt]) -> bool {
     let failure = failed.attempt();
     failed.link.is_none_or(|link| link.action.steps.is_empty())
-        && failed.evidence.attempts.iter().any(|LinkedAttempt { attempt: fix, .. }| {
+        && fixes.iter().any(|LinkedAttempt { attempt: fix, .. }| {
             (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
                 && failed.evidence.incident.was_step_of(failure, fix)
         })
 }
 
 /// An unconfirmed success grants nothing, except against a failure from the same prose.
-fn later_worked(failed: &Finding) -> bool {
+fn later_worked(failed: &Finding, fixes: &[&LinkedAttempt]) -> bool {
     let (failure, Some(link)) = (failed.attempt(), failed.link) else { return false };
-    failed.evidence.attempts.iter().rev().any(|LinkedAttempt { attempt: later, links, .. }| {
+    fixes.iter().rev().any(|LinkedAttempt { attempt: later, links, .. }| {
         later.outcome == Outcome::Success
             && (later.confirmed || [later.basis, failure.basis] == [Basis::Prose; 2])
             && links.iter().any(|own| own.is_by_name() && own.action.name == link.action.name)

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{
     ActionRuling, Doubt, Hold, Reason, Relevance, Situation, Verdict, action,
-    attempt::{Finding, weigh},
+    attempt::{self, Finding, weigh},
     expectation::Expectations,
     odds,
     reason::citing,
@@ -53,7 +53,7 @@ pub(super) fn steps<'a>(
         // It is judged as the words that it is, and not as an action of its kind.
         let alone = |f: &Finding<'a>| Finding {
             distance: f.distance,
-            ..weigh(f.evidence, f.linked, None, situation)
+            ..weigh(f.evidence, &attempt::fixes(f.evidence), f.linked, None, situation)
         };
         step(&words, same.map(alone).collect(), findings, expectations, situation)
     };

@@ -171,15 +171,20 @@ impl Ruling {
 }
 
 pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
-    let (mut findings, mut places) = (Vec::new(), Vec::with_capacity(evidence.len()));
+    let (mut findings, mut places) = (
+        Vec::with_capacity(evidence.iter().map(|item| item.attempts.len()).sum()),
+        Vec::with_capacity(evidence.len()),
+    );
     for item in evidence {
-        let mut own = Vec::new();
+        let (mut own, fixes) = (Vec::new(), attempt::fixes(item));
         for linked in &item.attempts {
             let start = findings.len();
-            findings.extend(attempt::examine(item, linked, situation));
+            findings.extend(attempt::examine(item, &fixes, linked, situation));
             own.push(start..findings.len());
             let retellings = linked.retellings.iter();
-            findings.extend(retellings.flat_map(|again| attempt::examine(item, again, situation)));
+            findings.extend(
+                retellings.flat_map(|again| attempt::examine(item, &fixes, again, situation)),
+            );
         }
         places.push(own);
     }

@@ -72,13 +72,7 @@ impl Needles {
     pub(super) fn new(symptoms: &str, alert: &str) -> Self {
         let phrases = [symptoms, alert].map(|text| text.trim().trim_matches(['"', '\'', '`']));
         let mut found: Vec<_> = phrases.iter().map(|text| (Kind::Phrase, text.trim())).collect();
-        for chunk in chunks(symptoms) {
-            // `index:lock_timeout` and `https://db.example.org/x` hold names of their own.
-            let parts = chunk.split([':', '/', '@', '\\']);
-            let words = parts.clone().flat_map(|part| part.split('.'));
-            let all = std::iter::once(chunk).chain(parts).chain(words);
-            found.extend(all.filter_map(|word| Some((kind_of(word)?, word))));
-        }
+        found.extend(whole_words(symptoms).filter_map(|word| Some((kind_of(word)?, word))));
         found.retain(|(_, text)| (1..=LONGEST_BYTES).contains(&text.len()));
         found.sort_by_key(|(kind, _)| *kind);
         let mut needles: Vec<Needle> = Vec::new();
@@ -112,6 +106,11 @@ impl Needles {
     /// Those with a digit, such as a host or an id.
     pub fn numbered(&self) -> NeedleSet {
         self.set(|_, needle| is_numbered(&needle.text) && !needle.text.contains(' '))
+    }
+
+    /// Whether the folded text of one of `set` passes a test.
+    pub fn any_of(&self, set: NeedleSet, passes: impl Fn(&str) -> bool) -> bool {
+        self.set(|at, needle| set >> at & 1 == 1 && passes(&needle.text)) != 0
     }
 
     /// Those of `set` that a text has the letters of, if only inside a word.
@@ -158,6 +157,15 @@ impl Needles {
         let members = self.0.iter().enumerate().filter(|(at, needle)| is_in(*at, needle));
         members.fold(0, |set, (at, _)| set | 1 << at)
     }
+}
+
+/// Each word, and its parts: `index:lock_timeout` and `https://db.example.org/x` hold names of their own.
+pub fn whole_words(text: &str) -> impl Iterator<Item = &str> {
+    chunks(text).flat_map(|chunk| {
+        let parts = chunk.split([':', '/', '@', '\\']);
+        let words = parts.clone().flat_map(|part| part.split('.'));
+        std::iter::once(chunk).chain(parts).chain(words)
+    })
 }
 
 /// `None` for a word that says nothing on its own.

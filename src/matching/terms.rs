@@ -1,6 +1,8 @@
 //! Keywords: tokens reduced to stems, each with its fixed weight.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
+
+use foldhash::HashMap;
 
 use super::tokens::{Class, Token};
 use super::{codes, rarity, stable_hash, vocabulary};

@@ -1,10 +1,10 @@
 //! What the other attempts of its incident change about one: that its action went on to work, or
 //! that it was a step of a sequence. Which attempts bear on each other depends on the catalogue.
 
-use std::{
-    collections::HashMap,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::{HashMap, quality::FixedState};
+use smallvec::SmallVec;
 
 use super::{action_of, summary::Tried};
 use crate::domain::{Action, Attempt, Link};
@@ -55,22 +55,22 @@ impl Reaches {
         // Steps may name any attempt before them. What is not known may be anything.
         let is_tied = attempts.iter().any(|one| one.has_steps() || !self.knows(one.action));
         let is_chained = |tried: Tried| is_tied || self.is_in_a_sequence(tried);
-        let (mut chain, mut links) = (DefaultHasher::new(), 0);
+        let (mut chain, mut links) = (FixedState::default().build_hasher(), 0);
         for tried in attempts.iter().filter(|tried| is_chained(**tried)) {
             tried.fact.hash(&mut chain);
             links += 1;
         }
         let (chain, has_chain) = (chain.finish(), links > 0);
         let failed = attempts.iter().filter(|tried| tried.has_failed());
-        let mut failed: Vec<_> =
+        let mut failed: SmallVec<[_; 8]> =
             failed.filter_map(|one| self.0.get(&one.action)).flat_map(|own| &own.linked).collect();
         failed.sort_unstable();
         failed.dedup();
-        let mut worked_later: Vec<(usize, u8)> = Vec::new();
+        let mut worked_later: SmallVec<[(usize, u8); 8]> = SmallVec::new();
         for tried in attempts.iter_mut().rev() {
             let reach = self.0.get(&tried.action);
             let linked = reach.filter(|_| tried.has_failed()).map_or(&[][..], |own| &own.linked);
-            let mut own: Vec<_> =
+            let mut own: SmallVec<[_; 4]> =
                 worked_later.iter().filter(|(at, _)| linked.contains(at)).collect();
             // Such a success is told with the failure, and not counted beside it.
             let has_failed_too = tried.success() != 0
@@ -79,10 +79,11 @@ impl Reaches {
                 own.sort_unstable();
                 let place = is_chained(*tried).then_some((chain, links));
                 links -= usize::from(place.is_some());
-                let mut hasher = DefaultHasher::new();
-                (tried.fact, own, has_failed_too, place).hash(&mut hasher);
+                let mut hasher = FixedState::default().build_hasher();
+                (tried.fact, &own, has_failed_too, place).hash(&mut hasher);
                 tried.fact = hasher.finish();
             }
+            drop(own);
             for at in reach.filter(|_| tried.success() != 0).iter().flat_map(|own| &own.named) {
                 if !worked_later.contains(&(*at, tried.success())) {
                     worked_later.push((*at, tried.success()));

@@ -1,6 +1,9 @@
 //! Sorting attempts into the classes that the gate cannot tell apart.
 
-use std::{cmp::Reverse, collections::HashMap, hash::Hash, sync::Arc};
+use std::{cmp::Reverse, hash::Hash};
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::{Reaches, Summary};
 use crate::domain::{Environment, Moment, Occurrences, Precisions, drift, same_service};
@@ -31,7 +34,7 @@ pub struct Tally<G, T> {
 }
 
 struct Class<T> {
-    times: Arc<Vec<Moment>>,
+    times: Occurrences,
     latest: Latest<T>,
 }
 
@@ -67,7 +70,9 @@ struct Places {
 impl Places {
     fn number(&mut self, service: &[u8], environment: &[u8]) -> usize {
         self.scratch.clear();
-        self.scratch.extend([service, &[0xff], environment].into_iter().flatten());
+        [service, &[0xff], environment]
+            .into_iter()
+            .for_each(|part| self.scratch.extend_from_slice(part));
         if let Some(number) = self.numbers.get(&self.scratch) {
             return *number;
         }
@@ -88,26 +93,25 @@ impl Places {
 
 impl<G, T> Default for Tally<G, T> {
     fn default() -> Self {
-        Self { groups: HashMap::new(), places: Places::default() }
+        Self { groups: HashMap::default(), places: Places::default() }
     }
 }
 
 impl<G: Hash + Eq, T: Clone + Ord> Tally<G, T> {
     /// `reaches` should know each of its attempts, or the classes are finer than they need be.
     pub fn add(&mut self, group: G, incident: &T, summary: &Summary, reaches: &Reaches) {
-        let mut attempts: Vec<_> = summary.attempts().collect();
+        let mut attempts: SmallVec<[_; 8]> = summary.attempts().collect();
         let most = if reaches.set_in_context(&mut attempts) { 2 } else { 1 };
-        let places: Vec<_> =
+        let places: SmallVec<[_; 2]> =
             summary.environments().map(|one| self.places.number(summary.service, one)).collect();
         let classes = self.groups.entry(group).or_default();
         for (at, tried) in attempts.into_iter().enumerate() {
             let place = places.get(tried.environment).copied().unwrap_or(usize::MAX);
             let class = classes.entry((place, tried.fact)).or_insert_with(|| Class {
-                times: Arc::default(),
+                times: Occurrences::default(),
                 latest: Latest { attempts: Vec::new(), most },
             });
-            let times = Arc::make_mut(&mut class.times);
-            times.insert(times.partition_point(|own| *own <= tried.at), tried.at);
+            class.times.add(tried.at);
             class.latest.offer(tried.at, incident, at);
         }
     }
@@ -122,8 +126,8 @@ impl<G: Hash + Eq, T: Clone + Ord> Tally<G, T> {
     where
         G: 'a,
     {
-        let (mut views, mut view_of) = (HashMap::new(), HashMap::new());
-        let mut joined = HashMap::<_, (Latest<T>, Occurrences)>::new();
+        let (mut views, mut view_of) = (HashMap::default(), HashMap::default());
+        let mut joined = HashMap::<_, (Latest<T>, Occurrences)>::default();
         for (group, bearing) in groups {
             for ((place, fact), class) in self.groups.get(group).into_iter().flatten() {
                 let view = *view_of.entry(*place).or_insert_with(|| {
@@ -134,7 +138,7 @@ impl<G: Hash + Eq, T: Clone + Ord> Tally<G, T> {
                 let (latest, occurrences) = joined
                     .entry((bearing, view, *fact))
                     .or_insert_with(|| (empty(), Occurrences::default()));
-                occurrences.0.push(Arc::clone(&class.times));
+                occurrences.add_all(&class.times);
                 for (Reverse(at), incident, attempt) in &class.latest.attempts {
                     latest.offer(*at, incident, *attempt);
                 }

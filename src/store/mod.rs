@@ -28,7 +28,7 @@ pub use indexed::{Sample, Summaries};
 pub use local::Access;
 use local::Local;
 pub use lock::{Lock, ServiceGuard};
-pub use read::{Filter, Order, Place};
+pub use read::{Filter, Order, Place, Version};
 pub use search::{Candidates, IndexGap, Meaning};
 use status::Link;
 pub use status::{StoreKind, StoreStatus};

@@ -30,6 +30,10 @@ pub struct Filter {
     pub since: Option<Timestamp>,
 }
 
+/// It changes with every entry that is added under a key, or deleted: their count, and the last
+/// one's position.
+pub type Version = (i64, i64);
+
 /// Where an incident stands in either [`Order`].
 #[derive(Debug, Clone)]
 pub struct Place {
@@ -72,8 +76,18 @@ impl Store {
         Ok(())
     }
 
+    /// Of those of these keys that have entries.
+    pub async fn versions(
+        &self,
+        keys: impl IntoIterator<Item = Key>,
+    ) -> Result<HashMap<Key, Version>> {
+        let keys = keys.into_iter().collect();
+        self.fetch(&keys).await;
+        self.local.versions(&keys).await
+    }
+
     /// Brings these incidents up to date in a mirror that is behind.
-    pub(super) async fn fetch(&self, keys: &BTreeSet<Key>) {
+    async fn fetch(&self, keys: &BTreeSet<Key>) {
         let behind = self.link().behind;
         let (Some(team), Some(cursor)) = (self.reachable_team(), behind) else { return };
         let fetch = async {

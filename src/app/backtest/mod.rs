@@ -1,25 +1,32 @@
 //! Replaying the memory in time order: what would the gate have said, knowing only the past?
 
 mod past;
+mod step;
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use past::{Past, Remembered};
 use serde::Serialize;
+use step::Step;
 
-use super::{App, Gap, Problem, ReasonReport, SCHEMA};
+use super::{App, Gap, Pages, ReasonReport, SCHEMA};
 use crate::{
     cores,
-    domain::{Attempt, Incident, Outcome, Signs},
+    domain::{Outcome, Signs},
     error::Result,
-    gate::{self, Situation, Verdict},
-    linking::{Catalogue, Linker},
+    gate::Verdict,
+    linking::Catalogue,
     progress::{Progress, Task},
-    repeats::{Here, action_of},
+    repeats::action_of,
     store::{Filter, Order},
-    wording,
 };
+
+/// So many steps are made ready in turn, and then judged on every core.
+const STEPS_AT_ONCE: usize = 64;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Backtest {
@@ -58,39 +65,15 @@ pub struct Replayed {
 }
 
 impl App {
-    pub async fn backtest(&self, progress: &dyn Progress) -> Result<Backtest> {
-        let (total, mut pages) = self.listing(Filter::default(), progress).await?;
-        progress.start(Task::Read, None);
-        // History may name actions that today's catalogue does not; they are judged all the same.
-        let (mut names, mut sequences) = (BTreeSet::new(), HashMap::new());
-        while let Some(page) = pages.next().await? {
-            for incident in &page {
-                for attempt in incident.active_attempts() {
-                    let name = &attempt.action;
-                    if !name.contains(char::is_whitespace)
-                        && name.contains(['_', '-'])
-                        && !names.contains(name)
-                    {
-                        names.insert(name.clone());
-                    }
-                    if !attempt.steps.is_empty() {
-                        let service = incident.known_service().to_owned();
-                        sequences
-                            .entry((action_of(attempt), service))
-                            .or_insert_with(|| attempt.clone());
-                    }
-                }
-            }
-            progress.advance(page.len() as u64);
-        }
-        let catalogue = self.config.catalogue.clone().extended(names.iter().map(String::as_str));
-        let with_sequences =
-            sequences.iter().fold(catalogue.clone(), |all, ((_, service), attempt)| {
-                all.with_sequences_of([attempt].into_iter(), service).into_owned()
-            });
-
-        let (mut backtest, mut past) =
-            (Backtest { schema: SCHEMA, ..Backtest::default() }, Past::new(with_sequences));
+    /// The typed reasons are most of the result's size, and are left out unless it `is_typed`.
+    pub async fn backtest(&self, is_typed: bool, progress: &dyn Progress) -> Result<Backtest> {
+        let (total, pages) = self.listing(Filter::default(), progress).await?;
+        let [catalogue, with_sequences] = self.catalogues_of_history(pages, progress).await?;
+        let mut backtest = Backtest { schema: SCHEMA, ..Backtest::default() };
+        let (mut past, mut steps) = (Past::new(with_sequences), Vec::new());
+        let judge = |steps: Vec<Step>| {
+            cores::compute(&steps, |step| step.judge(&catalogue, &self.config, is_typed))
+        };
         let mut pages = self.pages_of(Filter::default(), Order::OldestFirst);
         progress.start(Task::Replay, Some(total as u64));
         while let Some(page) = pages.next().await? {
@@ -102,116 +85,69 @@ impl App {
                     backtest.undated += usize::from(has_attempts);
                     continue;
                 };
-                let remembered = Remembered { incident, wordings, summary };
+                let today = Arc::new(Remembered { incident, wordings, summary });
                 past.move_on_to(start);
-                if has_attempts {
-                    self.replay(&remembered, start, &catalogue, &mut past, &mut backtest).await?;
+                if has_attempts && let Some(gaps) = past.compare_with(self, &today, start).await? {
+                    steps.extend(Step::all(&today, start, !gaps.is_empty(), &past, &self.config));
+                    backtest.add(Backtest { incidents: 1, degraded: gaps, ..Backtest::default() });
                 }
-                past.add(remembered);
+                past.add(today);
+                if steps.len() >= STEPS_AT_ONCE {
+                    judge(std::mem::take(&mut steps))
+                        .into_iter()
+                        .for_each(|part| backtest.add(part));
+                }
             }
         }
+        judge(steps).into_iter().for_each(|part| backtest.add(part));
         progress.finish();
         Ok(backtest)
     }
 
-    async fn replay(
+    /// History may name actions that today's catalogue does not; they are judged all the same. The
+    /// second also has every sequence that was ever tried.
+    async fn catalogues_of_history(
         &self,
-        remembered: &Remembered,
-        start: Timestamp,
-        catalogue: &Catalogue,
-        past: &mut Past,
-        backtest: &mut Backtest,
-    ) -> Result<()> {
-        let (incident, problem) = (&remembered.incident, Problem::of(&remembered.incident));
-        let Some(gaps) = past.compare_with(self, remembered, start).await? else { return Ok(()) };
-        for gap in &gaps {
-            backtest.degraded.extend(Some(*gap).filter(|gap| !backtest.degraded.contains(gap)));
+        pages: Pages<'_>,
+        progress: &dyn Progress,
+    ) -> Result<[Catalogue; 2]> {
+        let (mut pages, mut names, mut sequences) = (pages, BTreeSet::new(), HashMap::new());
+        progress.start(Task::Read, None);
+        while let Some(page) = pages.next().await? {
+            for (incident, attempt) in
+                page.iter().flat_map(|one| one.active_attempts().map(move |own| (one, own)))
+            {
+                let name = &attempt.action;
+                if !name.contains(char::is_whitespace) && name.contains(['_', '-']) {
+                    names.insert(name.clone());
+                }
+                if !attempt.steps.is_empty() {
+                    let kind = (action_of(attempt), incident.known_service().to_owned());
+                    sequences.entry(kind).or_insert_with(|| attempt.clone());
+                }
+            }
+            progress.advance(page.len() as u64);
         }
-        backtest.incidents += 1;
-        let service = incident.known_service();
-        let (precisions, configured) =
-            (&self.config.probes.precisions(service), self.config.signs.of(service));
-        // It failed alone, but stopping it would have stopped the fix.
-        let sequences: Vec<_> =
-            incident.active_attempts().filter(|fix| !fix.steps.is_empty()).collect();
-        let was_a_step =
-            |attempt: &Attempt| sequences.iter().any(|fix| incident.was_step_of(attempt, fix));
-        let conditions = |attempt| {
-            let environment = Option::as_ref(&(attempt as &Attempt).environment);
-            (environment.unwrap_or(&incident.environment), incident.signs_of(attempt))
-        };
-        let attempts: Vec<_> = incident.active_attempts().filter(|one| !was_a_step(one)).collect();
-        for attempts in attempts.chunk_by(|one, other| conditions(one) == conditions(other)) {
-            let Some((environment, then)) = attempts.first().map(|first| conditions(first)) else {
-                continue;
-            };
-            let here = Here { service, former_service: "", environment, precisions };
-            let witnesses = past.witnesses(remembered, here, start);
-            let tried = witnesses.iter().flat_map(|one| one.incident().active_attempts());
-            let catalogue = &*catalogue.with_sequences_of(tried, service);
-            let mut linker = Linker::new(catalogue, service, &problem.symptoms, &problem.labels);
-            let evidence: Vec<_> = witnesses.iter().map(|one| one.evidence(&mut linker)).collect();
-            let situation = Situation {
-                service,
-                signs: &configured
-                    .keys()
-                    .map(|name| ((*name).to_owned(), then.get(*name).copied()))
-                    .collect(),
-                environment,
-                precisions,
-                former_service: "",
-                labels: &incident.labels,
-                actions: catalogue.actions(),
-                now: start,
-                degraded: !gaps.is_empty(),
-            };
-            let ruling = gate::judge(&evidence, &situation);
-            attempts
-                .iter()
-                .for_each(|one| backtest.count(incident, start, one, &ruling, catalogue));
-        }
-        Ok(())
+        let catalogue = self.config.catalogue.clone().extended(names.iter().map(String::as_str));
+        let with_sequences =
+            sequences.iter().fold(catalogue.clone(), |all, ((_, service), attempt)| {
+                all.with_sequences_of([attempt].into_iter(), service).into_owned()
+            });
+        Ok([catalogue, with_sequences])
     }
 }
 
 impl Backtest {
-    fn count(
-        &mut self,
-        incident: &Incident,
-        started_at: Timestamp,
-        attempt: &Attempt,
-        ruling: &gate::Ruling,
-        catalogue: &Catalogue,
-    ) {
-        let (failed, worked) = (attempt.outcome.is_failure(), attempt.outcome == Outcome::Success);
-        self.failures += usize::from(failed);
-        self.successes += usize::from(worked);
-        let links = catalogue.links(attempt, incident.known_service());
-        let rulings = links
-            .iter()
-            .filter(|link| link.is_by_name())
-            .filter_map(|link| ruling.action(&link.action.name));
-        let Some(ruling) = rulings.max_by_key(|ruling| (ruling.verdict, !ruling.offered)) else {
-            return;
-        };
-        let list = match (ruling.offered, ruling.verdict) {
-            (false, _) if failed => &mut self.stopped,
-            (false, _) if worked => &mut self.wrongly_withheld,
-            (true, Verdict::Use) if failed => &mut self.wrongly_trusted,
-            (true, _) if worked && ruling.worked.is_some() => &mut self.suggested,
-            _ => return,
-        };
-        list.push(Replayed {
-            incident: incident.id.clone(),
-            started_at,
-            attempt: attempt.id.clone(),
-            action: attempt.words(),
-            outcome: attempt.outcome,
-            verdict: ruling.verdict,
-            reasons: wording::reasons(&ruling.reasons, started_at),
-            typed_reasons: ReasonReport::all(&ruling.reasons, started_at),
-            signs: incident.signs_of(attempt).clone(),
-            cause: incident.known_cause().to_owned(),
-        });
+    fn add(&mut self, mut part: Self) {
+        for gap in part.degraded {
+            self.degraded.extend(Some(gap).filter(|gap| !self.degraded.contains(gap)));
+        }
+        self.incidents += part.incidents;
+        self.failures += part.failures;
+        self.successes += part.successes;
+        self.stopped.append(&mut part.stopped);
+        self.suggested.append(&mut part.suggested);
+        self.wrongly_withheld.append(&mut part.wrongly_withheld);
+        self.wrongly_trusted.append(&mut part.wrongly_trusted);
     }
 }

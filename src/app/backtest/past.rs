@@ -88,7 +88,7 @@ struct Question {
     gaps: Vec<Gap>,
     wordings: Vec<i64>,
     /// By the key of a sample, or of an incident that is unique. `None` if it bears on no verdict.
-    bearings: HashMap<Key, Option<Bearing>>,
+    bearings: HashMap<Key, Option<Arc<Bearing>>>,
 }
 
 /// A wording, and whether only its incidents that did harm are meant.
@@ -108,15 +108,15 @@ pub(super) struct Past {
 }
 
 /// An incident that the gate is given.
-pub(super) struct Witness<'a> {
+pub(super) struct Witness {
     kept: Kept,
     /// As far as it had got, if it was still under way.
     so_far: Option<Incident>,
-    bearing: &'a Bearing,
+    bearing: Arc<Bearing>,
     occurrences: Option<Vec<Occurrences>>,
 }
 
-impl Witness<'_> {
+impl Witness {
     pub fn incident(&self) -> &Incident {
         self.so_far.as_ref().unwrap_or(&self.kept.0.incident)
     }
@@ -152,8 +152,8 @@ impl Past {
     }
 
     /// One that begins at the present moment.
-    pub fn add(&mut self, remembered: Remembered) {
-        self.beginning.push(Kept(Arc::new(remembered)));
+    pub fn add(&mut self, remembered: Arc<Remembered>) {
+        self.beginning.push(Kept(remembered));
     }
 
     pub fn move_on_to(&mut self, start: Timestamp) {
@@ -228,7 +228,9 @@ impl Past {
             for found in
                 nominees.matches().filter(|one| one.comparison.relation >= Relation::Similar)
             {
-                question.bearings.insert(found.incident.key.clone(), Some(nominees.bearing(found)));
+                question
+                    .bearings
+                    .insert(found.incident.key.clone(), Some(Arc::new(nominees.bearing(found))));
             }
             question.gaps.extend(nominees.gaps(0).await.into_iter().map(|(gap, _)| gap));
             question.gaps.dedup();
@@ -237,7 +239,7 @@ impl Past {
     }
 
     /// What the gate would have been given, after [`Self::compare_with`].
-    pub fn witnesses(&self, today: &Remembered, here: Here, start: Timestamp) -> Vec<Witness<'_>> {
+    pub fn witnesses(&self, today: &Remembered, here: Here, start: Timestamp) -> Vec<Witness> {
         let Some(Some(question)) = self.questions.get(&today.wording()) else { return Vec::new() };
         let bearing = |key: &Key| question.bearings.get(key)?.as_ref();
         let of_wording = |wording| bearing(self.groups.get(&wording)?.sample.as_ref()?);
@@ -245,7 +247,7 @@ impl Past {
             true => bearing(&kept.0.incident.key),
             false => of_wording(kept.0.wording()),
         };
-        let is_same = |bearing: &Bearing| bearing.relation == Relation::Same;
+        let is_same = |bearing: &Arc<Bearing>| bearing.relation == Relation::Same;
         let (mut sections, mut cited, mut similar) = (Vec::new(), Vec::new(), Vec::new());
         // Each with what it stands for, if it is in the tally and the same problem.
         let mut chosen = BTreeMap::<Kept, Option<Vec<Occurrences>>>::new();
@@ -274,10 +276,9 @@ impl Past {
         {
             if of_wording(one.incident.0.wording()).is_some_and(is_same) {
                 let all = chosen.entry(one.incident).or_insert_with_key(uncounted);
-                all.iter_mut()
-                    .filter_map(|all| all.get_mut(one.attempt))
-                    .zip([one.occurrences])
-                    .for_each(|(own, new)| *own = new);
+                if let Some(own) = all.as_mut().and_then(|all| all.get_mut(one.attempt)) {
+                    *own = one.occurrences;
+                }
             } else if has_recent_harm(&one.incident.0.incident, start) {
                 chosen.insert(one.incident, None);
             }
@@ -289,7 +290,7 @@ impl Past {
                 so_far.attempts.retain(|attempt| attempt.at < Some(start));
                 so_far
             });
-            Some(Witness { bearing: bearing_of(&kept)?, kept, so_far, occurrences })
+            Some(Witness { bearing: Arc::clone(bearing_of(&kept)?), kept, so_far, occurrences })
         };
         chosen.into_iter().filter_map(witness).collect()
     }

@@ -171,7 +171,7 @@ impl Session<'_> {
         {
             return Ok(());
         }
-        for incident in assessment.matches.iter().map(|found| &found.incident) {
+        for incident in assessment.matches.iter().map(|found| &*found.incident) {
             for attempt in incident.active_attempts().filter(|attempt| {
                 ruling.failures.contains(&attempt.id) && attempt.outcome.is_failure()
             }) {

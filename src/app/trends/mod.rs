@@ -2,7 +2,7 @@
 
 mod wear;
 
-use std::{cmp::Reverse, collections::HashSet, time::Duration};
+use std::{cmp::Reverse, collections::HashSet, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -210,7 +210,10 @@ impl App {
             degraded.extend(Some(gap).filter(|gap| !degraded.contains(gap)));
         }
         let same = recalled.matches.into_iter().filter(|found| found.is_same_outage);
-        Ok(same.map(|found| found.incident).filter(|other| is_on(other, service)).collect())
+        Ok(same
+            .map(|found| Arc::unwrap_or_clone(found.incident))
+            .filter(|other| is_on(other, service))
+            .collect())
     }
 }
 

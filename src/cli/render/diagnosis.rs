@@ -187,7 +187,7 @@ fn times(count: usize) -> String {
 }
 
 fn cause_heading(cause: &Cause, position: usize, assessment: &Assessment) -> Row {
-    let latest = cause.matches.first().map(|found| &found.incident);
+    let latest = cause.matches.first().map(|found| &*found.incident);
     let when =
         latest.and_then(|incident| incident.started_at).map(|at| time::when(at, assessment.now));
     let facts = match cause.times() {

@@ -1,7 +1,9 @@
 //! The words that the rules know. The lists are model-written. They are apart from `vocabulary`
 //! because no stored keyword depends on them.
 
-use std::{cell::RefCell, collections::HashMap, sync::LazyLock};
+use std::{cell::RefCell, sync::LazyLock};
+
+use foldhash::HashMap;
 
 use crate::{
     lexicon::stem,
@@ -113,7 +115,7 @@ pub fn root(word: &str) -> String {
 /// Which line of opposites a folded word is in, and on which side.
 pub fn side(word: &str) -> Option<(usize, usize)> {
     static SIDES: LazyLock<HashMap<String, (usize, usize)>> = LazyLock::new(|| {
-        let mut sides = HashMap::new();
+        let mut sides = HashMap::default();
         for (line, words) in OPPOSITES.iter().enumerate() {
             for (side, words) in words.iter().enumerate() {
                 sides.extend(words.split_whitespace().map(|word| (plain_stem(word), (line, side))));

@@ -27,7 +27,7 @@ pub struct Differences {
 
 /// All that the rules can tell apart in a description.
 pub(super) fn lasting(d: &Description) -> String {
-    let statement = Statement::new(&[d.title, d.symptoms], &[]);
+    let statement = Statement::of_opening(&[d.title, d.symptoms]);
     let Statement { words, ports, paths, codes, flags, .. } = &statement;
     let mut lasting =
         format!("{ports:?}{paths:?}{codes:?}{flags:?}{}", rules::share_band(&statement));

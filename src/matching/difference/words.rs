@@ -1,6 +1,8 @@
 //! A description as the rules read it: its words in order, and the things that it names.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::{english, names};
 use crate::{
@@ -59,7 +61,8 @@ pub struct Statement {
 }
 
 impl Statement {
-    pub fn new(opening: &[&str], story: &[&str]) -> Self {
+    /// It [mentions](Self::mentions) nothing.
+    pub fn of_opening(opening: &[&str]) -> Self {
         let mut statement = Self::default();
         for text in opening {
             statement.words.extend(words(text));
@@ -69,6 +72,11 @@ impl Statement {
             let codes = tokens(text).into_iter().filter(|token| token.class == Class::Code);
             statement.codes.extend(codes.map(|code| code.text).chain(other_codes(text)));
         }
+        statement
+    }
+
+    pub fn new(opening: &[&str], story: &[&str]) -> Self {
+        let mut statement = Self::of_opening(opening);
         let rest: HashSet<_> = (opening.iter().chain(story))
             .flat_map(|text| text.split(|c: char| !c.is_alphabetic()))
             .flat_map(|word| humps(word).chain([word]))

@@ -1,6 +1,6 @@
 //! Appending to the log, and reading it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use sqlx::{QueryBuilder, Row, SqliteConnection, sqlite::SqliteRow};
 
@@ -14,7 +14,10 @@ use crate::{
     domain::{Entry, Event, Key},
     error::Result,
     history::merge_partners,
-    store::derived::{Derived, Mark},
+    store::{
+        Version,
+        derived::{Derived, Mark},
+    },
 };
 
 const WIPE_PENDING: &str = "wipe_pending";
@@ -160,6 +163,17 @@ impl Local {
         let placed =
             self.explained(async { of(&mut *self.pool.acquire().await?, incidents).await });
         Ok(placed.await?.into_iter().map(|(_, entry)| entry).collect())
+    }
+
+    pub async fn versions(&self, incidents: &BTreeSet<Key>) -> Result<HashMap<Key, Version>> {
+        let query = "SELECT incident, count(*), max(position) FROM entries
+            WHERE incident IN (SELECT value FROM json_each(?)) GROUP BY incident";
+        let rows = sqlx::query_as::<_, (String, i64, i64)>(query).bind(json(incidents));
+        self.explained(async {
+            let rows = rows.fetch_all(&self.pool).await?;
+            rows.into_iter().map(|(text, count, last)| Ok((key(&text)?, (count, last)))).collect()
+        })
+        .await
     }
 
     /// The next few, each with its position.

@@ -1,6 +1,7 @@
 //! The SQLite file: a personal memory, or the mirror of a team's.
 
 mod blocks;
+mod bloom;
 mod former;
 mod incidents;
 mod index;

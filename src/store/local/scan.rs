@@ -1,7 +1,5 @@
 //! Scoring every wording against a query. Nothing is approximate, so nothing can be hidden.
 
-use std::ops::ControlFlow;
-
 use futures_util::TryStreamExt;
 use sqlx::Row;
 
@@ -139,40 +137,25 @@ impl Local {
         shelves: Shelves,
         mut visit: impl FnMut(i64, &[u8]) -> Option<()> + Send,
     ) -> Result<()> {
+        self.each_block(space, shelves, |block| blocks::for_each(block, &mut visit)).await
+    }
+
+    /// `visit` gives `None` for a block that is malformed.
+    pub(super) async fn each_block(
+        &self,
+        space: &str,
+        shelves: Shelves,
+        mut visit: impl FnMut(&[u8]) -> Option<()> + Send,
+    ) -> Result<()> {
         let query = match shelves {
             Shelves::Current => "SELECT data FROM shelves WHERE space = ? ORDER BY shelf",
             Shelves::Former => "SELECT data FROM former_shelves WHERE space = ? ORDER BY shelf",
         };
-        let visit = |block: &[u8]| blocks::for_each(block, &mut visit).map(ControlFlow::Continue);
-        self.each_block(query, space, visit).await
-    }
-
-    /// The latest block first.
-    pub(super) async fn scan_backwards(
-        &self,
-        space: &str,
-        visit: impl FnMut(&[u8]) -> Option<ControlFlow<()>> + Send,
-    ) -> Result<()> {
-        self.each_block(
-            "SELECT data FROM shelves WHERE space = ? ORDER BY shelf DESC",
-            space,
-            visit,
-        )
-        .await
-    }
-
-    /// `visit` gives `None` for a block that is malformed.
-    async fn each_block(
-        &self,
-        query: &'static str,
-        space: &str,
-        mut visit: impl FnMut(&[u8]) -> Option<ControlFlow<()>> + Send,
-    ) -> Result<()> {
         self.explained(async {
             let mut rows = sqlx::query(query).bind(space).fetch(&self.pool);
-            while let Some(row) = rows.try_next().await?
-                && visit(row.try_get(0)?).ok_or_else(blocks::malformed)?.is_continue()
-            {}
+            while let Some(row) = rows.try_next().await? {
+                visit(row.try_get(0)?).ok_or_else(blocks::malformed)?;
+            }
             Ok(())
         })
         .await

@@ -4,14 +4,11 @@
 //! several entries hold already is left out. Its hosts and ids, which make it no new line, go to
 //! blocks of their own, which only a query with a digit reads.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::ControlFlow,
-};
+use std::collections::{BTreeMap, HashMap};
 
 use sqlx::SqliteConnection;
 
-use super::{Local, blocks, json};
+use super::{Local, Shelves, blocks, bloom, json};
 use crate::{
     error::Result,
     matching::{NeedleSet, Needles, literal::is_numbered},
@@ -26,6 +23,10 @@ use crate::{
 type Space = (&'static str, i64);
 const WORDS: Space = ("words", 64);
 const VALUES: Space = ("values", 1024);
+/// For each block of values, its Bloom filter.
+const FILTERS: &str = "filters";
+/// So many of the latest blocks of values are always read, so that part of an id is found there.
+const ALWAYS_READ: usize = 32;
 /// Up to this position, every entry's text is kept whole.
 const WHOLE_UP_TO: i64 = 10_000;
 /// After it, a line is kept for so many entries.
@@ -125,6 +126,13 @@ async fn put(
         for (position, item) in items {
             item.iter().for_each(|item| blocks::push(&mut packed, position, item));
         }
+        if packed != old && space == VALUES.0 {
+            let mut filter = Vec::new();
+            blocks::for_each(&packed, |_, text| {
+                str::from_utf8(text).ok().map(|text| bloom::add(&mut filter, text))
+            });
+            blocks::save(db, FILTERS, block, filter).await?;
+        }
         if packed != old {
             blocks::save(db, space, block, packed).await?;
         }
@@ -147,15 +155,14 @@ impl Local {
                 let (incident, text) = item.split_first_chunk()?;
                 let found = needles.found_among(present, text);
                 if found != 0 {
-                    let own = incidents.entry(*incident).or_insert((0, position));
-                    own.0 |= found | numbered.remove(&position).unwrap_or(0);
-                    own.1 = own.1.min(position);
+                    incidents.entry(*incident).or_insert((0, position)).0 |=
+                        found | numbered.remove(&position).unwrap_or(0);
                 }
                 Some(())
             };
-            blocks::for_each(block, visit).map(ControlFlow::Continue)
+            blocks::for_each(block, visit)
         };
-        self.scan_backwards(WORDS.0, visit).await?;
+        self.each_block(WORDS.0, Shelves::Current, visit).await?;
         let numbered = numbered.into_iter().map(|(position, needles)| (needles, position));
         let mut found: Vec<_> = incidents.into_values().chain(numbered).collect();
         found.sort_unstable_by(|a, b| b.cmp(a));
@@ -167,31 +174,48 @@ impl Local {
         Ok(Hits(found.chunk_by(|a, b| a.0 == b.0).map(group).collect()))
     }
 
+    /// A host or an id is looked for in the latest blocks of values, and in the older ones that may
+    /// hold it as a whole word, until enough entries have it.
     async fn numbered_hits(&self, needles: &Needles) -> Result<HashMap<i64, NeedleSet>> {
+        const BLOCKS_AT_ONCE: usize = 8;
         let (mut sought, mut hits) = (needles.numbered(), HashMap::new());
-        let mut holders = [0; NeedleSet::BITS as usize];
         if sought == 0 {
             return Ok(hits);
         }
-        let visit = |block: &[u8]| {
-            let present = needles.lettered_in(sought, block);
-            let visit = |position, text: &[u8]| {
-                let found = needles.found_among(present, text);
-                hits.extend((found != 0).then_some((position, found)));
-                for (at, count) in
-                    holders.iter_mut().enumerate().take_while(|(at, _)| found >> at != 0)
-                {
-                    *count += (found >> at & 1) as usize;
-                    sought &= !(NeedleSet::from(*count >= ENOUGH_HOLDERS) << at);
-                }
-                Some(())
-            };
-            if present != 0 {
-                blocks::for_each(block, visit)?;
+        let filters =
+            sqlx::query_as("SELECT shelf, data FROM shelves WHERE space = ? ORDER BY shelf DESC");
+        let filters: Vec<(i64, Vec<u8>)> =
+            self.explained(filters.bind(FILTERS).fetch_all(&self.pool)).await?;
+        let (mut filters, mut holders) =
+            (filters.iter().enumerate(), [0; NeedleSet::BITS as usize]);
+        loop {
+            let may_hold = |filter| needles.any_of(sought, |word| bloom::may_hold(filter, word));
+            let wanted = filters
+                .by_ref()
+                .filter(|(age, (_, filter))| *age < ALWAYS_READ || may_hold(filter));
+            let wanted: Vec<_> =
+                wanted.map(|(_, (block, _))| *block).take(BLOCKS_AT_ONCE).collect();
+            if wanted.is_empty() || sought == 0 {
+                return Ok(hits);
             }
-            Some(if sought == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        };
-        self.scan_backwards(VALUES.0, visit).await?;
-        Ok(hits)
+            let read = sqlx::query_scalar(
+                "SELECT data FROM shelves WHERE space = ? AND shelf IN (SELECT value FROM json_each(?))",
+            );
+            let read = read.bind(VALUES.0).bind(json(wanted)).fetch_all(&self.pool);
+            for block in self.explained::<Vec<Vec<u8>>>(read).await? {
+                let present = needles.lettered_in(sought, &block);
+                blocks::for_each(if present == 0 { &[] } else { &block }, |position, text| {
+                    let found = needles.found_among(present, text);
+                    hits.extend((found != 0).then_some((position, found)));
+                    for (at, count) in
+                        holders.iter_mut().enumerate().take_while(|(at, _)| found >> at != 0)
+                    {
+                        *count += (found >> at & 1) as usize;
+                        sought &= !(NeedleSet::from(*count >= ENOUGH_HOLDERS) << at);
+                    }
+                    Some(())
+                });
+            }
+        }
     }
 }
