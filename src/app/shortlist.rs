@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     Match, SHOWN,
-    recall::{current, has_key},
+    recall::current,
 };
 use crate::{
     domain::{HARM_COUNTS_FOR, Incident, Key, Outcome, time},
@@ -22,7 +22,7 @@ const BY_RANK_ALONE: usize = 3;
 pub(super) fn drop_ruled_out(matches: &mut Vec<Match>, pinned: Option<&Key>) {
     let ruled_out =
         current(&*matches, pinned).map(|incident| incident.not_same.clone()).unwrap_or_default();
-    matches.retain(|found| !ruled_out.iter().any(|key| has_key(&found.incident, key)));
+    matches.retain(|found| !found.incident.records().any(|one| ruled_out.contains(&one.key)));
 }
 
 /// The gate gets every `same`, the strongest `similar`, and any with recent harm. The others are

@@ -28,6 +28,8 @@ use crate::{
 const FEW: usize = 48;
 /// Of more, so many of the service's latest are, for a fix that has just stopped holding.
 const LATEST: usize = 8;
+/// Two are usual.
+const MOST_ROUNDS: usize = 8;
 
 /// What is wanted of a problem that has recurred.
 #[derive(Clone, Copy)]
@@ -80,7 +82,7 @@ impl Nominees<'_> {
             samples.filter_map(|one| Some((one.wording, one.all()?.pop()?))).collect();
         let (wordings, disputed) = cores::aside(|| unpacked(&fetched))?;
         self.read(disputed.iter().filter_map(|key| Key::parse(key))).await?;
-        loop {
+        for _ in 0..MOST_ROUNDS {
             let plan = cores::aside(|| self.plan(&wordings, &samples, extent));
             self.read(plan.wanted.iter().filter_map(|key| Key::parse(key))).await?;
             let is_sound = |(summary, relation): &(&Summary, _)| {
@@ -90,6 +92,10 @@ impl Nominees<'_> {
                 return Ok(self.carry_out(plan));
             }
         }
+        // The summaries cannot be trusted, or the team's database has gone while it was being read.
+        let all = wordings.iter().flat_map(|wording| &wording.members);
+        self.read(all.filter_map(Summary::incident).collect::<Vec<_>>()).await?;
+        Ok(Vec::new())
     }
 
     /// Those whose every summary is needed, and those of which only recent harm counts.

@@ -139,3 +139,13 @@ fn a_report_counts_every_page_of_a_problem() {
     let problem = &report["problems"][0];
     assert_eq!(json!([problem["incidents"], problem["earlier"]]), json!([33, PAGES - 33]));
 }
+
+#[test]
+fn summaries_that_no_longer_fit_their_incidents_hide_no_failure() {
+    let sandbox = recurring();
+    // Bytes 65 to 68 are the digest of the words.
+    let stale = "UPDATE summaries SET packed = CAST(substr(packed, 1, 64) || 'past' || substr(packed, 69) AS BLOB)";
+    sqlite(&sandbox, stale);
+    let recall = sandbox.on_outage("recall", &[]);
+    assert_eq!((recall.verdict("restart_service"), &recall.json()["causes"][0]["times"]), ("avoid".into(), &json!(PAGES)));
+}
