@@ -6,8 +6,8 @@
 //! cut down, and what was cut off is multiplied separately.
 
 use std::arch::x86_64::{
-    __m256i, _mm256_add_epi16, _mm256_add_epi32, _mm256_madd_epi16, _mm256_maddubs_epi16,
-    _mm256_set1_epi16, _mm256_set1_epi32, _mm256_setzero_si256,
+    __m256i, _MM_HINT_T1, _mm_prefetch, _mm256_add_epi16, _mm256_add_epi32, _mm256_madd_epi16,
+    _mm256_maddubs_epi16, _mm256_set1_epi16, _mm256_set1_epi32, _mm256_setzero_si256,
 };
 
 use std::{
@@ -72,7 +72,8 @@ impl Weights {
         let mut sums = vec![[0; COLUMNS]; rows.len() * self.panels.len()];
         for (number, panel) in self.panels.iter().enumerate() {
             let places = sums.iter_mut().skip(number).step_by(self.panels.len());
-            multiply_panel(self.avx2, &rows, zero, panel, places);
+            let next = self.panels.get(number + 1).map_or(&[][..], |next| &next.blocks);
+            multiply_panel(self.avx2, &rows, zero, panel, next, places);
         }
         sums.into_flattened()
     }
@@ -133,9 +134,21 @@ fn by_column([a, b, c, d]: [[i8; COLUMNS]; 4]) -> [[i8; 4]; COLUMNS] {
 type Places<'a> = StepBy<Skip<IterMut<'a, [i32; COLUMNS]>>>;
 
 fearless_simd::kernel!(
-    fn multiply_panel(avx2: Avx2, rows: &[&[u8]], zero: u8, panel: &Panel, places: Places<'_>) {
+    fn multiply_panel(
+        avx2: Avx2,
+        rows: &[&[u8]],
+        zero: u8,
+        panel: &Panel,
+        next: &[Block],
+        places: Places<'_>,
+    ) {
         let mut places = places;
+        let mut next = next.chunks(next.len().div_ceil(rows.len().div_ceil(ROWS).max(1)).max(1));
         for rows in rows.chunks(ROWS) {
+            // The weights do not fit the cache, so each tile sends for a share of the next panel.
+            for half in next.next().unwrap_or_default().iter().flat_map(|block| &block.0) {
+                _mm_prefetch::<_MM_HINT_T1>(half.as_ptr().cast());
+            }
             // A last tile that is short of rows does one twice.
             let row = |n| rows.get(n).or(rows.last()).copied().unwrap_or_default().as_chunks().0;
             let found = tile(avx2, [row(0), row(1), row(2)], &panel.blocks);
