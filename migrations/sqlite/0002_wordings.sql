@@ -2,6 +2,8 @@
 -- The former index nominates until the new one is filled, and is then emptied.
 ALTER TABLE cards RENAME TO former_cards;
 ALTER TABLE shelves RENAME TO former_shelves;
+-- No name stays, so that a process of release 0.1 that is still running fails, and answers nothing wrong.
+ALTER TABLE marks RENAME TO entry_marks;
 
 -- The keywords and signatures of each different wording.
 CREATE TABLE wordings (
@@ -53,7 +55,7 @@ CREATE TABLE lines (line INTEGER PRIMARY KEY, holders INTEGER NOT NULL) STRICT;
 
 -- Keywords and vectors by wording, and texts by position, packed because a search reads them all
 -- and a row each would take twenty times as long.
-CREATE TABLE shelves (
+CREATE TABLE blocks (
     space TEXT NOT NULL,
     shelf INTEGER NOT NULL,
     data  BLOB NOT NULL,

@@ -94,9 +94,10 @@ impl App {
         });
         let log = self.store.log_of(versions.keys().cloned().collect::<Vec<_>>()).await?;
         for folded in Folded::all(&log.into_incidents(), &secrets) {
-            // A merged incident changes with the entries of other keys too.
-            let version =
-                versions.get(&folded.incident.key).filter(|_| folded.incident.merged.is_empty());
+            // A merged incident changes with the entries of other keys too, which may not have arrived.
+            let version = versions
+                .get(&folded.incident.key)
+                .filter(|_| folded.incident.merged.is_empty() && !self.store.is_behind());
             version.into_iter().for_each(|version| kept.put(*version, &secrets, &folded));
             all.push(folded);
         }

@@ -22,6 +22,7 @@ mod import;
 mod intake;
 mod journal;
 mod lookup;
+mod matched;
 mod nominees;
 mod open;
 mod opening;
@@ -50,7 +51,7 @@ mod wordings;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use asked::Asked;
-pub use assess::{Assessment, Gap, Match, Repeats};
+pub use assess::{Assessment, Gap};
 pub use backtest::{Backtest, Replayed};
 pub use causes::{Cause, Fit};
 pub use curate::Amendment;
@@ -70,6 +71,7 @@ pub use import::{
 pub use intake::{Firing, Handled, Taken};
 use jiff::Timestamp;
 pub use journal::fresh_key;
+pub use matched::{Match, Repeats};
 pub use pages::Pages;
 pub use posting::Channel;
 pub use problem::Problem;
@@ -135,6 +137,11 @@ impl App {
             secrets: Mutex::new(self.config.secrets()),
             kept: Some(self.kept.clone().unwrap_or_default()),
         }
+    }
+
+    /// For one of several tasks of a request: it knows the secrets that the request has learnt.
+    pub fn for_task(&self) -> Self {
+        Self { secrets: Mutex::new(self.secrets()), ..self.for_request() }
     }
 
     /// Raising it stops whatever command is running, and the wait for a model.

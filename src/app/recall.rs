@@ -158,10 +158,39 @@ impl App {
     ) -> Result<Recalled> {
         let Problem { service, former_service, .. } = &inquiry.problem;
         let precisions = &self.config.probes.precisions(service);
-        let extent = Extent::Verdicts(Here { service, former_service, environment, precisions });
-        let mut recalled = Box::pin(self.search(candidates, inquiry, at, extent)).await?;
-        Box::pin(self.add_other_wordings(inquiry, at, extent, &mut recalled)).await?;
+        let here = Here { service, former_service, environment, precisions };
+        let (recalled, is_joined) = self
+            .search_every_wording(
+                candidates,
+                inquiry,
+                at,
+                Extent::Verdicts { here, is_wary: false },
+            )
+            .await?;
+        // A sequence that one wording has taught may have failed, step by step, under another.
+        let mut tried = recalled.matches.iter().flat_map(|found| &found.incident.attempts);
+        let has_sequences = tried.any(|attempt| !attempt.steps.is_empty());
+        let has_stand_ins = recalled.matches.iter().any(|found| found.repeats.is_some());
+        if is_joined && has_stand_ins && has_sequences {
+            let (candidates, extent) =
+                (self.candidates(inquiry, at).await?, Extent::Verdicts { here, is_wary: true });
+            return Ok(self.search_every_wording(candidates, inquiry, at, extent).await?.0);
+        }
         Ok(recalled)
+    }
+
+    /// With whether people have joined others to this one.
+    async fn search_every_wording(
+        &self,
+        candidates: Candidates,
+        inquiry: &Inquiry,
+        at: Timestamp,
+        extent: Extent<'_>,
+    ) -> Result<(Recalled, bool)> {
+        let mut recalled = Box::pin(self.search(candidates, inquiry, at, extent)).await?;
+        let is_joined =
+            Box::pin(self.add_other_wordings(inquiry, at, extent, &mut recalled)).await?;
+        Ok((recalled, is_joined))
     }
 
     /// The matches among `candidates`, in this one wording of the problem.

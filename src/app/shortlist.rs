@@ -4,10 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use super::{
-    Match, SHOWN,
-    recall::current,
-};
+use super::{Match, SHOWN, recall::current};
 use crate::{
     domain::{HARM_COUNTS_FOR, Incident, Key, Outcome, time},
     matching::{NeedleSet, Relation},

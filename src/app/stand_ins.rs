@@ -28,13 +28,19 @@ use crate::{
 const FEW: usize = 48;
 /// Of more, so many of the service's latest are, for a fix that has just stopped holding.
 const LATEST: usize = 8;
+/// Fewer are not worth a core of their own.
+const INCIDENTS_A_TALLY: usize = 64;
 /// Two are usual.
 const MOST_ROUNDS: usize = 8;
 
 /// What is wanted of a problem that has recurred.
 #[derive(Clone, Copy)]
 pub(super) enum Extent<'a> {
-    Verdicts(Here<'a>),
+    Verdicts {
+        here: Here<'a>,
+        /// The gate will know sequences that this search does not, so any attempts may bear on each other.
+        is_wary: bool,
+    },
     /// Every incident of the same problem that this admits, however many.
     Each(&'a (dyn Fn(&Summary) -> bool + Sync)),
 }
@@ -159,8 +165,8 @@ impl Nominees<'_> {
                 None => {}
             }
         }
-        let here = match extent {
-            Extent::Verdicts(here) => here,
+        let (here, is_wary) = match extent {
+            Extent::Verdicts { here, is_wary } => (here, is_wary),
             Extent::Each(admits) => {
                 let all = same.iter().flat_map(|(_, members)| members);
                 plan.wanted.extend(all.filter(|one| admits(one)).map(|one| one.key));
@@ -179,7 +185,7 @@ impl Nominees<'_> {
         if all().count() <= FEW.max(listed) {
             plan.wanted.extend(all().map(|one| one.key));
         } else {
-            self.choose_stand_ins(&groups, here, &mut plan);
+            self.choose_stand_ins(&groups, here, is_wary, &mut plan);
         }
         plan
     }
@@ -189,6 +195,7 @@ impl Nominees<'_> {
         &self,
         groups: &[(&Match, Vec<&'s Summary<'s>>)],
         here: Here,
+        is_wary: bool,
         plan: &mut Plan<'s>,
     ) {
         let (at, now) = (moment(Some(self.at)), moment(Some(now())));
@@ -230,13 +237,18 @@ impl Nominees<'_> {
         if plan.is_preliminary {
             return;
         }
-        let (reaches, mut tally) = (self.reaches(here.service), Tally::default());
+        let reaches = if is_wary { Reaches::default() } else { self.reaches(here.service) };
+        let tally = |share: &&[(usize, &'s Summary<'s>, Relation)]| {
+            let mut tally = Tally::default();
+            share.iter().for_each(|(bearing, one, _)| tally.add(*bearing, &one.key, one, &reaches));
+            tally
+        };
+        let shares: Vec<_> = counted.chunks(INCIDENTS_A_TALLY.max(counted.len() / 4 + 1)).collect();
+        let tally =
+            cores::compute(&shares, tally).into_iter().reduce(Tally::join).unwrap_or_default();
         let mut causes = HashMap::<_, Vec<_>>::default();
-        for (bearing, one, relation) in &counted {
-            tally.add(*bearing, &one.key, one, &reaches);
-            if *relation == Relation::Same {
-                causes.entry(one.cause).or_default().push((one.key, one.started));
-            }
+        for (_, one, _) in counted.iter().filter(|(.., relation)| *relation == Relation::Same) {
+            causes.entry(one.cause).or_default().push((one.key, one.started));
         }
         plan.stand_ins =
             tally.stand_ins(bearings.values().map(|bearing| (bearing, *bearing)), here);

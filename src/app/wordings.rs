@@ -20,14 +20,15 @@ pub(super) const MOST_WORDINGS: usize = 3;
 
 impl App {
     /// Adds the incidents that are the same problem under other wordings. Their successes earn only
-    /// review, except those of the one that a person names in this very request.
+    /// review, except those of the one that a person names in this very request. Returns whether there
+    /// were other wordings.
     pub(super) async fn add_other_wordings(
         &self,
         inquiry: &Inquiry,
         at: Timestamp,
         extent: Extent<'_>,
         recalled: &mut Recalled,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let own = &inquiry.problem;
         let current = recalled.current(inquiry.pinned.as_ref());
         let pinned = current.map(|open| open.key.clone());
@@ -58,6 +59,7 @@ impl App {
         }
 
         // What is `same` as one of those wordings was on this problem too.
+        let is_joined = !wordings.is_empty();
         let mut searched = vec![(own.symptoms.clone(), own.alert.clone())];
         for other in wordings {
             let said = (other.symptoms.clone(), other.alert.clone());
@@ -72,12 +74,15 @@ impl App {
             let mut candidates = self.candidates(&other, at).await?;
             candidates.samples.retain(|one| !recalled.same_wordings.contains(&one.first.wording));
             let found = self.search(candidates, &other, at, extent).await?;
+            let is_news = |(gap, _): &(Gap, _)| recalled.gaps.iter().all(|(known, _)| known != gap);
+            let gaps: Vec<_> = found.gaps.into_iter().filter(is_news).collect();
+            recalled.gaps.extend(gaps);
             recalled.same_wordings.extend(found.same_wordings);
             for found in found.matches.into_iter().filter(|one| one.is_same() && !one.is_current) {
                 add(recalled, in_other_words(found, own));
             }
         }
-        Ok(())
+        Ok(is_joined)
     }
 }
 

@@ -13,7 +13,8 @@ use super::{Context, Exit, output, progress::Bars, render};
   faildna backtest
   faildna backtest --json")]
 pub struct Args {
-    /// The most attempts to list under each heading; --json lists all
+    /// The most attempts to list under each heading [default: 10 on a terminal,
+    /// else all]; --json lists all
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 }
@@ -22,12 +23,14 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let app = context.open(Access::Read).await?;
     let backtest = app.backtest(context.json, &Bars::default()).await?;
     let status = app.store.status().await?;
+    let is_read_by_eye = std::io::IsTerminal::is_terminal(&std::io::stdout());
+    let limit = args.limit.unwrap_or(if is_read_by_eye { 10 } else { usize::MAX });
     context.print(&backtest, || {
         let replayed = format!(
             "Replayed {}, each knowing only those before it",
             words::count(backtest.incidents, "incident")
         );
-        render::done(&replayed, &status) + &sections(&backtest, args.limit.unwrap_or(usize::MAX))
+        render::done(&replayed, &status) + &sections(&backtest, limit)
     });
     if backtest.undated > 0 {
         output::note(&format!(

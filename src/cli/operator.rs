@@ -87,6 +87,19 @@ impl Terminal {
         self.shown = Some((diagnosis, notes));
     }
 
+    /// For a person who can pick one of the actions of which nothing is known.
+    fn untried(&self) -> String {
+        let all =
+            self.ruling.iter().filter(|_| self.is_present()).flat_map(|ruling| ruling.actions());
+        match all
+            .filter(|one| one.offered && one.verdict == faildna::gate::Verdict::Untried)
+            .count()
+        {
+            0 => String::new(),
+            count => format!("; p lists {}", words::count(count, "untried action")),
+        }
+    }
+
     fn lead(&self, proposed: Option<&str>) -> String {
         let lead = self.ruling.as_ref().and_then(|ruling| ruling.lead(proposed));
         lead.map(|lead| render::proposal::lead(lead, self.is_present())).unwrap_or_default()
@@ -139,7 +152,9 @@ impl Operator for Terminal {
                 let lead = if is_picked { String::new() } else { self.lead(Some(name)) };
                 proposal(next, app::now(), false) + &lead
             }
-            News::Next(None) => format!("Next: nothing to suggest\n{}", self.lead(None)),
+            News::Next(None) => {
+                format!("Next: nothing to suggest{}\n{}", self.untried(), self.lead(None))
+            }
             _ => String::new(),
         };
         match news {

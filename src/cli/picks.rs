@@ -12,6 +12,7 @@ use super::{
     render::{self, evidence},
 };
 
+const MOST_SET_ASIDE_UNASKED: usize = 10;
 const MOST_CAUSES: usize = 12;
 
 /// Any action. The lead comes first. One that is to be avoided takes a reason.
@@ -134,6 +135,11 @@ pub fn not_this_one(assessment: &Assessment) -> Option<Reply> {
         [only] if keys.len() == 1 => format!("{} is", only.incident.id),
         _ => format!("{} incidents are", keys.len()),
     };
+    if keys.len() > MOST_SET_ASIDE_UNASKED
+        && !prompt::yes(&format!("Set all {} aside, with what failed in them?", keys.len()))
+    {
+        return None;
+    }
     output::aside(&render::wrapped(&format!("{which} set aside for this incident.")));
     Some(Reply::NotTheseIncidents(keys))
 }

@@ -35,6 +35,8 @@ pub struct ActionRuling {
     pub has_nothing_to_treat: bool,
     /// How well its past fits today's signs, as a logarithm. Only comparisons mean anything.
     pub odds: Option<f64>,
+    /// It has failed under today's very signs.
+    pub(super) has_failed_alike: bool,
     /// It has worked, or something else of its kind has.
     pub is_promising: bool,
     /// It has held only for a while, on what may be this cause.
@@ -185,6 +187,7 @@ pub(super) fn rule(
         failures: failures.iter().map(|finding| finding.attempt().id.clone()).collect(),
         times_failed: times(failures.iter().copied()),
         worked: best.map(|best| worked(best, &own)),
+        has_failed_alike: failures.iter().any(|f| f.distance == Some(0)),
         is_promising: !successes.is_empty(),
         has_relapsed: own.iter().any(|f| f.is_relapse()),
         params: for_today(best),

@@ -93,6 +93,7 @@ fn step(
         treated: Vec::new(),
         has_nothing_to_treat: false,
         odds: odds::of(&action, &own, findings, expectations, situation),
+        has_failed_alike: false,
         is_promising: success.is_some(),
         has_relapsed: first.is_relapse(),
         params: Params::new(),

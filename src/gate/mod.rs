@@ -145,7 +145,7 @@ impl Ruling {
         let is_near = |one: &ActionRuling, worked: &Worked| {
             let most =
                 if one.has_nothing_to_treat { TELLING + signs::UNTREATED } else { 3 * TELLING };
-            worked.distance.is_none_or(|far| far < most)
+            worked.distance.map_or(!one.has_failed_alike, |far| far < most)
         };
         let is_resting = |reason: &Reason| matches!(reason, Reason::Held(Hold::AfterRun(_)));
         let withheld = self.actions.iter().filter(|one| {

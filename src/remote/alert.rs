@@ -174,7 +174,8 @@ impl Remote {
 
     async fn post(&self, taken: &mut Taken, channel: &impl Channel) -> Answer<()> {
         let service = [taken.handled.service.clone()];
-        let posted = self.locked(&service, Box::pin(self.app.post(taken, channel))).await?;
+        let app = self.app.for_task();
+        let posted = self.locked(&service, Box::pin(app.post(taken, channel))).await?;
         posted.map_err(|error| Fault::NotPosted.of(error))
     }
 

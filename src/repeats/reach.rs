@@ -79,9 +79,8 @@ impl Reaches {
                 own.sort_unstable();
                 let place = is_chained(*tried).then_some((chain, links));
                 links -= usize::from(place.is_some());
-                let mut hasher = FixedState::default().build_hasher();
-                (tried.fact, &own, has_failed_too, place).hash(&mut hasher);
-                tried.fact = hasher.finish();
+                let fact = (tried.fact, &own, has_failed_too, place);
+                tried.fact = FixedState::default().hash_one(fact);
             }
             drop(own);
             for at in reach.filter(|_| tried.success() != 0).iter().flat_map(|own| &own.named) {

@@ -28,14 +28,14 @@ const CONFIRMED: u8 = 4;
 const PROSE: u8 = 8;
 const HAS_STEPS: u8 = 16;
 
-/// How well an incident does as the sample of its wording.
+/// How well an incident does as the sample of its wording. The stores' queries use the numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     /// It is closed, and nothing was tried.
-    WithoutEvidence,
+    WithoutEvidence = 0,
     /// Nothing can stand for it, nor it for another.
-    Unique,
-    Plain,
+    Unique = 1,
+    Plain = 2,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -102,6 +102,11 @@ pub fn action_of(attempt: &Attempt) -> u64 {
     hash(&(&attempt.action, &attempt.command, attempt.kind, attempt.outcome, steps, relinked))
 }
 
+fn numbers(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
+    runs.map(|run| run.trim_start_matches('0'))
+}
+
 fn fact_of(incident: &Incident, attempt: &Attempt, was_live: bool) -> u64 {
     let Attempt { confirmed, basis, inferred, params, partial, ran, typed, .. } = attempt;
     let last_note = attempt.corrections.last().map_or(&attempt.note, |last| &last.note);
@@ -114,10 +119,13 @@ fn fact_of(incident: &Incident, attempt: &Attempt, was_live: bool) -> u64 {
         let told: Vec<_> = attempt.steps.iter().map(told).collect();
         (told, incident.signs_of(first), first.basis, first.is_confirmed_failure())
     });
-    // A parameter that the incident's own words name is of that day.
+    // A parameter is of that day if the incident's own words have it, or a number of it.
     let is_named = |value: &String| {
         let said = [&incident.title, &incident.symptoms, &incident.cause].into_iter();
-        said.chain(incident.labels.values()).any(|text| words::holds(text, value))
+        let mut said = said.chain(incident.labels.values());
+        let shares_a_number =
+            |text: &String| numbers(text).any(|one| numbers(value).any(|own| own == one));
+        (said.clone().any(|text| words::holds(text, value)), said.any(shares_a_number))
     };
     hash(&(
         action_of(attempt),

@@ -1,12 +1,15 @@
 //! Sorting attempts into the classes that the gate cannot tell apart.
 
-use std::{cmp::Reverse, hash::Hash};
+use std::{cmp::Reverse, collections::hash_map::Entry, hash::Hash};
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Reaches, Summary};
 use crate::domain::{Environment, Moment, Occurrences, Precisions, drift, same_service};
+
+/// No text has this byte.
+const SEPARATOR: u8 = 0xff;
 
 /// Where the problem is today. It decides which services and environments are alike.
 #[derive(Clone, Copy)]
@@ -38,9 +41,21 @@ struct Class<T> {
     latest: Latest<T>,
 }
 
+impl<T: Clone + Ord> Class<T> {
+    fn new(most: usize) -> Self {
+        Self { times: Occurrences::default(), latest: Latest { attempts: Vec::new(), most } }
+    }
+
+    fn add_all(&mut self, other: &Self) {
+        self.times.add_all(&other.times);
+        for (Reverse(at), incident, attempt) in &other.latest.attempts {
+            self.latest.offer(*at, incident, *attempt);
+        }
+    }
+}
+
 /// The gate cites the latest attempt, and no rule looks further back than that. One does for a
 /// sequence: it asks for the latest in another incident.
-#[derive(Clone)]
 struct Latest<T> {
     attempts: Vec<(Reverse<Moment>, T, usize)>,
     most: usize,
@@ -70,7 +85,7 @@ struct Places {
 impl Places {
     fn number(&mut self, service: &[u8], environment: &[u8]) -> usize {
         self.scratch.clear();
-        [service, &[0xff], environment]
+        [service, &[SEPARATOR], environment]
             .into_iter()
             .for_each(|part| self.scratch.extend_from_slice(part));
         if let Some(number) = self.numbers.get(&self.scratch) {
@@ -107,13 +122,33 @@ impl<G: Hash + Eq, T: Clone + Ord> Tally<G, T> {
         let classes = self.groups.entry(group).or_default();
         for (at, tried) in attempts.into_iter().enumerate() {
             let place = places.get(tried.environment).copied().unwrap_or(usize::MAX);
-            let class = classes.entry((place, tried.fact)).or_insert_with(|| Class {
-                times: Occurrences::default(),
-                latest: Latest { attempts: Vec::new(), most },
-            });
+            let class = classes.entry((place, tried.fact)).or_insert_with(|| Class::new(most));
             class.times.add(tried.at);
             class.latest.offer(tried.at, incident, at);
         }
+    }
+
+    pub fn join(mut self, other: Self) -> Self {
+        let mut places = vec![usize::MAX; other.places.all.len()];
+        for (place, number) in &other.places.numbers {
+            let mut parts = place.splitn(2, |byte| *byte == SEPARATOR);
+            let (service, environment) =
+                (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+            places
+                .get_mut(*number)
+                .into_iter()
+                .for_each(|own| *own = self.places.number(service, environment));
+        }
+        for (group, classes) in other.groups {
+            let own = self.groups.entry(group).or_default();
+            for ((place, fact), class) in classes {
+                match own.entry((places.get(place).copied().unwrap_or(usize::MAX), fact)) {
+                    Entry::Occupied(known) => known.into_mut().add_all(&class),
+                    Entry::Vacant(new) => drop(new.insert(class)),
+                }
+            }
+        }
+        self
     }
 
     /// The stand-ins for `groups`. Each comes with what it is to today's problem, and the classes
@@ -127,24 +162,18 @@ impl<G: Hash + Eq, T: Clone + Ord> Tally<G, T> {
         G: 'a,
     {
         let (mut views, mut view_of) = (HashMap::default(), HashMap::default());
-        let mut joined = HashMap::<_, (Latest<T>, Occurrences)>::default();
+        let mut joined = HashMap::<_, Class<T>>::default();
         for (group, bearing) in groups {
             for ((place, fact), class) in self.groups.get(group).into_iter().flatten() {
                 let view = *view_of.entry(*place).or_insert_with(|| {
                     let next = views.len();
                     *views.entry(self.places.seen_from(*place, here)).or_insert(next)
                 });
-                let empty = || Latest { attempts: Vec::new(), most: class.latest.most };
-                let (latest, occurrences) = joined
-                    .entry((bearing, view, *fact))
-                    .or_insert_with(|| (empty(), Occurrences::default()));
-                occurrences.add_all(&class.times);
-                for (Reverse(at), incident, attempt) in &class.latest.attempts {
-                    latest.offer(*at, incident, *attempt);
-                }
+                let all = joined.entry((bearing, view, *fact));
+                all.or_insert_with(|| Class::new(class.latest.most)).add_all(class);
             }
         }
-        let stand_ins = |(latest, mut occurrences): (Latest<T>, Occurrences)| {
+        let stand_ins = |Class { latest, times: mut occurrences }: Class<T>| {
             latest.attempts.into_iter().map(move |(_, incident, attempt)| StandIn {
                 incident,
                 attempt,

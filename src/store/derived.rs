@@ -1,4 +1,4 @@
-//! What both stores derive from an entry in order to find it again.
+//! What is derived from a single entry, in order to find it again.
 
 use sha2::{Digest, Sha256};
 

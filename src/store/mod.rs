@@ -1,7 +1,7 @@
 //! The memory: a local SQLite file, and perhaps a team's PostgreSQL database behind it.
 //!
-//! Writes go to the file first, and reads come from it. With a team, the file is a mirror: the
-//! team database nominates candidates, and their entries are fetched into it before they are read.
+//! Writes go to the file first, and reads come from it. With a team, the file is a mirror. If it
+//! is behind, the team database nominates candidates too, and they are fetched before they are read.
 
 mod calibration;
 mod derived;
@@ -15,6 +15,7 @@ mod setup;
 mod status;
 mod sync;
 mod team;
+mod upkeep;
 
 use std::{
     path::{Path, PathBuf},
@@ -39,7 +40,7 @@ use crate::{
     config::Config,
     domain::{Entry, Event, digest},
     error::{Error, Result},
-    progress::{Progress, Silent},
+    progress::Silent,
 };
 
 const PERSONAL: &str = "memory.db";
@@ -125,15 +126,6 @@ impl Store {
     /// Whether the files are free of all that was forgotten.
     pub async fn finish_wipe(&self) -> Result<bool> {
         self.local.finish_wipe().await
-    }
-
-    pub async fn rebuild_index(&self, progress: &dyn Progress) -> Result<()> {
-        self.local.rebuild_index(progress).await
-    }
-
-    /// Indexes what an upgrade has left.
-    pub async fn finish_index(&self, progress: &dyn Progress) -> Result<()> {
-        self.local.finish_index(progress).await.map(drop)
     }
 
     pub async fn check_integrity(&self) -> Result<()> {

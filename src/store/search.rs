@@ -111,13 +111,14 @@ impl Store {
     ) -> Result<Candidates> {
         let is_behind = self.is_behind();
         let keywords = async {
-            let is_indexed = is_behind && self.fetch_unindexed().await;
-            (is_indexed, self.local.score_keywords(query, Shelves::Current).await)
+            let tail = if is_behind { self.fetch_unindexed().await } else { None };
+            (tail, self.local.score_keywords(query, Shelves::Current).await)
         };
-        let ((mut is_team_indexed, scores), meaning) = tokio::join!(keywords, meaning);
+        let ((mut tail, scores), meaning) = tokio::join!(keywords, meaning);
         let (mut scores, unindexed) = (scores?, self.local.count_unindexed().await?);
+        let mut keys = Vec::new();
         if unindexed > 0 {
-            self.local.index_likely(query, meaning).await?;
+            keys = self.local.index_likely(query, meaning).await?;
             scores = self.local.score_keywords(query, Shelves::Current).await?;
         }
         if let Some(meaning) = meaning {
@@ -129,6 +130,7 @@ impl Store {
         best.extend(missing.iter().filter(|_| missing.len() <= FEW_UNEMBEDDED));
         let mut found = Candidates {
             samples: self.local.samples(&best, &others).await?,
+            keys,
             statistics: scores.statistics,
             unembedded: missing.len(),
             index_gap: (unindexed > 0).then_some(IndexGap::Unfinished(unindexed)),
@@ -139,14 +141,15 @@ impl Store {
         }
         // A mirror that holds every entry and vector needs no second opinion.
         if !is_behind && missing.len() > FEW_UNEMBEDDED {
-            is_team_indexed = self.fetch_unindexed().await;
+            tail = self.fetch_unindexed().await;
         }
+        let is_team_indexed = tail.is_some();
         let search = Search { query, meaning, harmed_since };
         if (is_behind || is_team_indexed)
             && let Some(remote) = self.nominate_in_team(&search, is_team_indexed).await
         {
-            // Each store makes up for the other's missing vectors, if it holds every entry.
-            let is_covered = is_team_indexed && self.local.count_waiting().await? == 0;
+            // Each store makes up for the other's missing vectors, if its index has every entry.
+            let is_covered = tail == Some(0) && self.local.count_waiting().await? == 0;
             found.unembedded = match (is_covered, is_behind) {
                 (true, true) => remote.unembedded,
                 (true, false) => found.unembedded.min(remote.unembedded),
@@ -156,28 +159,27 @@ impl Store {
             found.index_gap = found.index_gap.or((!is_team_indexed).then_some(IndexGap::Team));
             found.statistics.documents = found.statistics.documents.max(remote.documents);
             found.is_shared = is_team_indexed;
-            found.keys = remote.keys;
+            found.keys.extend(remote.keys);
             found.samples = joined(found.samples, remote.samples);
         }
         found.unembedded = if found.unembedded > FEW_UNEMBEDDED { found.unembedded } else { 0 };
         Ok(found)
     }
 
-    /// Fetches what the team's index lacks. Returns whether it can then be relied on.
-    async fn fetch_unindexed(&self) -> bool {
-        let Some(team) = self.reachable_team() else { return false };
+    /// Fetches the incidents that the team's index lacks, and returns how many they are. `None` if
+    /// it cannot be relied on.
+    async fn fetch_unindexed(&self) -> Option<usize> {
+        let team = self.reachable_team()?;
         let ask = async {
             let mut session = team.session().await?;
             let tail = session.watch.run(team::index::tail(&mut session.db)).await?;
             team.release(session);
             Ok(tail)
         };
-        let Some(keys) = self.noted(ask.await).flatten() else { return false };
-        if !keys.is_empty() {
-            // With the incidents that they were merged with.
-            return self.each_entry_of(keys, |_| ()).await.is_ok();
-        }
-        true
+        let keys = self.noted(ask.await)??;
+        let count = keys.len();
+        // With the incidents that they were merged with.
+        self.each_entry_of(keys, |_| ()).await.ok().map(|()| count)
     }
 
     async fn nominate_in_team(&self, search: &Search<'_>, is_indexed: bool) -> Option<Nominated> {

@@ -59,7 +59,7 @@ fn a_rebuilt_index_is_the_one_that_was_kept_up() {
     sandbox.on_outage("record", &["-a", "restart_proxy", "-o", "harmful"]).exits(0);
     let keep = "CREATE TABLE old_summaries AS SELECT * FROM summaries; CREATE TABLE old_records AS SELECT * FROM records";
     sqlite(&sandbox, keep);
-    sqlite(&sandbox, "DELETE FROM summaries; DELETE FROM records; UPDATE shelves SET data = x'ff'");
+    sqlite(&sandbox, "DELETE FROM summaries; DELETE FROM records; UPDATE blocks SET data = x'ff'");
     sandbox.on_outage("recall", &[]).exits(1).says("faildna reindex");
     sandbox.run(&["reindex"]).exits(0);
     for table in ["summaries", "records"] {
@@ -95,7 +95,7 @@ fn a_host_or_a_word_that_one_page_of_many_holds_is_found() {
     for (words, id) in [("checkout-117", "P-117"), ("zanzibar", "P-151"), ("p-88", "P-88")] {
         assert_eq!(sandbox.run(&["recall", words, "--json"]).json()["matches"][0]["id"], id);
     }
-    let size = sqlite(&sandbox, "SELECT sum(length(data)) FROM shelves WHERE space = 'words'");
+    let size = sqlite(&sandbox, "SELECT sum(length(data)) FROM blocks WHERE space = 'words'");
     assert!((size as usize) < 30 * SYMPTOMS.len(), "{size}");
 }
 
@@ -147,5 +147,50 @@ fn summaries_that_no_longer_fit_their_incidents_hide_no_failure() {
     let stale = "UPDATE summaries SET packed = CAST(substr(packed, 1, 64) || 'past' || substr(packed, 69) AS BLOB)";
     sqlite(&sandbox, stale);
     let recall = sandbox.on_outage("recall", &[]);
-    assert_eq!((recall.verdict("restart_service"), &recall.json()["causes"][0]["times"]), ("avoid".into(), &json!(PAGES)));
+    assert_eq!(
+        (recall.verdict("restart_service"), &recall.json()["causes"][0]["times"]),
+        ("avoid".into(), &json!(PAGES))
+    );
+}
+
+#[test]
+fn a_sequence_that_one_wording_taught_has_failed_if_its_steps_did_under_another() {
+    let sandbox = Sandbox::new(CATALOGUE);
+    let steps = json!([{"action": "restart_proxy"}, {"action": "raise_pool_size"}]);
+    let taught = json!({
+        "id": "TAUGHT", "symptoms": "nobody can pay", "started_at": "2020-01-01T00:00:00Z",
+        "attempts": [{"action": "raise_pool_size", "outcome": "success", "steps": steps}],
+    });
+    let (first, second) = (("restart_proxy", "unknown"), ("raise_pool_size", "failure"));
+    let mut pages: Vec<_> =
+        (0..200).map(|number| page(number, &[[first, second][number % 2]])).collect();
+    pages[150] = page(150, &[first, second]);
+    pages.push(with(page(0, &[]), taught));
+    sandbox.ingest(&pages);
+    sandbox
+        .run(&[
+            "record",
+            "--incident",
+            "P-199",
+            "--same-as",
+            "TAUGHT",
+            "-a",
+            "restart_service",
+            "-o",
+            "unknown",
+        ])
+        .exits(0);
+    let verdict = |limit| {
+        let recall = sandbox.run(&[
+            "recall",
+            "nobody can pay",
+            "-s",
+            "checkout",
+            "--json",
+            "--limit",
+            limit,
+        ]);
+        recall.verdict("restart_proxy, then raise_pool_size")
+    };
+    assert_eq!(verdict("5"), "avoid");
 }

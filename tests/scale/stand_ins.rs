@@ -147,7 +147,7 @@ fn an_empty_mirror_gets_those_verdicts_from_the_team() {
         veteran.ingest(&history);
         curate(&veteran, &assessed(&veteran, 5)[0]);
         // The index does not have this yet.
-        let last = assessed(&veteran, 5).remove(0).matches.remove(1).incident.id;
+        let last = assessed(&veteran, 5).remove(0).matches.remove(1).incident.id.clone();
         veteran.run(&["record", "--incident", &last, "-a", "warm_cache", "-o", "failure"]).exits(0);
         let newcomer = postgres::member(&url, &config);
         unread += assert_agrees(&newcomer, &assessed(&veteran, 10 * LENGTH));

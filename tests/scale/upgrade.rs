@@ -93,3 +93,20 @@ fn a_team_without_the_index_still_answers_and_init_adds_it_for_every_role() {
     veteran.run(&["init"]).exits(0);
     assert_eq!(answer(&postgres::member(reading.as_str(), &config)), json!(["avoid", "use", []]));
 }
+
+#[test]
+fn forgetting_one_incident_meanwhile_hides_no_other() {
+    let sandbox = large_old_memory();
+    sandbox
+        .run(&["record", "the label printer is on fire", "-a", "restart_proxy", "-o", "failure"])
+        .exits(0);
+    let open =
+        sandbox.run(&["recall", "the label printer is on fire", "--json"]).json()["incident"]
+            .clone();
+    sandbox.run(&["forget", open.as_str().unwrap(), "--yes"]).exits(0);
+    let recall = sandbox.on_outage("recall", &[]);
+    assert_eq!(
+        (recall.verdict("restart_service"), &recall.json()["degraded"]),
+        ("avoid".into(), &json!(["index"]))
+    );
+}

@@ -1,5 +1,5 @@
 //! Keywords and vectors packed for scanning. The table `wordings` has a row of keywords for each
-//! wording, and `shelves` has the blocks.
+//! wording, and `blocks` has the blocks.
 //!
 //! A block is a run of items: number or position (8 bytes), length (4), data. Keywords are a count of
 //! signatures (4), the signatures (8 each) and the terms (4 each). All is little-endian.
@@ -90,6 +90,23 @@ pub(super) async fn repack(
     Ok(())
 }
 
+/// The block of the items that `stays` admits, and the others' data. What is malformed is lost
+/// already, and is left out, so that `reindex` can replace it.
+pub(super) fn partition(
+    block: &[u8],
+    stays: impl Fn(i64) -> bool,
+) -> (Vec<u8>, Vec<(i64, Vec<u8>)>) {
+    let (mut kept, mut others) = (Vec::with_capacity(block.len()), Vec::new());
+    for_each(block, |position, item| {
+        match stays(position) {
+            true => push(&mut kept, position, item),
+            false => others.push((position, item.to_vec())),
+        }
+        Some(())
+    });
+    (kept, others)
+}
+
 pub(super) fn push(block: &mut Vec<u8>, position: i64, data: &[u8]) {
     block.extend(position.to_le_bytes());
     block.extend((data.len() as u32).to_le_bytes());
@@ -102,7 +119,7 @@ pub(super) async fn save(
     block: i64,
     packed: Vec<u8>,
 ) -> sqlx::Result<()> {
-    let save = sqlx::query("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)");
+    let save = sqlx::query("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?)");
     save.bind(space).bind(block).bind(packed).execute(db).await.map(drop)
 }
 

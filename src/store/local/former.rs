@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use jiff::{SignedDuration, Timestamp};
 use sqlx::SqliteConnection;
 
 use super::{
@@ -12,10 +13,13 @@ use super::{
     scan::Shelves,
 };
 use crate::{
-    domain::Key,
+    domain::{Key, time},
     error::Result,
     matching::Query,
-    store::search::{Meaning, thresholds},
+    store::{
+        Mark,
+        search::{Meaning, thresholds},
+    },
 };
 
 /// Of the incidents that may be the problem, so many of the latest with a failure are indexed for
@@ -45,7 +49,7 @@ pub(super) async fn hand_on_vectors(
     blocks::repack_all_spaces(db, &numbers).await
 }
 
-/// For entries that were deleted. Their words are packed among others', so all the blocks go.
+/// For entries that were deleted.
 pub(super) async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
     let delete = "DELETE FROM former_cards WHERE position IN (SELECT value FROM json_each(?)) RETURNING text";
     let texts: Vec<String> =
@@ -54,7 +58,38 @@ pub(super) async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx
         AND NOT EXISTS (SELECT 1 FROM wordings WHERE wordings.text = vectors.text)
         AND NOT EXISTS (SELECT 1 FROM former_cards WHERE former_cards.text = vectors.text)";
     sqlx::query(vectors).bind(json(texts)).execute(&mut *db).await?;
-    sqlx::raw_sql("DELETE FROM former_shelves").execute(db).await.map(drop)
+    // A block had 128 positions, or 64 if it was of words.
+    let find = "SELECT rowid, data FROM former_shelves
+        WHERE shelf IN (SELECT value / 128 FROM json_each(?1) UNION SELECT value / 64 FROM json_each(?1))";
+    let found: Vec<(i64, Vec<u8>)> =
+        sqlx::query_as(find).bind(json(positions)).fetch_all(&mut *db).await?;
+    for (row, block) in found {
+        let (kept, _) = blocks::partition(&block, |position| !positions.contains(&position));
+        let save = sqlx::query("UPDATE former_shelves SET data = ? WHERE rowid = ?");
+        save.bind(kept).bind(row).execute(&mut *db).await?;
+    }
+    Ok(())
+}
+
+async fn index_early(db: &mut SqliteConnection, incidents: BTreeSet<Key>) -> sqlx::Result<()> {
+    incidents::refresh(db, incidents.clone(), &[], Known::Kept).await?;
+    hand_on_vectors(db, &incidents).await
+}
+
+/// Indexes what was opened in the last few days, however much was imported after it: it may be
+/// tonight's outage.
+pub(super) async fn index_recent(db: &mut SqliteConnection) -> sqlx::Result<()> {
+    const DAYS: usize = 4;
+    let day = SignedDuration::from_hours(24);
+    let days = std::iter::successors(Timestamp::now().checked_add(day).ok(), |at| {
+        at.checked_sub(day).ok()
+    });
+    let marks = days.take(DAYS).map(|at| Mark::Night(&time::date(at)).hash());
+    let opened = "SELECT incident FROM entry_marks JOIN entries USING (position)
+        WHERE mark IN (SELECT value FROM json_each(?)) ORDER BY position DESC LIMIT 1000";
+    let keys: Vec<String> =
+        sqlx::query_scalar(opened).bind(json(marks)).fetch_all(&mut *db).await?;
+    index_early(db, keys.iter().filter_map(|key| Key::parse(key)).collect()).await
 }
 
 pub(super) async fn clear(db: &mut SqliteConnection) -> sqlx::Result<()> {
@@ -65,8 +100,9 @@ pub(super) async fn clear(db: &mut SqliteConnection) -> sqlx::Result<()> {
 }
 
 impl Local {
-    /// Indexes the incidents that are likeliest to be this problem, ahead of their turn.
-    pub async fn index_likely(&self, query: &Query, meaning: Option<&Meaning>) -> Result<()> {
+    /// Indexes the incidents that are likeliest to be this problem, ahead of their turn. If the file
+    /// cannot be written, they are returned to be read as they are.
+    pub async fn index_likely(&self, query: &Query, meaning: Option<&Meaning>) -> Result<Vec<Key>> {
         let mut scores = self.score_keywords(query, Shelves::Former).await?;
         if let Some(meaning) = meaning {
             self.score_meaning(&mut scores, meaning, Shelves::Former).await?;
@@ -75,15 +111,16 @@ impl Local {
         let failed = "SELECT position FROM former_cards
             WHERE position IN (SELECT value FROM json_each(?)) AND urgent ORDER BY position DESC LIMIT ?";
         let failed = sqlx::query_scalar(failed).bind(json(&others)).bind(MOST_FAILED);
-        let mut positions: Vec<i64> = self.explained(failed.fetch_all(&self.pool)).await?;
+        let mut positions: Vec<i64> =
+            self.explained(failed.fetch_all(&mut *self.db().await)).await?;
         positions.extend(best.into_iter().chain(others.into_iter().rev().take(MOST_OTHERS)));
         let keys = BTreeSet::from_iter(self.keys_at(&positions).await?);
-        self.explained(async {
-            let mut db = self.write().await?;
-            incidents::refresh(&mut db, keys.clone(), &[], Known::Kept).await?;
-            hand_on_vectors(&mut db, &keys).await?;
+        let indexed = async {
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
+            index_early(&mut db, keys.clone()).await?;
             db.commit().await
-        })
-        .await
+        };
+        Ok(if indexed.await.is_ok() { Vec::new() } else { keys.into_iter().collect() })
     }
 }

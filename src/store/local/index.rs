@@ -31,10 +31,11 @@ pub(super) async fn update(
     let marks = new
         .iter()
         .flat_map(|(position, derived)| derived.marks.iter().map(move |mark| [mark, position]));
-    let insert = "INSERT OR IGNORE INTO marks SELECT value ->> 0, value ->> 1 FROM json_each(?)";
+    let insert =
+        "INSERT OR IGNORE INTO entry_marks SELECT value ->> 0, value ->> 1 FROM json_each(?)";
     sqlx::query(insert).bind(json(marks)).execute(&mut *db).await?;
     if !dead.is_empty() {
-        let delete = "DELETE FROM marks WHERE position IN (SELECT value FROM json_each(?))";
+        let delete = "DELETE FROM entry_marks WHERE position IN (SELECT value FROM json_each(?))";
         sqlx::query(delete).bind(json(&dead)).execute(&mut *db).await?;
         former::remove(db, &dead).await?;
     }

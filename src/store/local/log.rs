@@ -105,7 +105,8 @@ impl Local {
             return Ok(0);
         }
         let added = self.explained(async {
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             let mut change = insert(&mut db, entries, derived, shared).await?;
             let (added, redacted) = (change.new.len(), redact(&mut db, &change.touched).await?);
             let has_redacted = !redacted.is_empty();
@@ -126,7 +127,7 @@ impl Local {
     /// Says whether that is done; if another process is in the way, the next writer tries again.
     pub async fn finish_wipe(&self) -> Result<bool> {
         self.explained(async {
-            let mut db = self.pool.acquire().await?;
+            let mut db = self.db().await;
             if state::get(&mut db, WIPE_PENDING).await?.is_none() {
                 return Ok(true);
             }
@@ -150,18 +151,22 @@ impl Local {
         &self,
         query: sqlx::query::Query<'q, sqlx::Sqlite, sqlx::sqlite::SqliteArguments>,
     ) -> Result<Vec<Entry>> {
-        self.explained(async { query.fetch_all(&self.pool).await?.iter().map(entry).collect() })
-            .await
+        self.explained(async {
+            query.fetch_all(&mut *self.db().await).await?.iter().map(entry).collect()
+        })
+        .await
     }
 
     pub(super) async fn keys(&self, query: &'static str, parameter: String) -> Result<Vec<Key>> {
-        let rows = sqlx::query_scalar::<_, String>(query).bind(parameter).fetch_all(&self.pool);
-        self.explained(async { rows.await?.iter().map(|text| key(text)).collect() }).await
+        let keys = sqlx::query_scalar::<_, String>(query).bind(parameter);
+        self.explained(async {
+            keys.fetch_all(&mut *self.db().await).await?.iter().map(|text| key(text)).collect()
+        })
+        .await
     }
 
     pub async fn entries_of(&self, incidents: &BTreeSet<Key>) -> Result<Vec<Entry>> {
-        let placed =
-            self.explained(async { of(&mut *self.pool.acquire().await?, incidents).await });
+        let placed = self.explained(async { of(&mut *self.db().await, incidents).await });
         Ok(placed.await?.into_iter().map(|(_, entry)| entry).collect())
     }
 
@@ -170,7 +175,7 @@ impl Local {
             WHERE incident IN (SELECT value FROM json_each(?)) GROUP BY incident";
         let rows = sqlx::query_as::<_, (String, i64, i64)>(query).bind(json(incidents));
         self.explained(async {
-            let rows = rows.fetch_all(&self.pool).await?;
+            let rows = rows.fetch_all(&mut *self.db().await).await?;
             rows.into_iter().map(|(text, count, last)| Ok((key(&text)?, (count, last)))).collect()
         })
         .await
@@ -179,7 +184,10 @@ impl Local {
     /// The next few, each with its position.
     pub async fn entries_after(&self, position: i64) -> Result<Vec<(i64, Entry)>> {
         let query = select_entries!("WHERE position > ? ORDER BY position LIMIT 1000");
-        self.explained(async { placed(&query.bind(position).fetch_all(&self.pool).await?) }).await
+        self.explained(async {
+            placed(&query.bind(position).fetch_all(&mut *self.db().await).await?)
+        })
+        .await
     }
 
     /// The oldest entries that the team database is not known to hold.
@@ -191,7 +199,7 @@ impl Local {
     pub async fn count_waiting(&self) -> Result<u64> {
         self.explained(
             sqlx::query_scalar("SELECT count(*) FROM entries WHERE shared = 0")
-                .fetch_one(&self.pool),
+                .fetch_one(&mut *self.db().await),
         )
         .await
     }
@@ -218,12 +226,12 @@ impl Local {
 
     /// Each mark's hash, with an incident that bears it, oldest first.
     pub async fn marked(&self, marks: &[Mark<'_>]) -> Result<Vec<(i64, Key)>> {
-        let query = "SELECT mark, incident FROM marks JOIN entries USING (position)
+        let query = "SELECT mark, incident FROM entry_marks JOIN entries USING (position)
             WHERE mark IN (SELECT value FROM json_each(?)) ORDER BY position";
         let rows = sqlx::query_as::<_, (i64, String)>(query)
             .bind(json(marks.iter().map(|mark| mark.hash())));
         self.explained(async {
-            rows.fetch_all(&self.pool)
+            rows.fetch_all(&mut *self.db().await)
                 .await?
                 .iter()
                 .map(|(mark, text)| Ok((*mark, key(text)?)))

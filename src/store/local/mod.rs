@@ -14,12 +14,16 @@ mod state;
 mod vectors;
 mod words;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub use open::Access;
 pub(super) use scan::Shelves;
-use sqlx::{Sqlite, SqlitePool, Transaction};
+use sqlx::{Connection, Sqlite, SqliteConnection, Transaction};
 pub(super) use state::{Bookmark, Checkpoint};
+use tokio::sync::{Mutex, MutexGuard};
 
 use crate::{
     error::{Error, Result},
@@ -28,8 +32,9 @@ use crate::{
 
 #[derive(Clone)]
 pub(super) struct Local {
-    /// Of one connection: a second would double the page cache, and empty the first's at each write.
-    pool: SqlitePool,
+    /// Only one: a second would double the page cache, and empty the first's at each write. A pool
+    /// would ask it whether it is alive after each query.
+    connection: Arc<Mutex<SqliteConnection>>,
     path: PathBuf,
     /// There is no file, and this is an empty stand-in for it.
     pub is_absent: bool,
@@ -40,13 +45,16 @@ impl Local {
         &self.path
     }
 
-    /// Takes the write lock at once: a reader that upgrades later would fail instead of waiting.
-    async fn write(&self) -> sqlx::Result<Transaction<'static, Sqlite>> {
-        self.pool.begin_with("BEGIN IMMEDIATE").await
+    /// Whoever holds it waits for another process no longer than the busy timeout.
+    async fn db(&self) -> MutexGuard<'_, SqliteConnection> {
+        self.connection.lock().await
     }
 
+    /// The last process to close the file empties its WAL. Anything that comes later finds no tables.
     pub async fn close(&self) {
-        self.pool.close().await;
+        if let Ok(empty) = SqliteConnection::connect("sqlite::memory:").await {
+            drop(std::mem::replace(&mut *self.db().await, empty).close().await);
+        }
     }
 
     /// Runs `work`, and says what its failure means for this file.
@@ -56,10 +64,15 @@ impl Local {
 
     pub async fn check_integrity(&self) -> Result<()> {
         let verdict: String = self
-            .explained(sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&self.pool))
+            .explained(sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut *self.db().await))
             .await?;
         if verdict == "ok" { Ok(()) } else { Err(damaged(&self.path, &verdict)) }
     }
+}
+
+/// Takes the write lock at once: a reader that upgrades later would fail instead of waiting.
+async fn write(db: &mut SqliteConnection) -> sqlx::Result<Transaction<'_, Sqlite>> {
+    db.begin_with("BEGIN IMMEDIATE").await
 }
 
 /// SQLite's primary result code.
@@ -96,7 +109,6 @@ fn explain(error: sqlx::Error, path: &Path) -> Error {
             ("is read-only or cannot be opened", "check its permissions, or set FAILDNA_DATA_DIR")
         }
         Some(BUSY) => ("is locked by another process", "try again when that has finished"),
-        _ if matches!(error, sqlx::Error::PoolTimedOut) => ("is busy", "try again"),
         Some(CORRUPT | NOT_A_DATABASE) => return damaged(path, &said).caused_by(error),
         None if matches!(error, sqlx::Error::Decode(_) | sqlx::Error::ColumnDecode { .. }) => {
             return damaged(path, &said).caused_by(error);

@@ -1,11 +1,12 @@
 //! Creating, opening and migrating the file.
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, SqliteConnection, SqlitePool,
-    sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous},
+    AssertSqlSafe, ConnectOptions, Connection, SqliteConnection,
+    sqlite::{SqliteConnectOptions, SqliteSynchronous},
 };
+use tokio::sync::Mutex;
 
 use super::{CANNOT_OPEN, FULL, IO_ERROR, Local, READ_ONLY, code, damaged, explain};
 use crate::{
@@ -32,17 +33,17 @@ impl Local {
         let explained = |error| explain(error, path);
         let exists = path.try_exists().map_err(|error| unreachable_folder(path, error))?;
         let is_absent = !exists && access == Access::Read;
-        let (pool, stamp) = if is_absent {
-            let pool = connect(options().in_memory(true)).await.map_err(explained)?.0;
-            migrate(&mut *pool.acquire().await.map_err(explained)?).await.map_err(explained)?;
-            (pool, (APPLICATION_ID, MIGRATIONS.len() as i64))
+        let (db, stamp) = if is_absent {
+            let mut db = connect(options().in_memory(true)).await.map_err(explained)?.0;
+            migrate(&mut db).await.map_err(explained)?;
+            (db, (APPLICATION_ID, MIGRATIONS.len() as i64))
         } else {
             if !exists {
                 create(path).await?;
             }
             open_existing(path).await.map_err(explained)?
         };
-        let local = Self { pool, path: path.to_owned(), is_absent };
+        let local = Self { connection: Arc::new(Mutex::new(db)), path: path.to_owned(), is_absent };
         match stamp {
             (APPLICATION_ID, version) if version > MIGRATIONS.len() as i64 => {
                 local.close().await;
@@ -53,9 +54,7 @@ impl Local {
                 .hint("upgrade faildna; the file was left as it is"));
             }
             (APPLICATION_ID, version) if version < MIGRATIONS.len() as i64 => {
-                migrate(&mut *local.pool.acquire().await.map_err(explained)?)
-                    .await
-                    .map_err(explained)?;
+                migrate(&mut *local.db().await).await.map_err(explained)?;
             }
             (APPLICATION_ID, _) => {}
             _ => return Err(damaged(path, "it is empty, or not faildna's")),
@@ -79,23 +78,15 @@ fn options() -> SqliteConnectOptions {
         .row_buffer_size(32)
 }
 
-/// The pool, and the file's application id and version.
-async fn connect(options: SqliteConnectOptions) -> sqlx::Result<(SqlitePool, (i64, i64))> {
-    let pool = SqlitePoolOptions::new()
-        .max_connections(1)
-        .test_before_acquire(false)
-        .idle_timeout(None)
-        .max_lifetime(None)
-        .acquire_timeout(Duration::from_secs(60))
-        .connect_with(options)
-        .await?;
-    let stamp = sqlx::query_as("SELECT * FROM pragma_application_id, pragma_user_version")
-        .fetch_one(&pool)
-        .await?;
-    Ok((pool, stamp))
+/// The connection, and the file's application id and version.
+async fn connect(options: SqliteConnectOptions) -> sqlx::Result<(SqliteConnection, (i64, i64))> {
+    let mut db = options.connect().await?;
+    let stamp = sqlx::query_as("SELECT * FROM pragma_application_id, pragma_user_version");
+    let stamp = stamp.fetch_one(&mut db).await?;
+    Ok((db, stamp))
 }
 
-async fn open_existing(path: &Path) -> sqlx::Result<(SqlitePool, (i64, i64))> {
+async fn open_existing(path: &Path) -> sqlx::Result<(SqliteConnection, (i64, i64))> {
     let options = options().filename(path);
     match connect(options.clone()).await {
         // WAL mode needs to make a file even to read. Where it cannot, nobody can write either.
@@ -136,7 +127,7 @@ async fn create(path: &Path) -> Result<()> {
 }
 
 async fn migrate(connection: &mut SqliteConnection) -> sqlx::Result<()> {
-    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+    let mut transaction = super::write(connection).await?;
     let applied: u32 =
         sqlx::query_scalar("PRAGMA user_version").fetch_one(&mut *transaction).await?;
     let pending: String = MIGRATIONS.iter().skip(applied as usize).copied().collect();
@@ -166,7 +157,8 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let local = Local::open(&dir.path().join("memory.db"), Access::Write).await.unwrap();
         for (pragma, expected) in [("PRAGMA fullfsync", 1), ("PRAGMA synchronous", 2)] {
-            let value: i64 = sqlx::query_scalar(pragma).fetch_one(&local.pool).await.unwrap();
+            let value: i64 =
+                sqlx::query_scalar(pragma).fetch_one(&mut *local.db().await).await.unwrap();
             assert_eq!(value, expected, "{pragma}");
         }
     }

@@ -26,7 +26,7 @@ const INDEXED_BY: &str = "index";
 const UNINDEXED: &str = "unindexed";
 /// Raised when entries get further marks, or their searchable text changes.
 const MARKS_VERSION: u32 = 4;
-/// How long any command works on the index before it does what it was asked to.
+/// For how long any command begins steps on the index, before it does what it was asked to.
 const ON_THE_SPOT: Duration = Duration::from_millis(400);
 const SHORT_STEP: i64 = 128;
 const LONG_STEP: i64 = 2048;
@@ -45,7 +45,7 @@ async fn unindexed(db: &mut SqliteConnection) -> sqlx::Result<i64> {
     Ok(state::get(db, UNINDEXED).await?.and_then(|text| text.parse().ok()).unwrap_or(0))
 }
 
-/// Returns the last position.
+/// Returns the last position. What a provider has refused is asked of it again.
 async fn begin(db: &mut SqliteConnection) -> sqlx::Result<i64> {
     let clear = "DELETE FROM lines; DELETE FROM vectors WHERE length(data) = 0";
     sqlx::raw_sql(clear).execute(&mut *db).await?;
@@ -58,7 +58,7 @@ async fn index_up_to(db: &mut SqliteConnection, last: i64, step: i64) -> sqlx::R
     let (positions, entries): (Vec<_>, Vec<_>) =
         log::between(db, before, last).await?.into_iter().unzip();
     let derived = cores::compute(&entries, Derived::of);
-    let unmark = "DELETE FROM marks WHERE mark = ? AND position > ? AND position <= ?";
+    let unmark = "DELETE FROM entry_marks WHERE mark = ? AND position > ? AND position <= ?";
     let unmark = sqlx::query(unmark).bind(Mark::Unreadable.hash()).bind(before).bind(last);
     unmark.execute(&mut *db).await?;
     let touched: std::collections::BTreeSet<_> =
@@ -78,7 +78,7 @@ async fn end(db: &mut SqliteConnection) -> sqlx::Result<()> {
         sqlx::query_scalar("SELECT number FROM wordings").fetch_all(&mut *db).await?;
     incidents::drop_unused(db, &all).await?;
     let unused = "DELETE FROM vectors WHERE text NOT IN (SELECT text FROM wordings);
-        DELETE FROM shelves WHERE space = '' OR space IN (SELECT space FROM spaces)";
+        DELETE FROM blocks WHERE space = '' OR space IN (SELECT space FROM spaces)";
     sqlx::raw_sql(unused).execute(&mut *db).await?;
     blocks::repack_all_spaces(db, &all).await
 }
@@ -86,7 +86,7 @@ async fn end(db: &mut SqliteConnection) -> sqlx::Result<()> {
 impl Local {
     /// How many entries the index may lack, since an upgrade.
     pub async fn count_unindexed(&self) -> Result<u64> {
-        let count = self.explained(async { unindexed(&mut *self.pool.acquire().await?).await });
+        let count = self.explained(async { unindexed(&mut *self.db().await).await });
         Ok(count.await?.unsigned_abs())
     }
 
@@ -94,14 +94,16 @@ impl Local {
     /// small memory needs.
     pub(super) async fn refresh_index(&self) -> Result<()> {
         self.explained(async {
-            let made_by = state::get(&mut *self.pool.acquire().await?, INDEXED_BY).await?;
+            let made_by = state::get(&mut *self.db().await, INDEXED_BY).await?;
             if made_by == Some(version()) {
                 return Ok(());
             }
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             if state::get(&mut db, INDEXED_BY).await? != Some(version()) {
                 let last = log::last_position(&mut db).await?;
                 sqlx::raw_sql("DELETE FROM lines").execute(&mut *db).await?;
+                former::index_recent(&mut db).await?;
                 state::set(&mut db, UNINDEXED, &last.to_string()).await?;
                 mark_current(&mut db).await?;
             }
@@ -120,7 +122,8 @@ impl Local {
     /// Returns how many are left.
     async fn index_further(&self, step: i64) -> Result<u64> {
         self.explained(async {
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             let last = unindexed(&mut db).await?;
             let left = index_up_to(&mut db, last, step).await?;
             if left == 0 && last > 0 {
@@ -155,10 +158,11 @@ impl Local {
             return Ok(());
         }
         self.explained(async {
-            let mut last = begin(&mut *self.pool.acquire().await?).await?;
+            let mut last = begin(&mut *self.db().await).await?;
             progress.start(Task::Index, Some(last.unsigned_abs()));
             loop {
-                let mut db = self.write().await?;
+                let mut file = self.db().await;
+                let mut db = super::write(&mut file).await?;
                 let before = index_up_to(&mut db, last, LONG_STEP).await?;
                 progress.advance((last - before).unsigned_abs());
                 if before == 0 {
@@ -166,6 +170,7 @@ impl Local {
                     return db.commit().await;
                 }
                 db.commit().await?;
+                drop(file);
                 last = before;
                 tokio::time::sleep(PAUSE).await;
             }

@@ -35,7 +35,7 @@ impl Local {
         };
         let query = sqlx::query_scalar(query).bind(filter.service.as_deref().map(service_hash));
         let query = query.bind(filter.open).bind(moment(filter.since));
-        self.explained(query.fetch_one(&self.pool)).await
+        self.explained(query.fetch_one(&mut *self.db().await)).await
     }
 
     /// The next few after `last`, or the first.
@@ -67,7 +67,7 @@ impl Local {
             .bind(filter.service.as_deref().map(service_hash));
         let query = query.bind(filter.open).bind(moment(filter.since)).bind(age).bind(after);
         self.explained(async {
-            let rows = query.bind(most).fetch_all(&self.pool).await?;
+            let rows = query.bind(most).fetch_all(&mut *self.db().await).await?;
             rows.iter().map(|(age, text)| Ok(Place { age: *age, key: key(text)? })).collect()
         })
         .await
@@ -93,8 +93,10 @@ impl Local {
     /// The numbers of the wordings under which harm was done since `since`.
     pub async fn harmed_since(&self, since: Timestamp) -> Result<Vec<i64>> {
         let query = "SELECT DISTINCT wording FROM records INDEXED BY records_harmed WHERE harmed >= ? ORDER BY 1";
-        self.explained(sqlx::query_scalar(query).bind(moment(Some(since))).fetch_all(&self.pool))
-            .await
+        self.explained(
+            sqlx::query_scalar(query).bind(moment(Some(since))).fetch_all(&mut *self.db().await),
+        )
+        .await
     }
 
     /// Of the wordings with these `numbers`, and of those `if_evidence` that can bear on a verdict.
@@ -106,7 +108,7 @@ impl Local {
                 SELECT value FROM json_each(?2) WHERE EXISTS (SELECT 1 FROM summaries WHERE wording = value AND rank > 0))";
         let query = sqlx::query_as(query).bind(json(numbers)).bind(json(if_evidence));
         let rows: Vec<(i64, Option<Vec<u8>>, bool)> =
-            self.explained(query.fetch_all(&self.pool)).await?;
+            self.explained(query.fetch_all(&mut *self.db().await)).await?;
         let sample = |(wording, packed, has_more): (_, Option<_>, _)| {
             Some(Sample { first: Summaries { wording, packed: packed? }, has_more })
         };
@@ -126,7 +128,8 @@ impl Local {
                 AND (?2 IS NULL OR number IN (SELECT wording FROM records INDEXED BY records_harmed WHERE harmed >= ?2))";
         let since = harmed_since.map(|since| moment(Some(since)));
         let query = sqlx::query_as(query).bind(json(ids)).bind(since);
-        let rows: Vec<(i64, Option<Vec<u8>>)> = self.explained(query.fetch_all(&self.pool)).await?;
+        let rows: Vec<(i64, Option<Vec<u8>>)> =
+            self.explained(query.fetch_all(&mut *self.db().await)).await?;
         Ok(rows
             .into_iter()
             .filter_map(|(wording, packed)| Some(Summaries { wording, packed: packed? }))

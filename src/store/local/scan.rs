@@ -148,11 +148,12 @@ impl Local {
         mut visit: impl FnMut(&[u8]) -> Option<()> + Send,
     ) -> Result<()> {
         let query = match shelves {
-            Shelves::Current => "SELECT data FROM shelves WHERE space = ? ORDER BY shelf",
+            Shelves::Current => "SELECT data FROM blocks WHERE space = ? ORDER BY shelf",
             Shelves::Former => "SELECT data FROM former_shelves WHERE space = ? ORDER BY shelf",
         };
         self.explained(async {
-            let mut rows = sqlx::query(query).bind(space).fetch(&self.pool);
+            let mut db = self.db().await;
+            let mut rows = sqlx::query(query).bind(space).fetch(&mut *db);
             while let Some(row) = rows.try_next().await? {
                 visit(row.try_get(0)?).ok_or_else(blocks::malformed)?;
             }

@@ -57,24 +57,25 @@ async fn put(db: &mut SqliteConnection, bookmark: &Bookmark) -> sqlx::Result<()>
 impl Local {
     /// Empty if there are none by this name.
     pub async fn numbers(&self, name: &str) -> Result<Vec<i16>> {
-        let text = self.explained(async { get(&mut *self.pool.acquire().await?, name).await });
+        let text = self.explained(async { get(&mut *self.db().await, name).await });
         Ok(text.await?.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
     }
 
     pub async fn save_numbers(&self, name: &str, numbers: &[i16]) -> Result<()> {
         let text = super::json(numbers);
-        self.explained(async { set(&mut *self.pool.acquire().await?, name, &text).await }).await
+        self.explained(async { set(&mut *self.db().await, name, &text).await }).await
     }
 
     pub async fn bookmark(&self) -> Result<Bookmark> {
-        self.explained(async { bookmark(&mut *self.pool.acquire().await?).await }).await
+        self.explained(async { bookmark(&mut *self.db().await).await }).await
     }
 
     /// Records progress, together with the entries that the server now holds. Another process
     /// may have got further, so the bookmark never moves back.
     pub async fn advance(&self, to: &Bookmark, shared: &[&str]) -> Result<()> {
         self.explained(async {
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             let known = bookmark(&mut db).await?;
             let checkpoint = if known.checkpoint.sequence > to.checkpoint.sequence {
                 known.checkpoint
@@ -95,9 +96,11 @@ impl Local {
     /// Forgets what the server was thought to hold, so that everything is exchanged again.
     pub async fn start_over(&self) -> Result<()> {
         self.explained(async {
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             put(&mut db, &Bookmark::default()).await?;
-            let unshare = "UPDATE entries SET shared = 0; UPDATE vectors SET shared = 0 WHERE length(data) > 0";
+            let unshare = "UPDATE entries SET shared = 0;
+                UPDATE vectors SET shared = 0 WHERE length(data) > 0";
             sqlx::raw_sql(unshare).execute(&mut *db).await?;
             db.commit().await
         })

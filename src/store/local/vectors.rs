@@ -11,7 +11,12 @@ impl Local {
     pub async fn vectors(&self, space: &str, texts: &[&str]) -> Result<HashMap<String, Vec<u8>>> {
         let query = "SELECT text, data FROM vectors WHERE text IN (SELECT value FROM json_each(?)) AND space = ?";
         let rows = self
-            .explained(sqlx::query_as(query).bind(json(texts)).bind(space).fetch_all(&self.pool))
+            .explained(
+                sqlx::query_as(query)
+                    .bind(json(texts))
+                    .bind(space)
+                    .fetch_all(&mut *self.db().await),
+            )
             .await?;
         Ok(rows.into_iter().collect())
     }
@@ -19,8 +24,9 @@ impl Local {
     /// The next few after the row `after`, in every space, and the last one's row.
     pub async fn vectors_after(&self, after: i64) -> Result<(Vec<Embedded>, i64)> {
         let query = "SELECT rowid, text, space, data FROM vectors WHERE rowid > ? ORDER BY rowid LIMIT 1000";
-        let rows: Vec<(i64, String, String, Vec<u8>)> =
-            self.explained(sqlx::query_as(query).bind(after).fetch_all(&self.pool)).await?;
+        let rows: Vec<(i64, String, String, Vec<u8>)> = self
+            .explained(sqlx::query_as(query).bind(after).fetch_all(&mut *self.db().await))
+            .await?;
         let last = rows.last().map_or(after, |(row, ..)| *row);
         Ok((
             rows.into_iter().map(|(_, text, space, data)| Embedded { text, space, data }).collect(),
@@ -33,19 +39,22 @@ impl Local {
         let query = "SELECT min(number) FROM wordings
             WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text = wordings.text AND space = ?)
             GROUP BY text ORDER BY max(urgent) DESC, min(number)";
-        self.explained(sqlx::query_scalar(query).bind(space).fetch_all(&self.pool)).await
+        self.explained(sqlx::query_scalar(query).bind(space).fetch_all(&mut *self.db().await)).await
     }
 
     pub async fn count_refused(&self, space: &str) -> Result<u64> {
         let query = "SELECT count(*) FROM vectors WHERE space = ? AND length(data) = 0";
-        self.explained(sqlx::query_scalar(query).bind(space).fetch_one(&self.pool)).await
+        self.explained(sqlx::query_scalar(query).bind(space).fetch_one(&mut *self.db().await)).await
     }
 
     /// Of the wordings with these numbers.
     pub async fn texts_at(&self, numbers: &[i64]) -> Result<Vec<String>> {
         let query =
             "SELECT DISTINCT text FROM wordings WHERE number IN (SELECT value FROM json_each(?))";
-        self.explained(sqlx::query_scalar(query).bind(json(numbers)).fetch_all(&self.pool)).await
+        self.explained(
+            sqlx::query_scalar(query).bind(json(numbers)).fetch_all(&mut *self.db().await),
+        )
+        .await
     }
 
     /// Those texts of these incidents that `model` has not embedded.
@@ -60,7 +69,7 @@ impl Local {
             AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text = wordings.text AND space > ?2 || '/' AND space < ?2 || '0')
             GROUP BY +text";
         let query = sqlx::query_scalar(query).bind(json(incidents)).bind(model);
-        self.explained(query.fetch_all(&self.pool)).await
+        self.explained(query.fetch_all(&mut *self.db().await)).await
     }
 
     /// Skips a text that no wording has: its incident may just have been forgotten.
@@ -69,7 +78,8 @@ impl Local {
             return Ok(());
         }
         self.explained(async {
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             for rows in vectors.chunks(ROWS_A_STATEMENT) {
                 let mut insert =
                     QueryBuilder::new("INSERT OR REPLACE INTO vectors SELECT * FROM (");
@@ -103,14 +113,15 @@ impl Local {
         let query =
             sqlx::query_as("SELECT text, space, data FROM vectors WHERE shared = 0 LIMIT ?")
                 .bind(limit);
-        self.explained(query.fetch_all(&self.pool)).await.map(embedded)
+        self.explained(query.fetch_all(&mut *self.db().await)).await.map(embedded)
     }
 
     pub async fn mark_vectors_shared(&self, vectors: &[Embedded]) -> Result<()> {
         let update = "UPDATE vectors SET shared = 1 WHERE (text, space) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))";
         let keys = json(vectors.iter().map(|embedded| [&embedded.text, &embedded.space]));
         self.explained(async {
-            let mut db = self.write().await?;
+            let mut file = self.db().await;
+            let mut db = super::write(&mut file).await?;
             sqlx::query(update).bind(keys).execute(&mut *db).await?;
             db.commit().await
         })

@@ -49,6 +49,7 @@ pub(super) async fn replace(
     old: &[i64],
     new: &[(i64, &Derived)],
 ) -> sqlx::Result<()> {
+    remove(db, old).await?;
     let new = || new.iter().filter(|(_, derived)| !derived.words.is_empty());
     let late = new().filter(|(position, _)| *position > WHOLE_UP_TO);
     let hashes: Vec<_> = late.flat_map(|(_, one)| one.words.lines().map(hash_of_line)).collect();
@@ -84,9 +85,25 @@ pub(super) async fn replace(
         let save = "INSERT OR REPLACE INTO lines SELECT value ->> 0, value ->> 1 FROM json_each(?)";
         sqlx::query(save).bind(json(counted)).execute(&mut *db).await?;
     }
-    let removed = || old.iter().map(|position| (*position, None));
-    put(db, WORDS, removed().chain(words).collect()).await?;
-    put(db, VALUES, removed().filter(|(at, _)| *at > WHOLE_UP_TO).chain(values).collect()).await
+    put(db, WORDS, words).await?;
+    put(db, VALUES, values).await.map(drop)
+}
+
+/// A line that loses a holder may get another, and one that loses its last leaves no trace.
+async fn remove(db: &mut SqliteConnection, positions: &[i64]) -> sqlx::Result<()> {
+    let nothing = || positions.iter().map(|position| (*position, None));
+    put(db, VALUES, nothing().filter(|(at, _)| *at > WHOLE_UP_TO).collect()).await?;
+    let removed = put(db, WORDS, nothing().collect()).await?;
+    for (_, item) in removed.iter().filter(|(position, _)| *position > WHOLE_UP_TO) {
+        let text = String::from_utf8_lossy(item.get(size_of::<i64>()..).unwrap_or_default());
+        for line in text.lines().map(hash_of_line) {
+            let release = "UPDATE lines SET holders = holders - 1 WHERE line = ?";
+            for statement in [release, "DELETE FROM lines WHERE line = ? AND holders < 1"] {
+                sqlx::query(statement).bind(line).execute(&mut *db).await?;
+            }
+        }
+    }
+    Ok(())
 }
 
 async fn count_holders(
@@ -101,28 +118,24 @@ async fn count_holders(
     Ok(sqlx::query_as(query).bind(json(distinct)).fetch_all(db).await?.into_iter().collect())
 }
 
-/// Sets the item at each position, or removes it.
+/// Sets the item at each position, or removes it. Returns the items that were there.
 async fn put(
     db: &mut SqliteConnection,
     (space, positions_a_block): Space,
     items: Vec<(i64, Option<Vec<u8>>)>,
-) -> sqlx::Result<()> {
-    let mut changes = BTreeMap::<_, BTreeMap<_, _>>::new();
+) -> sqlx::Result<Vec<(i64, Vec<u8>)>> {
+    let (mut changes, mut replaced) = (BTreeMap::<_, BTreeMap<_, _>>::new(), Vec::new());
     for (position, item) in items {
         changes.entry(position / positions_a_block).or_default().insert(position, item);
     }
     for (block, items) in changes {
-        let load = sqlx::query_scalar("SELECT data FROM shelves WHERE space = ? AND shelf = ?");
+        let load = sqlx::query_scalar("SELECT data FROM blocks WHERE space = ? AND shelf = ?");
         let old: Vec<u8> =
             load.bind(space).bind(block).fetch_optional(&mut *db).await?.unwrap_or_default();
-        let mut packed = Vec::with_capacity(old.len());
-        // What is malformed is lost already, and `reindex` must be able to replace it.
-        blocks::for_each(&old, |position, item| {
-            if !items.contains_key(&position) && position / positions_a_block == block {
-                blocks::push(&mut packed, position, item);
-            }
-            Some(())
-        });
+        let stays =
+            |position| !items.contains_key(&position) && position / positions_a_block == block;
+        let (mut packed, others) = blocks::partition(&old, stays);
+        replaced.extend(others);
         for (position, item) in items {
             item.iter().for_each(|item| blocks::push(&mut packed, position, item));
         }
@@ -137,7 +150,7 @@ async fn put(
             blocks::save(db, space, block, packed).await?;
         }
     }
-    Ok(())
+    Ok(replaced)
 }
 
 impl Local {
@@ -183,9 +196,9 @@ impl Local {
             return Ok(hits);
         }
         let filters =
-            sqlx::query_as("SELECT shelf, data FROM shelves WHERE space = ? ORDER BY shelf DESC");
+            sqlx::query_as("SELECT shelf, data FROM blocks WHERE space = ? ORDER BY shelf DESC");
         let filters: Vec<(i64, Vec<u8>)> =
-            self.explained(filters.bind(FILTERS).fetch_all(&self.pool)).await?;
+            self.explained(filters.bind(FILTERS).fetch_all(&mut *self.db().await)).await?;
         let (mut filters, mut holders) =
             (filters.iter().enumerate(), [0; NeedleSet::BITS as usize]);
         loop {
@@ -199,9 +212,10 @@ impl Local {
                 return Ok(hits);
             }
             let read = sqlx::query_scalar(
-                "SELECT data FROM shelves WHERE space = ? AND shelf IN (SELECT value FROM json_each(?))",
+                "SELECT data FROM blocks WHERE space = ? AND shelf IN (SELECT value FROM json_each(?))",
             );
-            let read = read.bind(VALUES.0).bind(json(wanted)).fetch_all(&self.pool);
+            let read = read.bind(VALUES.0).bind(json(wanted));
+            let read = async { read.fetch_all(&mut *self.db().await).await };
             for block in self.explained::<Vec<Vec<u8>>>(read).await? {
                 let present = needles.lettered_in(sought, &block);
                 blocks::for_each(if present == 0 { &[] } else { &block }, |position, text| {

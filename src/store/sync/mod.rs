@@ -53,31 +53,6 @@ impl Store {
         }
     }
 
-    /// For work on the whole memory: finishes the index after an upgrade, and exchanges everything.
-    pub async fn catch_up(&self, progress: &dyn Progress) -> Result<()> {
-        self.finish_index(progress).await?;
-        self.contact(Depth::Full, progress).await;
-        self.noted(self.index_team(progress).await);
-        Ok(())
-    }
-
-    /// Brings the team's index up to date, if there is a team and this host may.
-    pub async fn index_team(&self, progress: &dyn Progress) -> Result<()> {
-        let Some(team) = self.reachable_team() else { return Ok(()) };
-        let (mut session, mut before) = (team.session().await?, None);
-        let watch = session.watch.patient();
-        while let Ok(Some(left @ 1..)) = watch.answer(team::index::advance(&mut session.db)).await?
-        {
-            match before.replace(left) {
-                None => progress.start(Task::Index, Some(left)),
-                Some(before) => progress.advance(before.saturating_sub(left)),
-            }
-        }
-        progress.finish();
-        team.release(session);
-        Ok(())
-    }
-
     /// A full exchange, whose failure is an error.
     pub async fn sync(&self, progress: &dyn Progress) -> Result<Exchanged> {
         let team = self.required_team()?;
@@ -215,9 +190,7 @@ impl Store {
                 Ok(answer) => answer,
                 Err(refusal) => return Ok(Err(refusal)),
             };
-            let erases = |one: &Entry| [Event::FORGET, Event::REDACTION].contains(&&*one.kind);
-            let is_due = answer.previous / INDEX_EVERY != answer.latest.sequence / INDEX_EVERY
-                || entries.iter().any(erases);
+            let is_due = answer.previous / INDEX_EVERY != answer.latest.sequence / INDEX_EVERY;
             let urgent_after = plan::advance_past_push(bookmark, answer.previous, answer.latest);
             self.pull_urgent(session, urgent_after).await?;
             self.local
@@ -228,9 +201,21 @@ impl Store {
                 .await?;
             progress.advance(entries.len() as u64);
             pushed += answer.added;
+            let erased = entries
+                .iter()
+                .filter(|one| [Event::FORGET, Event::REDACTION].contains(&&*one.kind));
+            let erased: Vec<_> = erased.map(|entry| entry.incident.to_string()).collect();
+            if !erased.is_empty() {
+                drop(session.watch.answer(team::index::erase(&mut session.db, erased)).await?);
+            }
             if is_due {
                 // Readers make up for an index that is a little behind.
-                drop(session.watch.answer(team::index::advance(&mut session.db)).await?);
+                drop(
+                    session
+                        .watch
+                        .answer(team::index::advance(&mut session.db, depth.batch()))
+                        .await?,
+                );
             }
         }
         Ok(Ok(pushed))

@@ -30,7 +30,7 @@ pub enum Depth {
 }
 
 impl Depth {
-    pub(super) fn batch(self) -> usize {
+    pub(in crate::store) fn batch(self) -> usize {
         if self == Self::Full { LARGE_BATCH } else { SMALL_BATCH }
     }
 }

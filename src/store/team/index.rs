@@ -11,7 +11,6 @@ use crate::{
     store::indexed::{self, Filed, Indexed},
 };
 
-const ENTRIES_A_STEP: i64 = 500;
 /// A reader makes up for no more entries than this that the index lacks.
 const LONGEST_TAIL: i64 = 2000;
 
@@ -35,9 +34,20 @@ pub async fn tail(db: &mut PgConnection) -> sqlx::Result<Option<BTreeSet<Key>>> 
     Ok(keys.map(|keys| keys.iter().filter_map(|key| Key::parse(key)).collect()))
 }
 
-/// Indexes some further entries, and returns how many are left. `None` if this host may not, or
+/// Takes what was forgotten or redacted in these incidents out of the index, however far behind that
+/// is, and whoever else is working on it.
+pub async fn erase(db: &mut PgConnection, incidents: Vec<String>) -> sqlx::Result<()> {
+    let mut db = super::write(db).await?;
+    if may(&mut db, "UPDATE").await? {
+        sqlx::raw_sql("SELECT FROM faildna.indexed FOR UPDATE").execute(&mut *db).await?;
+        refresh(&mut db, incidents).await?;
+    }
+    db.commit().await
+}
+
+/// Indexes up to `most` further entries, and returns how many are left. `None` if this host may not, or
 /// another is doing it.
-pub async fn advance(db: &mut PgConnection) -> sqlx::Result<Option<u64>> {
+pub async fn advance(db: &mut PgConnection, most: usize) -> sqlx::Result<Option<u64>> {
     let mut db = super::write(db).await?;
     let lock = "SELECT version, indexed.sequence, head.sequence FROM faildna.indexed, faildna.head
         WHERE version <= $1 FOR UPDATE OF indexed SKIP LOCKED";
@@ -47,7 +57,7 @@ pub async fn advance(db: &mut PgConnection) -> sqlx::Result<Option<u64>> {
     let Some((version, done, end)) = state else { return db.commit().await.map(|()| None) };
     // Each incident's rows are replaced in turn, so an older version's need no clearing.
     let done = if version == indexed::VERSION { done } else { 0 };
-    let last = end.min(done + ENTRIES_A_STEP);
+    let last = end.min(done + most as i64);
     if last > done {
         let touched =
             "SELECT DISTINCT incident FROM faildna.entries WHERE sequence > $1 AND sequence <= $2";
