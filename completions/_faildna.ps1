@@ -27,7 +27,7 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
-            [CompletionResult]::new('decide', 'decide', [CompletionResultType]::ParameterValue, 'In an outage: show the evidence, choose, ask, run, verify and record')
+            [CompletionResult]::new('decide', 'decide', [CompletionResultType]::ParameterValue, 'Show the evidence, choose, ask, run, verify and record')
             [CompletionResult]::new('recall', 'recall', [CompletionResultType]::ParameterValue, 'Show the past incidents that match, and the verdict on each fix')
             [CompletionResult]::new('record', 'record', [CompletionResultType]::ParameterValue, 'Store what you did and how it went, or settle an attempt left unknown')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Give the verdict on one action as an exit code, for runbooks')
@@ -43,7 +43,7 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             [CompletionResult]::new('report', 'report', [CompletionResultType]::ParameterValue, 'Show what recurs, how long it takes, and which fixes are wearing out')
             [CompletionResult]::new('promote', 'promote', [CompletionResultType]::ParameterValue, 'Turn a command that someone typed into a catalogue action')
             [CompletionResult]::new('confirm', 'confirm', [CompletionResultType]::ParameterValue, 'Check what was read from prose or reported remotely, and add what was missed')
-            [CompletionResult]::new('retract', 'retract', [CompletionResultType]::ParameterValue, 'Take an attempt out of the evidence: the only way to lift an avoid')
+            [CompletionResult]::new('retract', 'retract', [CompletionResultType]::ParameterValue, 'Take an attempt out of the evidence, which lifts its avoid for good')
             [CompletionResult]::new('merge', 'merge', [CompletionResultType]::ParameterValue, 'Join two records of one incident, such as a postmortem and the night''s')
             [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Erase an incident for good, here and for the team')
             [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write the whole memory as JSON Lines, which ingest reads back')
@@ -385,7 +385,7 @@ Register-ArgumentCompleter -Native -CommandName 'faildna' -ScriptBlock {
             break
         }
         'faildna;backtest' {
-            [CompletionResult]::new('--limit', '--limit', [CompletionResultType]::ParameterName, 'The most attempts to list under each heading; --json lists all')
+            [CompletionResult]::new('--limit', '--limit', [CompletionResultType]::ParameterName, 'The most attempts to list under each heading [default: 10 on a terminal, else all]; --json lists all')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: FAILDNA_CONFIG, else the user''s]')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the result as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')

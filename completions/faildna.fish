@@ -28,7 +28,7 @@ complete -c faildna -n "__fish_faildna_needs_command" -l config -d 'The config f
 complete -c faildna -n "__fish_faildna_needs_command" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_needs_command" -s h -l help -d 'Print help'
 complete -c faildna -n "__fish_faildna_needs_command" -s V -l version -d 'Print version'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "decide" -d 'In an outage: show the evidence, choose, ask, run, verify and record'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "decide" -d 'Show the evidence, choose, ask, run, verify and record'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "recall" -d 'Show the past incidents that match, and the verdict on each fix'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "record" -d 'Store what you did and how it went, or settle an attempt left unknown'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "check" -d 'Give the verdict on one action as an exit code, for runbooks'
@@ -44,7 +44,7 @@ complete -c faildna -n "__fish_faildna_needs_command" -f -a "close" -d 'Close an
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "report" -d 'Show what recurs, how long it takes, and which fixes are wearing out'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "promote" -d 'Turn a command that someone typed into a catalogue action'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "confirm" -d 'Check what was read from prose or reported remotely, and add what was missed'
-complete -c faildna -n "__fish_faildna_needs_command" -f -a "retract" -d 'Take an attempt out of the evidence: the only way to lift an avoid'
+complete -c faildna -n "__fish_faildna_needs_command" -f -a "retract" -d 'Take an attempt out of the evidence, which lifts its avoid for good'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "merge" -d 'Join two records of one incident, such as a postmortem and the night\'s'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "forget" -d 'Erase an incident for good, here and for the team'
 complete -c faildna -n "__fish_faildna_needs_command" -f -a "export" -d 'Write the whole memory as JSON Lines, which ingest reads back'
@@ -265,7 +265,7 @@ complete -c faildna -n "__fish_faildna_using_subcommand sync" -s h -l help -d 'P
 complete -c faildna -n "__fish_faildna_using_subcommand reindex" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand reindex" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand reindex" -s h -l help -d 'Print help'
-complete -c faildna -n "__fish_faildna_using_subcommand backtest" -l limit -d 'The most attempts to list under each heading; --json lists all' -r
+complete -c faildna -n "__fish_faildna_using_subcommand backtest" -l limit -d 'The most attempts to list under each heading [default: 10 on a terminal, else all]; --json lists all' -r
 complete -c faildna -n "__fish_faildna_using_subcommand backtest" -l config -d 'The config file [default: FAILDNA_CONFIG, else the user\'s]' -r -F
 complete -c faildna -n "__fish_faildna_using_subcommand backtest" -l json -d 'Print the result as JSON'
 complete -c faildna -n "__fish_faildna_using_subcommand backtest" -s h -l help -d 'Print help'

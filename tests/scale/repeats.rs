@@ -103,7 +103,6 @@ fn a_host_or_a_word_that_one_page_of_many_holds_is_found() {
 fn a_list_is_counted_and_ordered_without_reading_it_all() {
     let sandbox = recurring();
     sandbox.ingest(&[with(page(900, &[]), json!({"service": "Mail"}))]);
-    sandbox.ingest(&[with(page(7, &[]), json!({"id": "OPEN", "status": "open"}))]);
     sandbox.run(&["merge", "P-1", "P-900"]).exits(0);
     let listed = |args: &[&str]| {
         let list = sandbox.run(&[&["list", "--json", "--limit", "2"], args].concat()).json();
@@ -111,10 +110,11 @@ fn a_list_is_counted_and_ordered_without_reading_it_all() {
             list["incidents"].as_array().unwrap().iter().map(|one| one["id"].clone()).collect();
         json!([list["total"], ids])
     };
-    assert_eq!(listed(&[]), json!([PAGES + 1, ["P-0", "P-2"]]));
+    assert_eq!(listed(&[]), json!([PAGES, ["P-0", "P-2"]]));
     assert_eq!(listed(&["--service", "mail"]), json!([1, ["P-900"]]));
-    assert_eq!(listed(&["--open", "--service", "checkout"]), json!([1, ["OPEN"]]));
     assert_eq!(listed(&["--since", "10h"]), json!([2, ["P-0", "P-2"]]));
+    sandbox.on_outage("record", &["-a", "restart_service", "-o", "failure"]).exits(0);
+    assert_eq!(listed(&["--open", "--service", "checkout"])[0], 1);
     let starts: Vec<_> = sandbox.export().iter().map(|one| one["started_at"].to_string()).collect();
     assert!(starts.len() == PAGES + 1 && starts.is_sorted());
 }
