@@ -6,7 +6,7 @@ use super::page;
 use crate::{
     drills::sqlite,
     gate::CATALOGUE,
-    support::{SYMPTOMS, Sandbox, with},
+    support::{SYMPTOMS, Sandbox, terminal::Terminal, with},
 };
 
 const PAGES: usize = 300;
@@ -97,6 +97,19 @@ fn a_host_or_a_word_that_one_page_of_many_holds_is_found() {
     }
     let size = sqlite(&sandbox, "SELECT sum(length(data)) FROM blocks WHERE space = 'words'");
     assert!((size as usize) < 30 * SYMPTOMS.len(), "{size}");
+}
+
+#[test]
+fn one_key_does_not_set_hundreds_of_incidents_aside_unasked() {
+    let sandbox = recurring();
+    let decide = || Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout"]);
+    let question = "Set all 300 aside";
+    decide().answers("Run it?", "x").answers(question, "n").answers("Run it?", "n").exits(4);
+    assert_eq!(sandbox.on_outage("recall", &[]).verdict("restart_service"), "avoid");
+    let mut terminal = decide();
+    terminal.answers("Run it?", "x").answers(question, "y");
+    terminal.sees("300 incidents are set aside").answers("Run it?", "n").exits(4);
+    assert_eq!(sandbox.on_outage("recall", &[]).verdict("restart_service"), "untried");
 }
 
 #[test]

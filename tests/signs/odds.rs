@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CONFIG, measured, set_signs, tonight};
-use crate::support::{SYMPTOMS, Sandbox, terminal::Terminal, with};
+use crate::support::{SYMPTOMS, Sandbox, incident, terminal::Terminal, with};
 
 fn nights(signs: &str, action: &str, times: usize) -> Vec<Value> {
     (0..times)
@@ -99,6 +99,16 @@ fn a_sign_that_always_came_with_one_fix_is_not_taken_for_chance() {
     // If it were, flush_redis would explain tonight as well as poke does.
     let sandbox = tonight("nyy", &nights("nny", "poke", 3));
     assert_eq!(sandbox.on_outage("decide", &["-n"]).json()["choice"]["action"], "poke");
+}
+
+#[test]
+fn a_success_without_signs_is_no_lead_against_a_failure_under_todays() {
+    let lead = |failure: Value| {
+        let sandbox = tonight("nnn", &[incident("A", &[("poke", "success")]), failure]);
+        sandbox.on_outage("decide", &["-n"]).json()["lead"].clone()
+    };
+    assert_eq!(lead(incident("B", &[("poke", "failure")])), "poke");
+    assert_eq!(lead(measured("B", "nnn", &[("poke", "failure")])), json!(null));
 }
 
 #[test]
