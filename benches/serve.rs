@@ -80,11 +80,16 @@ async fn client(server: &Server, number: usize, deadline: Instant) -> Tally {
                 .send()
                 .await?
                 .error_for_status()?
-                .json::<Value>()
+                .bytes()
                 .await
         };
         match answer.await {
-            Ok(report) => tally.acknowledged.extend(report["attempt"].as_str().map(str::to_owned)),
+            Ok(report) if path == "/v1/record" => {
+                let report: Value = serde_json::from_slice(&report).unwrap();
+                tally.acknowledged.push(report["attempt"].as_str().unwrap().to_owned());
+            }
+            // Parsing the others would take the cores that the server is measured on.
+            Ok(report) => assert!(report.starts_with(b"{\"schema\"")),
             Err(error) => tally.errors.push(error.to_string()),
         }
         tally.latencies.push(started.elapsed());

@@ -125,7 +125,7 @@ def main() -> None:
     if arguments.only in (None, "held-out"):
         make(data.WORK / "held-out.onnx", data.HELD_OUT)
     if arguments.only in (None, "shipped"):
-        make(data.ROOT / "src" / "embed" / "reader.onnx", set())
+        make(data.ROOT / "crates/core/src/embed/reader.onnx", set())
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ fn edition() -> String {
         include_str!("history.rs"),
         include_str!("vectors.rs"),
         include_str!("words.txt"),
-        include_str!("../../migrations/sqlite/0002_wordings.sql"),
+        include_str!("../../crates/core/migrations/sqlite/0002_wordings.sql"),
         &format!("{INDEX_VERSION}.{SUMMARY_VERSION}"),
     ])
 }

@@ -1,4 +1,5 @@
 use faildna::{
+    domain::Incident,
     error::Result,
     store::{Access, Order, StoreKind},
 };
@@ -18,7 +19,7 @@ pub async fn run(context: &mut Context) -> Result<Exit> {
     while output::is_read()
         && let Some(page) = pages.next().await?
     {
-        let line = |incident| serde_json::to_string(incident).unwrap_or_default() + "\n";
+        let line = |incident: &Incident| incident.to_json() + "\n";
         output::raw(page.iter().map(line).collect::<String>().as_bytes());
     }
     drop(pages);

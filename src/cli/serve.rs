@@ -81,6 +81,7 @@ fn split(address: &str) -> Result<(&str, u16)> {
 /// index is finished after an upgrade.
 pub async fn open_remote(config: Config, context: &mut Context) -> Result<Arc<Remote>> {
     let app = context.open_with(config, Access::Write).await?;
+    app.store.open_readers().await;
     let remote = Remote::new(&app);
     let indexer = Arc::clone(&app);
     tokio::spawn(async move {

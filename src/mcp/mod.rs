@@ -85,7 +85,9 @@ impl ServerHandler for Tools {
         let caller = (context.client_info())
             .map_or("mcp".to_owned(), |client| format!("mcp:{}", words::excerpt(&client.name, 40)));
         let arguments = request.arguments.unwrap_or_default().into();
-        Ok(CallToolResponse::Complete(match self.remote.call(operation, arguments, caller).await {
+        let answer = self.remote.call(operation, arguments, caller).await;
+        let answer = answer.map(|report| report.get().parse().unwrap_or_default());
+        Ok(CallToolResponse::Complete(match answer {
             Ok(report) if operation == Operation::Recall => {
                 let text = ContentBlock::text(brief::of_recall(&report).to_string());
                 let mut result = CallToolResult::structured(report);

@@ -20,7 +20,7 @@ use faildna::{
     error::Error,
     remote::{Delivery, Fault, Operation, Refused, Remote, error_json},
 };
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 
 pub const WEBHOOKS: [&str; 3] =
     ["/v1/webhook", "/v1/webhooks/alertmanager", "/v1/webhooks/grafana"];
@@ -91,7 +91,7 @@ async fn call(
     shared: Shared,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<Box<RawValue>>, Failure> {
     let mut request: Value =
         serde_json::from_slice(&read(body, REQUEST_MIB).await?).map_err(|error| {
             let error = Error::usage(format!("the body is not JSON: {error}"));

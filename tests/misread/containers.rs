@@ -1,6 +1,6 @@
 //! DOCX, PDF, XLSX, ZIP, MHT and Slack exports.
 
-#[path = "../../src/ingest/tests/containers/build.rs"]
+#[path = "../../crates/core/src/ingest/tests/containers/build.rs"]
 mod build;
 
 use build::*;

@@ -27,7 +27,7 @@ static MODEL: LazyLock<LocalModel> = LazyLock::new(|| {
 
 /// The model called `polyglot` embeds a translation as the English that it stands for.
 fn english(text: &str) -> &str {
-    let problems = include_str!("../../src/matching/calibration.txt").lines();
+    let problems = include_str!("../../crates/core/src/matching/calibration.txt").lines();
     let mut problems = problems.map(|line| line.split(" | ").collect::<Vec<_>>());
     match problems.find(|texts| texts.iter().skip(3).any(|one| *one == text)) {
         Some(texts) => texts[0],
