@@ -120,8 +120,9 @@ impl Report {
         };
         let (region, aside) = (dice.word("regions"), dice.word("asides"));
         let mut dice = Dice::new(7, number);
+        // A share of a tenth or less, or of nine tenths or more, would be another wording.
         let (pod, share, minutes) =
-            (0x1000_0000 + dice.below(1 << 30), 2 + dice.below(97), 2 + dice.below(58));
+            (0x1000_0000 + dice.below(1 << 30), 11 + dice.below(79), 2 + dice.below(58));
         report.symptoms += &format!(
             ". Seen on {}-{pod:x} in {region}, {share}% of requests for {minutes}m. {aside}",
             report.service

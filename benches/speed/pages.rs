@@ -49,8 +49,13 @@ pub fn many(options: &Options) -> Result<Memory> {
     memory("pages", options.pages, history::page)
 }
 
+/// With a page's pod, but not its aside, which only some of the wordings share.
 pub fn hot_query(round: usize) -> Report {
-    Report::of_page(history::hot_page(round))
+    let mut report = Report::of_page(history::hot_page(round));
+    let (text, seen) = (&report.symptoms, report.symptoms.find(". Seen").unwrap());
+    let region = text.match_indices(" in ").find(|(at, _)| *at > seen).unwrap().0;
+    report.symptoms.truncate(region);
+    report
 }
 
 pub fn run(options: &Options) -> Result {
@@ -77,7 +82,8 @@ pub fn run(options: &Options) -> Result {
     for ((label, ..), [milliseconds, peak, same]) in cases.iter().zip(&figures) {
         row(label, &[&milliseconds.spread(), &format!("{:.0}", peak.most()), &same.spread()]);
     }
-    let [[least, ..], _, [hot, peak, _]] = &figures;
+    let [[least, ..], _, [hot, peak, same]] = &figures;
+    assert!(same.median() > 0.04 * many.size as f64, "the hot queries miss most of their problem");
     at_most("the hot problem over one incident", hot.median() / least.median(), 3.0);
     at_most("its peak MiB", peak.most(), MOST_MIB);
     for args in [

@@ -58,6 +58,7 @@ use faildna::{
     error::{Error, Result},
     store::Access,
 };
+use futures_util::{FutureExt, future::LocalBoxFuture};
 
 /// Remembers what was tried in past incidents, and withholds what failed
 #[derive(Parser)]
@@ -160,41 +161,42 @@ impl Context {
     }
 }
 
-async fn dispatch(command: Command, context: &mut Context) -> Result<Exit> {
+/// Boxed one by one: as one future, all of them would be on the stack at every poll.
+fn dispatch(command: Command, context: &mut Context) -> LocalBoxFuture<'_, Result<Exit>> {
     match command {
-        Command::Decide(args) => decide::run(args, context).await,
-        Command::Recall(args) => recall::run(args, context).await,
-        Command::Record(args) => record::run(args, context).await,
-        Command::Check(args) => check::run(args, context).await,
-        Command::Signs(args) => signs::run(args, context).await,
-        Command::Shell(args) => shell::run(args, context).await,
-        Command::Run(args) => run::run(args, context).await,
-        Command::Status(args) => status::run(args, context).await,
-        Command::Note(args) => note::run(args, context).await,
-        Command::Report(args) => report::run(args, context).await,
-        Command::Promote(args) => promote::run(args, context).await,
-        Command::Hook(_) => Ok(hook::run(context).await),
-        Command::Ingest(args) => ingest::run(args, context).await,
-        Command::List(args) => list::run(args, context).await,
-        Command::Show(args) => show::run(args, context).await,
-        Command::Close(args) => close::run(args, context).await,
-        Command::Confirm(args) => confirm::run(args, context).await,
-        Command::Retract(args) => retract::run(args, context).await,
-        Command::Merge(args) => merge::run(args, context).await,
-        Command::Forget(args) => forget::run(args, context).await,
-        Command::Export(_) => export::run(context).await,
-        Command::Init(args) => init::run(args, context).await,
+        Command::Decide(args) => Box::pin(decide::run(args, context)),
+        Command::Recall(args) => Box::pin(recall::run(args, context)),
+        Command::Record(args) => Box::pin(record::run(args, context)),
+        Command::Check(args) => Box::pin(check::run(args, context)),
+        Command::Signs(args) => Box::pin(signs::run(args, context)),
+        Command::Shell(args) => Box::pin(shell::run(args, context)),
+        Command::Run(args) => Box::pin(run::run(args, context)),
+        Command::Status(args) => Box::pin(status::run(args, context)),
+        Command::Note(args) => Box::pin(note::run(args, context)),
+        Command::Report(args) => Box::pin(report::run(args, context)),
+        Command::Promote(args) => Box::pin(promote::run(args, context)),
+        Command::Hook(_) => Box::pin(hook::run(context).map(Ok)),
+        Command::Ingest(args) => Box::pin(ingest::run(args, context)),
+        Command::List(args) => Box::pin(list::run(args, context)),
+        Command::Show(args) => Box::pin(show::run(args, context)),
+        Command::Close(args) => Box::pin(close::run(args, context)),
+        Command::Confirm(args) => Box::pin(confirm::run(args, context)),
+        Command::Retract(args) => Box::pin(retract::run(args, context)),
+        Command::Merge(args) => Box::pin(merge::run(args, context)),
+        Command::Forget(args) => Box::pin(forget::run(args, context)),
+        Command::Export(_) => Box::pin(export::run(context)),
+        Command::Init(args) => Box::pin(init::run(args, context)),
         Command::Doctor(doctor::Args { wait_for: Some(section), .. }) => {
-            loading::wait_for(&section, context).await
+            Box::pin(async move { loading::wait_for(&section, context).await })
         }
-        Command::Doctor(args) => doctor::run(args, context).await,
-        Command::Demo(args) => demo::run(args, context).await,
-        Command::Sync(args) => sync::run(args, context).await,
-        Command::Reindex(_) => reindex::run(context).await,
-        Command::Backtest(args) => backtest::run(args, context).await,
-        Command::Serve(args) => serve::run(args, context).await,
-        Command::Mcp(_) => mcp::run(context).await,
-        Command::Completions(args) => completions::run(&args, context),
+        Command::Doctor(args) => Box::pin(doctor::run(args, context)),
+        Command::Demo(args) => Box::pin(demo::run(args, context)),
+        Command::Sync(args) => Box::pin(sync::run(args, context)),
+        Command::Reindex(_) => Box::pin(reindex::run(context)),
+        Command::Backtest(args) => Box::pin(backtest::run(args, context)),
+        Command::Serve(args) => Box::pin(serve::run(args, context)),
+        Command::Mcp(_) => Box::pin(mcp::run(context)),
+        Command::Completions(args) => Box::pin(async move { completions::run(&args, context) }),
     }
 }
 
@@ -219,7 +221,7 @@ pub fn main() -> ExitCode {
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let ended =
         runtime.map_err(|error| Error::new(format!("cannot start: {error}"))).and_then(|runtime| {
-            let ended = runtime.block_on(Box::pin(dispatch(cli.command, &mut context)));
+            let ended = runtime.block_on(dispatch(cli.command, &mut context));
             context.opened.iter().for_each(|app| runtime.block_on(app.close()));
             // A name lookup or a read that never returns must not keep the process alive.
             runtime.shutdown_background();

@@ -100,6 +100,20 @@ fn a_host_or_a_word_that_one_page_of_many_holds_is_found() {
 }
 
 #[test]
+fn a_host_is_found_however_long_ago_its_page_was() {
+    let sandbox = Sandbox::new(CATALOGUE);
+    sandbox.ingest(&(100..200).map(|number| page(number, &[])).collect::<Vec<_>>());
+    // As if a thousand entries lay between each two.
+    sqlite(&sandbox, "UPDATE entries SET position = 20000 + 1024 * position");
+    sandbox.run(&["reindex"]).exits(0);
+    sandbox.run(&["forget", "P-130", "--yes"]).exits(0);
+    for number in [110, 129, 131, 199] {
+        let report = sandbox.run(&["recall", &format!("checkout-{number}"), "--json"]).json();
+        assert_eq!(report["matches"][0]["id"], format!("P-{number}"));
+    }
+}
+
+#[test]
 fn one_key_does_not_set_hundreds_of_incidents_aside_unasked() {
     let sandbox = recurring();
     let decide = || Terminal::start(&sandbox, &["decide", SYMPTOMS, "-s", "checkout"]);

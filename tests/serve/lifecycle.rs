@@ -5,9 +5,10 @@ use std::{
 };
 
 use serde_json::json;
+use sqlx::{ConnectOptions, Connection, sqlite::SqliteConnectOptions};
 
 use super::{attempt_counts, failure, outage, remembering, server::Server};
-use crate::support::{Sandbox, tools, verdict, wait_until};
+use crate::support::{Sandbox, block_on, tools, verdict, wait_until};
 
 /// Holds a request until the file `go` exists.
 const HELD: &str = r#"[environment]
@@ -69,4 +70,22 @@ fn it_answers_while_the_model_is_still_being_fetched() {
     assert_eq!(report["degraded"], json!(["embedder"]));
     assert_eq!(verdict(&report, "restart_service"), "avoid");
     assert_eq!(verdict(&report, "kill_idle_sessions"), "review");
+}
+
+#[test]
+fn it_answers_while_a_write_waits_for_another_process() {
+    let sandbox = remembering();
+    let server = Server::start(&sandbox);
+    let file = SqliteConnectOptions::new().filename(sandbox.path("data/memory.db"));
+    let mut other = block_on(file.connect()).unwrap();
+    block_on(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut other)).unwrap();
+    std::thread::scope(|scope| {
+        let write = scope.spawn(|| server.post("/v1/record", &failure()).ok());
+        for _ in 0..20 {
+            let report = server.post("/v1/recall", &outage(json!({}))).ok();
+            assert_eq!(verdict(&report, "restart_service"), "avoid");
+        }
+        assert!(!write.is_finished());
+        block_on(other.close()).unwrap();
+    });
 }

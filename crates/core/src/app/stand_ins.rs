@@ -86,7 +86,7 @@ impl Nominees<'_> {
         let samples = candidates.samples.iter().map(|sample| &sample.first);
         let samples: HashMap<_, _> =
             samples.filter_map(|one| Some((one.wording, one.all()?.pop()?))).collect();
-        let (wordings, disputed) = cores::aside(|| unpacked(&fetched))?;
+        let (wordings, disputed) = unpacked(&fetched)?;
         self.read(disputed.iter().filter_map(|key| Key::parse(key))).await?;
         for _ in 0..MOST_ROUNDS {
             let plan = cores::aside(|| self.plan(&wordings, &samples, extent));
@@ -205,7 +205,9 @@ impl Nominees<'_> {
             let is_ours = || same_service(&String::from_utf8_lossy(one.service), here.service);
             *services.entry(one.service).or_insert_with(is_ours)
         };
-        let (mut bearings, mut counted, mut latest) = (HashMap::default(), Vec::new(), Vec::new());
+        let total = groups.iter().map(|(_, members)| members.len()).sum();
+        let (mut counted, mut latest) = (Vec::with_capacity(total), Vec::with_capacity(total));
+        let (mut bearings, mut known) = (HashMap::default(), HashSet::default());
         for (sample, members) in groups {
             let (relation, next) = (sample.comparison.relation, bearings.len());
             let bearing = *bearings.entry(self.bearing(sample).class()).or_insert(next);
@@ -215,9 +217,13 @@ impl Nominees<'_> {
                     is_ours && one.is_open() && one.active.abs_diff(at) <= joinable;
                 let is_pinned =
                     self.inquiry.pinned.as_ref().is_some_and(|key| key.as_str() == one.key);
+                let is_read = self.was_asked(one.key);
                 if may_be_current || is_pinned || one.active > now {
                     plan.want_first(Some(one), self);
-                } else if !self.was_asked(one.key) || self.relation_of(one) == Some(relation) {
+                } else if !is_read || self.relation_of(one) == Some(relation) {
+                    if is_read {
+                        known.extend(one.actions());
+                    }
                     counted.push((bearing, *one, relation));
                     latest.extend(is_ours.then_some((Reverse(one.active), one.key)));
                 }
@@ -226,10 +232,7 @@ impl Nominees<'_> {
         plan.wanted.extend(least(latest, LATEST).into_iter().map(|(_, key)| key));
 
         // Which attempts of an incident bear on each other shows only once one of each kind is read.
-        let (read, unread): (Vec<&Summary>, Vec<_>) =
-            counted.iter().map(|(_, one, _)| *one).partition(|one| self.was_asked(one.key));
-        let mut known: HashSet<_> = read.iter().flat_map(|one| one.actions()).collect();
-        for one in unread.into_iter().rev() {
+        for (_, one, _) in counted.iter().rev() {
             if one.actions().fold(false, |is_new, action| known.insert(action) | is_new) {
                 plan.want_first(Some(one), self);
             }
@@ -352,19 +355,22 @@ fn leading(wordings: &[(i64, &Match)], most: usize, merit: fn(&Match) -> f32) ->
 /// With the keys of the incidents of which the two stores have different summaries.
 fn unpacked(fetched: &[Summaries]) -> Result<(Vec<Wording<'_>>, Vec<&str>)> {
     let (mut wordings, mut disputed) = (HashMap::<_, Vec<Summary>>::default(), Vec::new());
-    for summaries in fetched {
-        let mut members = summaries.all().ok_or_else(|| {
+    let fetched: Vec<_> = fetched.iter().collect();
+    for (summaries, members) in fetched.iter().zip(cores::compute(&fetched, |one| one.all())) {
+        let mut members = members.ok_or_else(|| {
             Error::new("the memory's index is malformed").hint("run `faildna reindex`")
         })?;
         let known = wordings.entry(summaries.wording).or_default();
-        if !known.is_empty() {
-            let own: HashMap<_, _> = known.iter().map(|one| (one.key, one.bytes)).collect();
-            members.retain(|one| {
-                let bytes = own.get(one.key);
-                disputed.extend(bytes.is_some_and(|own| *own != one.bytes).then_some(one.key));
-                bytes.is_none()
-            });
+        if known.is_empty() {
+            *known = members;
+            continue;
         }
+        let own: HashMap<_, _> = known.iter().map(|one| (one.key, one.bytes)).collect();
+        members.retain(|one| {
+            let bytes = own.get(one.key);
+            disputed.extend(bytes.is_some_and(|own| *own != one.bytes).then_some(one.key));
+            bytes.is_none()
+        });
         known.append(&mut members);
     }
     let mut wordings: Vec<_> =

@@ -61,7 +61,9 @@ pub struct Summaries {
 impl Summaries {
     /// `None` if they are malformed.
     pub fn all(&self) -> Option<Vec<Summary<'_>>> {
-        let (mut all, mut rest) = (Vec::new(), self.packed.as_slice());
+        const FEWEST_BYTES: usize = 100;
+        let mut rest = self.packed.as_slice();
+        let mut all = Vec::with_capacity(rest.len() / FEWEST_BYTES);
         while let Some((length, after)) = rest.split_first_chunk() {
             let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
             all.push(Summary::read(bytes)?);

@@ -84,23 +84,19 @@ fn plain_stem(word: &str) -> String {
         let lines = IRREGULAR.split(',').filter_map(|line| line.split_once(' '));
         lines.flat_map(|(first, rest)| rest.split(' ').map(move |form| (form, first))).collect()
     });
-    // A thousand repeats of one problem have the same few words, and stemming is most of the work.
-    const MOST_KEPT: usize = 4096;
-    thread_local!(static STEMS: RefCell<HashMap<String, String>> = RefCell::default());
-    STEMS.with_borrow_mut(|stems| {
-        if let Some(known) = stems.get(word) {
-            return known.clone();
-        }
-        if stems.len() >= MOST_KEPT {
-            stems.clear();
-        }
-        let stem = stem(FORMS.get(word).copied().unwrap_or(vocabulary::usual_spelling(word)));
-        stems.entry(word.to_owned()).or_insert(stem).clone()
-    })
+    stem(FORMS.get(word).copied().unwrap_or(vocabulary::usual_spelling(word)))
 }
 
-/// Equal for a folded word's synonyms and inflections.
-pub fn root(word: &str) -> String {
+struct Stemmed {
+    stem: String,
+    /// The first of its synonyms, if it has any.
+    root: Option<&'static str>,
+    is_generic: bool,
+}
+
+/// A thousand repeats of one problem have the same few words, and stemming is most of the work.
+fn stemmed<T>(word: &str, read: impl FnOnce(&Stemmed) -> T) -> T {
+    const MOST_KEPT: usize = 4096;
     static ROOTS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
         let line = |line: &'static str| {
             let first = line.split(' ').next().unwrap_or(line);
@@ -108,8 +104,23 @@ pub fn root(word: &str) -> String {
         };
         SYNONYMS.into_iter().flat_map(line).collect()
     });
-    let stem = plain_stem(word);
-    ROOTS.get(&stem).map_or(stem, |root| (*root).to_owned())
+    thread_local!(static KEPT: RefCell<HashMap<String, Stemmed>> = RefCell::default());
+    KEPT.with_borrow_mut(|kept| {
+        if let Some(known) = kept.get(word) {
+            return read(known);
+        }
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        let stem = plain_stem(word);
+        let (root, is_generic) = (ROOTS.get(&stem).copied(), vocabulary::is_generic(&stem));
+        read(kept.entry(word.to_owned()).or_insert(Stemmed { stem, root, is_generic }))
+    })
+}
+
+/// Equal for a folded word's synonyms and inflections.
+pub fn root(word: &str) -> String {
+    stemmed(word, |own| own.root.unwrap_or(&own.stem).to_owned())
 }
 
 /// Which line of opposites a folded word is in, and on which side.
@@ -123,7 +134,7 @@ pub fn side(word: &str) -> Option<(usize, usize)> {
         }
         sides
     });
-    SIDES.get(&plain_stem(word)).copied()
+    stemmed(word, |own| SIDES.get(&own.stem).copied())
 }
 
 /// It could stand in the description of any problem.
@@ -133,7 +144,7 @@ pub fn is_filler(word: &str, root: &str) -> bool {
         || vocabulary::is_filler(word)
         || vocabulary::is_calendar(word)
         || vocabulary::is_unit(word)
-        || vocabulary::is_generic(&plain_stem(word)) && !matches!(root, "down" | "report")
+        || stemmed(word, |own| own.is_generic) && !matches!(root, "down" | "report")
         || matches!(root, "fail" | "host" | "pod")
         || is_place(word)
         || word.ends_with("ly") && !matches!(word, "hourly" | "daily" | "nightly" | "weekly" | "monthly" | "reply")
@@ -186,10 +197,10 @@ pub fn is_verb(word: &str) -> bool {
 
 /// Not English, and no product that is known here.
 pub fn is_proper_name(word: &str) -> bool {
-    rarity::listed(&plain_stem(word)).is_none()
+    stemmed(word, |own| rarity::listed(&own.stem).is_none())
         && vocabulary::backend(word).is_none()
         && side(word).is_none()
-        && root(word) == plain_stem(word)
+        && stemmed(word, |own| own.root.is_none_or(|root| root == own.stem))
 }
 
 /// The word beside it says which one is meant, and another one is another problem.
@@ -239,7 +250,7 @@ pub fn announces_a_code(folded: &str) -> bool {
 }
 
 pub fn is_replying(folded: &str) -> bool {
-    root(folded) == "respond" || plain_stem(folded) == "return"
+    root(folded) == "respond" || stemmed(folded, |own| own.stem == "return")
 }
 
 /// `> 90` as "above 90", and `-80%` as "fell 80%".

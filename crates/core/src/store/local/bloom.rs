@@ -3,7 +3,7 @@
 use crate::matching::literal::{is_numbered, whole_words};
 
 /// For a few thousand words, about one look in a hundred is in vain.
-const BYTES: usize = 4096;
+pub(super) const BYTES: usize = 4096;
 const BITS_A_WORD: usize = 4;
 
 /// FNV-1a, mixed. Filters are stored, so it must never change.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use sqlx::SqliteConnection;
 
-use super::{Local, Shelves, blocks, bloom, json};
+use super::{Local, Shelves, blocks, bloom, explain, json};
 use crate::{
     error::Result,
     matching::{NeedleSet, Needles, literal::is_numbered},
@@ -190,26 +190,14 @@ impl Local {
     /// A host or an id is looked for in the latest blocks of values, and in the older ones that may
     /// hold it as a whole word, until enough entries have it.
     async fn numbered_hits(&self, needles: &Needles) -> Result<HashMap<i64, NeedleSet>> {
-        const BLOCKS_AT_ONCE: usize = 8;
         let (mut sought, mut hits) = (needles.numbered(), HashMap::new());
-        if sought == 0 {
-            return Ok(hits);
-        }
-        let filters =
-            sqlx::query_as("SELECT shelf, data FROM blocks WHERE space = ? ORDER BY shelf DESC");
-        let filters: Vec<(i64, Vec<u8>)> =
-            self.explained(filters.bind(FILTERS).fetch_all(&mut *self.reader().await)).await?;
-        let (mut filters, mut holders) =
-            (filters.iter().enumerate(), [0; NeedleSet::BITS as usize]);
-        loop {
-            let may_hold = |filter| needles.any_of(sought, |word| bloom::may_hold(filter, word));
-            let wanted = filters
-                .by_ref()
-                .filter(|(age, (_, filter))| *age < ALWAYS_READ || may_hold(filter));
-            let wanted: Vec<_> =
-                wanted.map(|(_, (block, _))| *block).take(BLOCKS_AT_ONCE).collect();
-            if wanted.is_empty() || sought == 0 {
-                return Ok(hits);
+        let (mut filters, mut holders) = (Filters::default(), [0; NeedleSet::BITS as usize]);
+        while sought != 0 {
+            let may_hold =
+                |filter: &[u8]| needles.any_of(sought, |word| bloom::may_hold(filter, word));
+            let wanted = self.next_blocks(&mut filters, may_hold).await?;
+            if wanted.is_empty() {
+                break;
             }
             let read = sqlx::query_scalar(
                 "SELECT data FROM blocks WHERE space = ? AND shelf IN (SELECT value FROM json_each(?))",
@@ -231,5 +219,44 @@ impl Local {
                 });
             }
         }
+        Ok(hits)
     }
+
+    /// The next few blocks of values that are worth reading, the latest first. None after the last.
+    async fn next_blocks(
+        &self,
+        filters: &mut Filters,
+        may_hold: impl Fn(&[u8]) -> bool,
+    ) -> Result<Vec<i64>> {
+        const BLOCKS_AT_ONCE: usize = 8;
+        // Many to a row: a row each would wake this thread a thousand times.
+        let query = "SELECT json_group_array(shelf), CAST(group_concat(data, '') AS BLOB) FROM (
+            SELECT shelf, data FROM blocks WHERE space = ? AND shelf < ? AND length(data) > 0
+            ORDER BY shelf DESC LIMIT 24)";
+        let mut wanted = Vec::new();
+        while wanted.is_empty() {
+            let read = sqlx::query_as(query).bind(FILTERS).bind(filters.last.unwrap_or(i64::MAX));
+            let (numbers, bits): (String, Option<Vec<u8>>) =
+                self.explained(read.fetch_one(&mut *self.reader().await)).await?;
+            let Some(bits) = bits else { break };
+            let numbers = serde_json::from_str::<Vec<i64>>(&numbers).ok();
+            let numbers = numbers.filter(|all| all.len() * bloom::BYTES == bits.len());
+            let numbers = numbers.ok_or_else(|| explain(blocks::malformed(), &self.path))?;
+            for (block, filter) in numbers.into_iter().zip(bits.chunks(bloom::BYTES)) {
+                if wanted.len() == BLOCKS_AT_ONCE {
+                    break;
+                }
+                wanted.extend((filters.seen < ALWAYS_READ || may_hold(filter)).then_some(block));
+                (filters.seen, filters.last) = (filters.seen + 1, Some(block));
+            }
+        }
+        Ok(wanted)
+    }
+}
+
+/// How far a search has gone through the filters.
+#[derive(Default)]
+struct Filters {
+    seen: usize,
+    last: Option<i64>,
 }
