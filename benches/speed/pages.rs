@@ -108,7 +108,7 @@ fn times_seen(memory: &Memory, query: &Report) -> f64 {
 pub fn whole(options: &Options) -> Result {
     let many = many(options)?;
     println!();
-    for args in [&["list"][..], &["export"], &["confirm", "--list"], &["doctor"]] {
+    for args in [&["list"][..], &["export"], &["confirm", "--list"], &["doctor"], &["reindex"]] {
         watch(&args.join(" "), &mut many.host.command(args));
     }
     Ok(())

@@ -97,6 +97,7 @@ async fn play(team: &Team, steps: &[(usize, Step, usize)]) {
             network.mend();
             let store = open_store(host).await;
             let exchanged = store.sync(&Silent).await.unwrap();
+            store.index_team(&Silent).await.unwrap();
             if round > 0 {
                 assert_eq!(all_incidents(&store).await, truth.clone().into_incidents());
             }

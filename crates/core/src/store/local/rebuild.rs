@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use futures_util::future::BoxFuture;
 use sqlx::SqliteConnection;
 
 use super::{
@@ -120,19 +121,21 @@ impl Local {
     }
 
     /// Returns how many are left.
-    async fn index_further(&self, step: i64) -> Result<u64> {
-        self.explained(async {
-            let mut file = self.db().await;
-            let mut db = super::write(&mut file).await?;
-            let last = unindexed(&mut db).await?;
-            let left = index_up_to(&mut db, last, step).await?;
-            if left == 0 && last > 0 {
-                end(&mut db).await?;
-            }
-            state::set(&mut db, UNINDEXED, &left.to_string()).await?;
-            db.commit().await.map(|()| left.unsigned_abs())
+    fn index_further(&self, step: i64) -> BoxFuture<'_, Result<u64>> {
+        Box::pin(async move {
+            self.explained(async {
+                let mut file = self.db().await;
+                let mut db = super::write(&mut file).await?;
+                let last = unindexed(&mut db).await?;
+                let left = index_up_to(&mut db, last, step).await?;
+                if left == 0 && last > 0 {
+                    end(&mut db).await?;
+                }
+                state::set(&mut db, UNINDEXED, &left.to_string()).await?;
+                db.commit().await.map(|()| left.unsigned_abs())
+            })
+            .await
         })
-        .await
     }
 
     /// Indexes what an upgrade has left. Returns whether there was any.
