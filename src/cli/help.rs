@@ -22,9 +22,12 @@ const GROUPS: [(&str, &[&str]); 5] = [
 
 /// As [`Parser::try_parse`], with the grouped help.
 pub fn try_parse<T: Parser>() -> Result<T, clap::Error> {
-    let command = T::command();
-    let template = template(&command);
-    T::from_arg_matches_mut(&mut command.help_template(template).try_get_matches()?)
+    // Laying the help out takes longer than parsing, so it waits until it may be shown.
+    T::try_parse().or_else(|_| {
+        let command = T::command();
+        let template = template(&command);
+        T::from_arg_matches_mut(&mut command.help_template(template).try_get_matches()?)
+    })
 }
 
 fn template(command: &Command) -> String {
