@@ -17,7 +17,7 @@ pub async fn run(context: &mut Context) -> Result<Exit> {
     let bars = Bars::default();
     let mut pages = app.pages(Order::OldestFirst, &bars).await?;
     while output::is_read()
-        && let Some(page) = pages.next().await?
+        && let Some(page) = pages.next_page().await?
     {
         let line = |incident: &Incident| incident.to_json() + "\n";
         output::raw(page.iter().map(line).collect::<String>().as_bytes());

@@ -49,7 +49,7 @@ pub async fn run(args: Args, context: &mut Context) -> Result<Exit> {
     let (mut rows, mut shown) = (Rows::default(), 0);
     while shown < most
         && output::is_read()
-        && let Some(page) = pages.next().await?
+        && let Some(page) = pages.next_page().await?
     {
         for mut incident in page.into_iter().take(most - shown) {
             (incident.details, incident.extras) = Default::default();

@@ -1,7 +1,8 @@
 //! All of the `faildna` command but its front ends. It may change in any release.
 //!
 //! An `async fn` is compiled where it is awaited, and the front ends are built unoptimised. So the
-//! operations that must be fast return a boxed future, which is compiled here.
+//! operations that must be fast return a boxed future, which is compiled here. Conversely,
+//! `#[inline]` leaves a large function that need not be fast to the front ends.
 #![doc(hidden)]
 
 pub mod app;
@@ -24,6 +25,7 @@ pub mod provider;
 pub mod reading;
 pub mod remote;
 pub mod repeats;
+mod sorting;
 pub mod store;
 #[cfg(test)]
 mod testing;

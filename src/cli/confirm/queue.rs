@@ -34,7 +34,7 @@ impl<T: Serialize + DeserializeOwned> Queue<T> {
         }
         let bars = Bars::default();
         let mut pages = app.pages(Order::NewestFirst, &bars).await?;
-        while let Some(page) = pages.next().await? {
+        while let Some(page) = pages.next_page().await? {
             page.into_iter().try_for_each(|incident| queue.add(incident, &mut keep))?;
         }
         Ok(queue)

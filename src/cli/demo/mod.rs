@@ -163,7 +163,7 @@ async fn remember(app: &App, dir: &Path) -> Result<()> {
     imported.backlog.problem.iter().for_each(|problem| output::warning(&problem.to_string()));
     let bars = Bars::default();
     let mut pages = app.pages(Order::NewestFirst, &bars).await?;
-    while let Some(page) = pages.next().await? {
+    while let Some(page) = pages.next_page().await? {
         for incident in &page {
             vouch_for(app, incident).await?;
         }

@@ -3,7 +3,10 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{Assessment, Match};
-use crate::domain::{Incident, Outcome, words};
+use crate::{
+    domain::{Incident, Outcome, words},
+    sorting::Sorting,
+};
 
 #[derive(Debug, Clone)]
 pub struct Cause<'a> {
@@ -49,7 +52,7 @@ impl Assessment {
             Some(Cause { words: latest.incident.known_cause(), matches, fit })
         };
         let mut causes: Vec<_> = grouped(&self.matches).into_iter().filter_map(cause).collect();
-        causes.sort_by_cached_key(|cause| {
+        causes.order_by_key(|cause| {
             let best_score = cause.matches.iter().map(|found| found.score.max(0.0).to_bits()).max();
             let latest = cause.matches.first().and_then(|found| found.incident.started_at);
             (cause.fit.clone(), Reverse((cause.times(), best_score, latest)))
@@ -74,7 +77,7 @@ pub(super) fn grouped(matches: &[Match]) -> Vec<Vec<&Match>> {
 
 /// Each group has the latest first.
 pub(super) fn by_cause<T>(mut all: Vec<&T>, incident: fn(&T) -> &Incident) -> Vec<Vec<&T>> {
-    all.sort_by_key(|one| Reverse(incident(one).started_at));
+    all.order_by_key(|one| Reverse(incident(one).started_at));
     let mut groups = BTreeMap::<_, Vec<&T>>::new();
     for one in all {
         let cause = words::split(incident(one).known_cause());
@@ -93,7 +96,7 @@ pub(super) fn words(causes: &[Cause]) -> Vec<String> {
 /// The same without today's signs to order them by: the commonest first.
 pub(super) fn named(matches: &[Match]) -> Vec<String> {
     let mut groups = grouped(matches);
-    groups.sort_by_key(|group| Reverse(times(group)));
+    groups.order_by_key(|group| Reverse(times(group)));
     let causes = groups.iter().filter_map(|group| Some(group.first()?.incident.known_cause()));
     causes.filter(|cause| !cause.is_empty()).map(str::to_owned).collect()
 }

@@ -8,6 +8,7 @@ use crate::{
     error::{Error, Result},
     gate::{ActionRuling, Allow, Authority, Authorization, Request, Subject, Verdict},
     linking::{self, Recognised},
+    sorting::Sorting,
     store::StoreKind,
 };
 
@@ -114,7 +115,7 @@ impl Assessment {
         let sequences = self.ruling.actions().iter().filter(|one| !one.action.steps.is_empty());
         let mut sequences: Vec<_> = sequences.filter(is_tried).map(|one| &one.action).collect();
         // The longest has the last word: its first steps may be a sequence that failed.
-        sequences.sort_by_key(|sequence| sequence.steps.len());
+        sequences.order_by_key(|sequence| sequence.steps.len());
         for sequence in sequences {
             for run in runs_of(sequence, found) {
                 let steps = found.get(run.clone()).unwrap_or_default();

@@ -13,6 +13,7 @@ use crate::{
     error::Result,
     matching::literal,
     repeats::summarise,
+    sorting::Sorting,
     store::{Text, Version},
 };
 
@@ -101,7 +102,7 @@ impl App {
             version.into_iter().for_each(|version| kept.put(*version, &secrets, &folded));
             all.push(folded);
         }
-        all.sort_by(|one, other| one.incident.key.cmp(&other.incident.key));
+        all.order_by(|one, other| one.incident.key.cmp(&other.incident.key));
         Ok(all)
     }
 }

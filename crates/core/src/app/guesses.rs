@@ -5,6 +5,7 @@ use crate::{
     domain::{Attempt, Incident, Outcome, Status},
     error::Result,
     gate::{ActionRuling, Reason, Verdict},
+    sorting::Sorting,
 };
 
 /// The reason on the record when a person rejects a reading with one key.
@@ -166,7 +167,7 @@ impl App {
             incident.active_attempts().map(guess)
         });
         let mut guesses: Vec<_> = guesses.filter(|guess| can_be_asked(guess, &asked)).collect();
-        guesses.sort_by_key(|guess| !guess.attempt.outcome.is_failure());
+        guesses.order_by_key(|guess| !guess.attempt.outcome.is_failure());
         for guess in guesses.into_iter().take(MOST_AT_THE_CLOSE) {
             if self.check_guess(guess, &mut asked, operator).await?.is_none() {
                 break;

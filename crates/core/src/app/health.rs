@@ -6,6 +6,7 @@ use super::{App, Assessment};
 use crate::{
     domain::{Incident, Signs, Values},
     exec::{Check, Health},
+    sorting::Sorting,
 };
 
 const MOST_CHECKS: usize = 4;
@@ -68,7 +69,7 @@ impl App {
             }
         }
         let mut checks: Vec<_> = checks.into_values().collect();
-        checks.sort_by_key(|(weight, _)| Reverse(*weight));
+        checks.order_by_key(|(weight, _)| Reverse(*weight));
         let run = async |(_, check): (usize, Check)| {
             let health = tokio::time::timeout(LONGEST_CHECK, self.runner.health(&check)).await;
             (check, health.unwrap_or(Health::Failing))

@@ -5,7 +5,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Assessment, Match, causes};
-use crate::domain::{Attempt, Incident, Moment, Occurrences, Outcome, moment};
+use crate::{
+    domain::{Attempt, Incident, Moment, Occurrences, Outcome, moment},
+    sorting::Sorting,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Held<'a> {
@@ -55,7 +58,7 @@ fn spans<'a>(
         Some((at, Held { attempt, span, shortest, is_over: next(at).is_some() }))
     };
     let mut fixes: Vec<_> = attempts.filter_map(held).collect();
-    fixes.sort_by_key(|(at, _)| *at);
+    fixes.order_by_key(|(at, _)| *at);
     fixes.into_iter().map(|(_, held)| held).collect()
 }
 

@@ -13,6 +13,7 @@ use crate::{
     domain::{Event, Incident, Note, Status, same_service, time},
     error::{Error, Result},
     progress::Silent,
+    sorting::Sorting,
     store::{Depth, Mark},
 };
 
@@ -36,7 +37,7 @@ impl App {
                 incident.status == Status::Open
                     && service.is_none_or(|service| is_on(incident, service))
             });
-            open.sort_by_key(|incident| Reverse(incident.last_activity()));
+            open.order_by_key(|incident| Reverse(incident.last_activity()));
             Ok(open)
         })
     }
@@ -65,7 +66,7 @@ impl App {
                 && service.is_none_or(|service| is_on(incident, service))
                 && fixed_at(incident).is_some_and(|at| time::since(at, now) < DAY)
         });
-        fixed.sort_by_key(|incident| Reverse(fixed_at(incident)));
+        fixed.order_by_key(|incident| Reverse(fixed_at(incident)));
         Ok(fixed.into_iter().map(|incident| self.without_secrets(incident)).collect())
     }
 

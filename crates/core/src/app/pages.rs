@@ -10,6 +10,7 @@ use crate::{
     domain::Incident,
     error::Result,
     progress::Progress,
+    sorting::Sorting,
     store::{Filter, Order, Place},
 };
 
@@ -49,7 +50,7 @@ impl App {
 
 impl Pages<'_> {
     /// `None` after the last.
-    pub fn next(&mut self) -> BoxFuture<'_, Result<Option<Vec<Incident>>>> {
+    pub fn next_page(&mut self) -> BoxFuture<'_, Result<Option<Vec<Incident>>>> {
         Box::pin(async move {
             let (store, size) =
                 (&self.app.store, if self.last.is_none() { FIRST_PAGE } else { FULL_PAGE });
@@ -59,7 +60,7 @@ impl Pages<'_> {
             let log = store.log_of(places.iter().map(|place| place.key.clone())).await?;
             let mut incidents = log.into_incidents();
             let order: HashMap<_, _> = places.iter().map(|place| &place.key).zip(0..).collect();
-            incidents.sort_by_cached_key(|incident| order.get(&incident.key).copied());
+            incidents.order_by_key(|incident| order.get(&incident.key).copied());
             let secrets = self.app.secrets();
             Ok(Some(cores::compute(&incidents, |incident| secrets.rescrubbed(incident))))
         })

@@ -8,6 +8,7 @@ use super::{Match, SHOWN, recall::current};
 use crate::{
     domain::{HARM_COUNTS_FOR, Incident, Key, Outcome, time},
     matching::{NeedleSet, Relation},
+    sorting::Sorting,
 };
 
 /// More look-alikes than this would put every action under review.
@@ -25,12 +26,12 @@ pub(super) fn drop_ruled_out(matches: &mut Vec<Match>, pinned: Option<&Key>) {
 /// The gate gets every `same`, the strongest `similar`, and any with recent harm. The others are
 /// weak, and stay if they are literal hits or rank among the first `wanted`.
 pub(super) fn shortlist(mut matches: Vec<Match>, wanted: usize, now: Timestamp) -> Vec<Match> {
-    matches.sort_by_cached_key(|found| by_merit(found.comparison.strength, &found.incident));
+    matches.order_by_key(|found| by_merit(found.comparison.strength, &found.incident));
     let similar = matches.iter_mut().filter(|found| !found.is_same() && !found.is_weak());
     for found in similar.skip(MOST_SIMILAR).filter(|one| !has_recent_harm(&one.incident, now)) {
         found.comparison.relation = Relation::Weak;
     }
-    matches.sort_by_cached_key(|found| by_merit(found.score, &found.incident));
+    matches.order_by_key(|found| by_merit(found.score, &found.incident));
     let mut places = 0..;
     matches.retain(|found| {
         places.next() < Some(wanted) || !found.is_weak() || found.comparison.hits != 0

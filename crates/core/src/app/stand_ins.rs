@@ -21,6 +21,7 @@ use crate::{
     error::{Error, Result},
     matching::Relation,
     repeats::{Here, Rank, Reaches, StandIn, Summary, Tally},
+    sorting::Sorting,
     store::{Candidates, Summaries},
 };
 
@@ -321,7 +322,7 @@ impl<'s> Plan<'s> {
     ) {
         let mut groups: Vec<_> =
             groups.iter().map(|(found, all)| (merit(found).max(0.0).to_bits(), all)).collect();
-        groups.sort_by_key(|(merit, _)| Reverse(*merit));
+        groups.order_by_key(|(merit, _)| Reverse(*merit));
         let mut room = most;
         for equals in groups.chunk_by(|one, other| one.0 == other.0) {
             if room == 0 {

@@ -4,6 +4,7 @@ use super::{App, RecordRequest};
 use crate::{
     domain::{Attempt, Event, Incident, MOST_STEPS, Outcome, Params, Step, words},
     error::{Error, Result},
+    sorting::Sorting,
 };
 
 const ID_LENGTH: usize = 8;
@@ -72,7 +73,7 @@ impl App {
         let position =
             |step: &Step| incident?.attempts.iter().position(|one| one.id == step.attempt);
         if steps.iter().all(|step| position(step).is_some()) {
-            steps.sort_by_key(position);
+            steps.order_by_key(position);
         }
         Ok(steps)
     }

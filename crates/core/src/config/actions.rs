@@ -10,6 +10,7 @@ use crate::{
     error::{Error, Result},
     lexicon::{self, remedies},
     linking::Catalogue,
+    sorting::Sorting,
 };
 
 pub(super) fn catalogue(
@@ -31,7 +32,7 @@ pub(super) fn catalogue(
     };
     let mut actions = sequences.into_iter().map(read_sequence).collect::<Result<Vec<_>>>()?;
     actions.extend(plain);
-    actions.sort_by(|one, other| one.name.cmp(&other.name));
+    actions.order_by(|one, other| one.name.cmp(&other.name));
     for action in &actions {
         for (key, names) in [("treats", &action.treats), ("unless", &action.unless)] {
             let checked = names.iter().try_for_each(|name| signs.require(name));

@@ -6,6 +6,7 @@ use super::{Config, Variables};
 use crate::{
     domain::{Attempt, CommandTemplate, Incident, Step, scrub::REDACTED, words},
     error::{Error, Result},
+    sorting::Sorting,
 };
 
 /// New actions, as they would be added to the config.
@@ -126,7 +127,7 @@ impl Config {
             }
         }
         let mut checks: Vec<_> = checks.into_iter().collect();
-        checks.sort_by_key(|(_, merit)| Reverse(*merit));
+        checks.order_by_key(|(_, merit)| Reverse(*merit));
         checks.into_iter().map(|(verify, _)| verify).collect()
     }
 }

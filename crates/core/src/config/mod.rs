@@ -139,6 +139,7 @@ impl Config {
         }
     }
 
+    #[inline]
     pub fn load(flag: Option<&Path>, variables: &Variables) -> Result<Self> {
         let (path, is_named) = Self::locate(flag, variables);
         let path = path.unwrap_or_default();
@@ -155,6 +156,7 @@ impl Config {
     }
 
     /// Relative paths in `text` start from the folder of `path`.
+    #[inline]
     pub fn parse(text: &str, path: &Path, variables: &Variables) -> Result<Self> {
         let source = locate::Source { path, text };
         let mut file: file::File = toml::from_str(text).map_err(|error| source.syntax(&error))?;

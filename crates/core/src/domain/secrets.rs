@@ -10,6 +10,7 @@ use super::{
     Environment, Incident,
     scrub::{self, REDACTED},
 };
+use crate::sorting::Sorting;
 
 /// Shorter values stand in any text by chance.
 const SHORTEST: usize = 4;
@@ -84,7 +85,7 @@ impl Secrets {
                 self.0.push(line.to_owned());
             }
         }
-        self.0.sort_by_key(|known| std::cmp::Reverse(known.len()));
+        self.0.order_by_key(|known| std::cmp::Reverse(known.len()));
     }
 
     /// Adds `value` if its name says that it is secret, or else the secrets in it, such as a

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Incident, Key};
+use crate::sorting::Sorting;
 
 /// Who put an incident's symptoms into their own words.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,7 +36,7 @@ impl SameAs {
     /// The last word on each other incident. Between concurrent ones, failures go on binding.
     pub fn latest(all: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut all: Vec<_> = all.into_iter().collect();
-        all.sort_by_cached_key(|one| {
+        all.order_by_key(|one| {
             let rest = (one.at, one.author.clone(), one.reason.clone());
             (one.other.clone(), std::cmp::Reverse(one.number), one.retracted, rest)
         });

@@ -11,7 +11,10 @@ use super::{
     reason::citing,
     signs,
 };
-use crate::domain::{Action, Outcome, Params, words};
+use crate::{
+    domain::{Action, Outcome, Params, words},
+    sorting::Sorting,
+};
 
 const MOST_STEPS: usize = 3;
 
@@ -69,7 +72,7 @@ fn step(
     situation: &Situation,
 ) -> Option<ActionRuling> {
     own.dedup_by(|one, other| std::ptr::eq(one.attempt(), other.attempt()));
-    own.sort_by_key(|f| (f.evidence.relevance != Relevance::Current, !f.is_relapse()));
+    own.order_by_key(|f| (f.evidence.relevance != Relevance::Current, !f.is_relapse()));
     signs::doubt_by_hand(&mut own, situation.signs);
     for finding in &mut own {
         finding.verdict = Verdict::Review;

@@ -28,8 +28,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 pub use signs::{SignDistance, TELLING};
 
-use crate::domain::{
-    Action, Difference, Environment, Incident, Labels, LinkedAttempt, Precisions, SignValues,
+use crate::{
+    domain::{
+        Action, Difference, Environment, Incident, Labels, LinkedAttempt, Precisions, SignValues,
+    },
+    sorting::Sorting,
 };
 
 /// From the most trusted to the least.
@@ -202,7 +205,7 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     let summarise = |place| attempt::summarise(findings.get(place)?, situation.service);
     let attempts =
         places.into_iter().map(|own| own.into_iter().filter_map(summarise).collect()).collect();
-    findings.sort_by(Finding::most_telling_first);
+    findings.order_by(Finding::most_telling_first);
     let (beside, findings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|f| f.evidence.relevance == Relevance::OpenBeside);
     let failures = |is_wanted: fn(&Finding) -> bool| {

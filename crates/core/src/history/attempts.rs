@@ -6,7 +6,10 @@ use super::{
     order::{self, Earlier},
     retelling,
 };
-use crate::domain::{Attempt, Correction, Retraction};
+use crate::{
+    domain::{Attempt, Correction, Retraction},
+    sorting::Sorting,
+};
 
 /// An attempt as one source tells it.
 pub(super) struct Sourced {
@@ -106,7 +109,7 @@ fn retract(attempt: &mut Attempt, retraction: Retraction) {
 fn apply_corrections(attempt: &mut Attempt) {
     attempt.inferred &= !attempt.confirmed;
     let corrections = &mut attempt.corrections;
-    corrections.sort_by(|a, b| (a.supersedes.len(), &a.id).cmp(&(b.supersedes.len(), &b.id)));
+    corrections.order_by(|a, b| (a.supersedes.len(), &a.id).cmp(&(b.supersedes.len(), &b.id)));
     corrections.dedup_by(|a, b| a.id == b.id);
     let is_current =
         |one: &&Correction| !corrections.iter().any(|other| other.supersedes.contains(&one.id));

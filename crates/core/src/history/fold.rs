@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{gather::attempts_of, order, stream::Stream};
-use crate::domain::{Attempt, CauseBy, Entry, Event, Incident, Key, SameAs, Status, overlaid};
+use crate::{
+    domain::{Attempt, CauseBy, Entry, Event, Incident, Key, SameAs, Status, overlaid},
+    sorting::Sorting,
+};
 
 /// Some entries, sorted by incident.
 #[derive(Debug, Clone, Default)]
@@ -134,7 +137,7 @@ impl Log {
             }
         }
         // The same order after an export, which stores the ones that are only worked out here.
-        incident.merged.sort_by_key(|record| record.superseded.then(|| record.key.clone()));
+        incident.merged.order_by_key(|record| record.superseded.then(|| record.key.clone()));
         incident.not_same.extend(members.iter().flat_map(|stream| stream.not_same.iter().cloned()));
         add_later_words(&mut incident, &members);
         if let Some(root) = members.first() {
@@ -166,7 +169,7 @@ impl Log {
         }
         let mut members: Vec<_> = members.into_iter().collect();
         let is_former = |stream: &Stream| stream.records.values().any(|record| record.superseded);
-        members.sort_by_key(|(key, stream)| (is_former(stream), absorbed.contains(key)));
+        members.order_by_key(|(key, stream)| (is_former(stream), absorbed.contains(key)));
         members.into_iter().map(|(_, stream)| stream).collect()
     }
 }

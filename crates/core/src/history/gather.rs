@@ -7,7 +7,10 @@ use super::{
     order::Earlier,
     stream::{Places, Stream, detached, distinct_id, is_namesake},
 };
-use crate::domain::{Attempt, Incident, same_service};
+use crate::{
+    domain::{Attempt, Incident, same_service},
+    sorting::Sorting,
+};
 
 /// The attempts of merged records, each with its stream. The first record is the root.
 pub(super) fn attempts_of(streams: &[&Stream], records: &[Incident]) -> Vec<Attempt> {
@@ -94,7 +97,7 @@ fn in_time(mut live: Vec<Attempt>) -> Vec<Attempt> {
     if live.iter().any(|attempt| attempt.after_those_of.is_some()) {
         earlier.add_stated(live.iter());
     }
-    live.sort_by_cached_key(|attempt| {
+    live.order_by_key(|attempt| {
         let known = earlier.count(attempt).or(attempt.after.as_ref().map(BTreeSet::len));
         (attempt.at, known, attempt.id.clone())
     });

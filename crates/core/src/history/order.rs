@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::domain::Attempt;
+use crate::{domain::Attempt, sorting::Sorting};
 
 /// Up to this many, `after` names them all, as release 0.1 does.
 pub const MOST_NAMED: usize = 16;
@@ -55,7 +55,7 @@ impl Earlier {
     pub fn write(&self, attempts: &mut [Attempt]) {
         let all = attempts.iter().flat_map(Attempt::with_retellings);
         let mut sets: Vec<_> = all.filter_map(|one| self.sets.get_key_value(&one.id)).collect();
-        sets.sort_by_cached_key(|(_, set)| set.len());
+        sets.order_by_key(|(_, set)| set.len());
         // Few are referred to, so that `Incident::in_order` has few to follow.
         let (mut bases, mut forms) = (Vec::<(&String, &Set)>::new(), HashMap::new());
         for (id, set) in sets {

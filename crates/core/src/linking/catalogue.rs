@@ -4,6 +4,7 @@ use crate::{
     domain::{Action, Kind, words},
     error::{Error, Result},
     lexicon::{self, remedies},
+    sorting::Sorting,
 };
 
 #[derive(Debug, Clone)]
@@ -80,7 +81,7 @@ impl Catalogue {
         let Some(action) = self.find(text).or_else(|| self.find(kind?.as_str())) else {
             let mut names: Vec<_> =
                 self.actions.iter().map(|action| action.name.as_str()).collect();
-            names.sort_by_key(|name| strsim::levenshtein(name, &words::excerpt(text, 80)));
+            names.order_by_key(|name| strsim::levenshtein(name, &words::excerpt(text, 80)));
             names.truncate(5);
             return Err(Error::usage(format!("no action is named {:?}", words::excerpt(text, 60)))
                 .hint(format!("the nearest are {}", names.join(", "))));

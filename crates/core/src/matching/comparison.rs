@@ -8,7 +8,10 @@ use super::conflict::{self, Conflict};
 use super::overlap::{self, Overlap};
 use super::text::{Analysis, Text};
 use super::{NeedleSet, Query, Statistics, Thresholds};
-use crate::domain::{Description, words};
+use crate::{
+    domain::{Description, words},
+    sorting::Sorting,
+};
 
 /// A query must weigh as much as two rare ones, or as this share of all that the incident says.
 const ENOUGH_WEIGHT: f32 = 2.0;
@@ -143,7 +146,7 @@ impl Query {
             }
         }
         words.retain(|(worth, _)| *worth > 0.0);
-        words.sort_by_key(|(worth, word)| (Reverse(worth.to_bits()), *word));
+        words.order_by_key(|(worth, word)| (Reverse(worth.to_bits()), *word));
         words.dedup_by_key(|(_, word)| *word);
         words.into_iter().take(WORDS_EXPLAINED).map(|(_, word)| word.to_owned()).collect()
     }

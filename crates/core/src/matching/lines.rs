@@ -3,8 +3,11 @@
 use super::literal::{Kind, searchable, texts_of};
 use super::text::Text;
 use super::{Query, Statistics, overlap};
-use crate::domain::{Incident, words};
 use crate::lexicon::text::sentences;
+use crate::{
+    domain::{Incident, words},
+    sorting::Sorting,
+};
 
 /// Two lines of a screen, less their indent.
 const LONGEST_CHARS: usize = 130;
@@ -25,7 +28,7 @@ impl Query {
     pub fn lines(&self, incident: &Incident, statistics: &Statistics, most: usize) -> Vec<String> {
         let all = texts_of(incident).into_iter().flat_map(sentences);
         let mut lines: Vec<_> = all.filter_map(|text| self.line(text, statistics)).collect();
-        lines.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+        lines.order_by(|a, b| b.worth.total_cmp(&a.worth));
         // The rarest word is why the incident is shown, even if other lines share more.
         let needles = self.needles().rarest_first(self.needles().telling(statistics), statistics);
         let rarest = needles
@@ -54,7 +57,7 @@ impl Query {
             Some((at, self.terms().get(at)?.1, term.token))
         });
         let mut held: Vec<_> = weighed.collect();
-        held.sort_by_key(|(at, ..)| *at);
+        held.order_by_key(|(at, ..)| *at);
         held.dedup_by_key(|(at, ..)| *at);
         let heaviest = held.iter().max_by(|a, b| a.1.total_cmp(&b.1));
         let hit = match needles.first() {

@@ -7,8 +7,11 @@ use memchr::memmem::Finder;
 
 use super::tokens::{chunks, humps, is_unspaced};
 use super::{Statistics, rarity, vocabulary};
-use crate::domain::{Attempt, Incident, words::fold};
 use crate::lexicon::stem;
+use crate::{
+    domain::{Attempt, Incident, words::fold},
+    sorting::Sorting,
+};
 
 /// Some of a query's needles, a bit each, by their index.
 pub type NeedleSet = u32;
@@ -74,7 +77,7 @@ impl Needles {
         let mut found: Vec<_> = phrases.iter().map(|text| (Kind::Phrase, text.trim())).collect();
         found.extend(whole_words(symptoms).filter_map(|word| Some((kind_of(word)?, word))));
         found.retain(|(_, text)| (1..=LONGEST_BYTES).contains(&text.len()));
-        found.sort_by_key(|(kind, _)| *kind);
+        found.order_by_key(|(kind, _)| *kind);
         let mut needles: Vec<Needle> = Vec::new();
         for (kind, text) in found {
             // Links are stored without their scheme.
@@ -133,7 +136,7 @@ impl Needles {
     pub fn rarest_first(&self, set: NeedleSet, statistics: &Statistics) -> Vec<(usize, &Needle)> {
         let mut members: Vec<_> =
             self.0.iter().enumerate().filter(|(at, _)| set >> at & 1 == 1).collect();
-        members.sort_by_key(|(at, needle)| {
+        members.order_by_key(|(at, needle)| {
             (statistics.holders_of(*at), needle.kind, Reverse(needle.text.len()))
         });
         members

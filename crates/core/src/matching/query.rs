@@ -8,7 +8,7 @@ use super::terms::Term;
 use super::text::{Analysis, Text};
 use super::tokens::tokens;
 use super::{Cutoff, NeedleSet, Needles, Statistics, Thresholds, passages, signature};
-use crate::domain::Description;
+use crate::{domain::Description, sorting::Sorting};
 
 const MOST_TERMS: usize = TermSet::BITS as usize;
 /// How many terms keep their whole weight.
@@ -121,7 +121,7 @@ fn weights(analysis: &Analysis) -> Vec<(u32, f32)> {
             .or_insert(weight);
     }
     let mut weights: Vec<(u32, f32)> = weights.into_iter().collect();
-    weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+    weights.order_by(|a, b| b.1.total_cmp(&a.1));
     weights.truncate(MOST_TERMS);
     weights.sort_unstable_by_key(|(hash, _)| *hash);
     weights

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Cause, Failure, Job, LARGEST_ANSWER, Patience, Provider};
+use crate::sorting::Sorting;
 
 #[derive(Deserialize)]
 struct Answer {
@@ -34,7 +35,7 @@ impl Provider {
         if items.iter().all(|item| item.index.is_none()) {
             items.iter_mut().zip(0..).for_each(|(item, place)| item.index = Some(place));
         }
-        items.sort_by_key(|item| item.index.unwrap_or(0));
+        items.order_by_key(|item| item.index.unwrap_or(0));
         if !items.iter().map(|item| item.index.unwrap_or(0)).eq(0..texts.len()) {
             return Err(Failure::new(
                 Cause::Unavailable,

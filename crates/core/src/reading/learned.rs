@@ -15,6 +15,7 @@ use super::{
 use crate::{
     domain::{Kind, Outcome, PASSAGES_A_ROLE, Passage, PassageRole},
     lexicon::{remedies, text},
+    sorting::Sorting,
 };
 
 /// How sure the network must be that a kind of remedy worked, or failed, somewhere in a report.
@@ -134,7 +135,7 @@ fn setback(score: &Scores) -> Outcome {
 /// The indexes of the lines, the highest first.
 pub(super) fn ranked(chances: impl Iterator<Item = f32>) -> Vec<(usize, f32)> {
     let mut ranked: Vec<_> = chances.enumerate().collect();
-    ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
+    ranked.order_by(|one, other| other.1.total_cmp(&one.1));
     ranked
 }
 
@@ -189,7 +190,7 @@ impl Guesser<'_> {
             guesses.extend(tellings.first().map(|&(line, _)| (1.0 - doubt, kind, line)));
         }
         guesses.retain(|(chance, ..)| *chance >= least);
-        guesses.sort_by(|one, other| other.0.total_cmp(&one.0));
+        guesses.order_by(|one, other| other.0.total_cmp(&one.0));
         let mut remedies: Vec<Remedy> = Vec::new();
         for (_, kind, line) in guesses {
             let Some((action, score)) = self.action(line, kind).zip(self.scores.get(line)) else {

@@ -6,6 +6,7 @@ use super::{Line, Section, quote};
 use crate::{
     domain::{Attempt, Basis, Kind, MOST_ATTEMPTS, Outcome},
     lexicon::text,
+    sorting::Sorting,
 };
 
 #[derive(Debug, Clone)]
@@ -47,7 +48,7 @@ impl Remedy {
 pub(super) fn attempts(mut remedies: Vec<Remedy>, lines: &[Line]) -> Vec<Attempt> {
     remedies.truncate(MOST_ATTEMPTS);
     let mut firmest_first: Vec<_> = remedies.into_iter().enumerate().collect();
-    firmest_first.sort_by_key(|(_, one)| {
+    firmest_first.order_by_key(|(_, one)| {
         (
             one.outcome == Outcome::Unknown,
             !one.is_stated,
@@ -66,7 +67,7 @@ pub(super) fn attempts(mut remedies: Vec<Remedy>, lines: &[Line]) -> Vec<Attempt
     // A summary tells the ending first, and the lessons look back on what failed.
     let is_in_order = |line: &Line| matches!(line.section, Section::Timeline | Section::Tried);
     let has_order = lines.iter().any(is_in_order);
-    kept.sort_by_key(|(at, one)| {
+    kept.order_by_key(|(at, one)| {
         let part = match lines.get(one.line) {
             Some(line) if !has_order || is_in_order(line) => 1,
             _ if one.is_setback() => 0,

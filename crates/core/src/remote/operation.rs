@@ -76,6 +76,7 @@ impl Operation {
         schema
     }
 
+    #[inline]
     pub fn report_schema(self) -> Map<String, Value> {
         match self {
             Self::Recall => report_schema::<RecallReport>(),

@@ -1,6 +1,9 @@
 //! The incidents that hold a query's words literally, as either store counts them.
 
-use crate::matching::{NeedleSet, Needles, Statistics};
+use crate::{
+    matching::{NeedleSet, Needles, Statistics},
+    sorting::Sorting,
+};
 
 /// The incidents that hold exactly these needles.
 pub(super) struct Group<T> {
@@ -26,7 +29,7 @@ impl<T: Clone> Hits<T> {
     /// `wanted` of them, by their rarest word, and at least one for each word.
     pub fn nominees(&self, needles: &Needles, statistics: &Statistics, wanted: usize) -> Vec<T> {
         let mut groups: Vec<_> = self.0.iter().collect();
-        groups.sort_by_key(|group| std::cmp::Reverse(group.needles.count_ones()));
+        groups.order_by_key(|group| std::cmp::Reverse(group.needles.count_ones()));
         let (mut nominees, mut done) = (Vec::new(), 0);
         for (at, _) in needles.rarest_first(needles.telling(statistics), statistics) {
             let own = groups.iter().filter(|one| one.needles >> at & 1 == 1);

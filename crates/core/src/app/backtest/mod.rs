@@ -82,7 +82,7 @@ impl App {
             };
             let mut pages = self.pages_of(Filter::default(), Order::OldestFirst);
             progress.start(Task::Replay, Some(total as u64));
-            while let Some(page) = pages.next().await? {
+            while let Some(page) = pages.next_page().await? {
                 progress.advance(page.len() as u64);
                 let wordings = cores::compute(&page, Remembered::wordings_and_summary);
                 for (incident, (wordings, summary)) in page.into_iter().zip(wordings) {
@@ -132,7 +132,7 @@ impl App {
     ) -> Result<[Catalogue; 2]> {
         let (mut pages, mut names, mut sequences) = (pages, BTreeSet::new(), HashMap::new());
         progress.start(Task::Read, None);
-        while let Some(page) = pages.next().await? {
+        while let Some(page) = pages.next_page().await? {
             for (incident, attempt) in
                 page.iter().flat_map(|one| one.active_attempts().map(move |own| (one, own)))
             {

@@ -32,7 +32,7 @@ impl App {
     pub(super) async fn survey(&self, progress: &dyn Progress) -> Result<Survey<'_>> {
         let mut survey = Survey::new(&self.config.catalogue);
         let mut pages = self.pages(Order::NewestFirst, progress).await?;
-        while let Some(page) = pages.next().await? {
+        while let Some(page) = pages.next_page().await? {
             page.iter().for_each(|incident| survey.add(incident));
         }
         Ok(survey)

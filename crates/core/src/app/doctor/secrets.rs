@@ -26,7 +26,7 @@ impl App {
             |record: &Incident| hashes.binary_search(&hasher.hash_one(&record.key)).is_ok();
         let (mut count, mut named) = (0, Vec::new());
         let mut pages = self.pages(Order::NewestFirst, &Silent).await?;
-        while let Some(page) = pages.next().await? {
+        while let Some(page) = pages.next_page().await? {
             for incident in page.into_iter().filter(|one| one.records().any(is_found)) {
                 count += 1;
                 named.extend((count <= MOST_NAMED).then_some(incident.id));

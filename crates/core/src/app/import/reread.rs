@@ -21,7 +21,7 @@ impl Run<'_> {
             return self.reread_all(incidents.iter().map(stories).collect()).await;
         }
         let (mut pages, mut batch) = (app.pages(Order::OldestFirst, &Silent).await?, Vec::new());
-        while let Some(page) = pages.next().await? {
+        while let Some(page) = pages.next_page().await? {
             batch.extend(page.iter().map(stories).filter(|keys| !keys.is_empty()));
             if batch.len() >= BATCH_INCIDENTS {
                 self.reread_all(std::mem::take(&mut batch)).await?;

@@ -14,6 +14,7 @@ use crate::{
     error::Result,
     progress::{Progress, Task},
     repeats::Summary,
+    sorting::Sorting,
     store::{Filter, Order},
 };
 
@@ -149,7 +150,7 @@ impl App {
         trends.make_buckets();
         progress.start(Task::Replay, Some(total as u64));
         let (mut grouped, mut durations) = (HashSet::new(), Vec::new());
-        while let Some(page) = pages.next().await? {
+        while let Some(page) = pages.next_page().await? {
             for incident in page.iter().filter(is_wanted) {
                 durations.push(incident.duration());
                 trends.count(incident);
@@ -166,11 +167,11 @@ impl App {
         trends.all = Tally::of_durations(&durations);
         let mut open =
             self.pages_of(Filter { open: true, since: None, ..filter }, Order::NewestFirst);
-        while let Some(page) = open.next().await? {
+        while let Some(page) = open.next_page().await? {
             let stale = page.iter().filter(is_wanted).filter(|one| one.is_stale(trends.until));
             trends.stale.extend(stale.map(|incident| incident.id.clone()).collect::<Vec<_>>());
         }
-        trends.problems.sort_by_key(|problem| Reverse((problem.tally.incidents, problem.earlier)));
+        trends.problems.order_by_key(|problem| Reverse((problem.tally.incidents, problem.earlier)));
         Ok(trends)
     }
 
@@ -247,7 +248,7 @@ impl Trends {
             .iter()
             .map(|group| CauseTrend::of(group))
             .collect();
-        causes.sort_by_key(|cause| Reverse(cause.tally.incidents));
+        causes.order_by_key(|cause| Reverse(cause.tally.incidents));
         let groups = causes::by_cause(history.to_vec(), |one| one);
         self.stopped_working.extend(wear::stopped_working(&problem, history, since));
         self.holding_less.extend(wear::holding_less(&problem, history, &groups, since, self.until));

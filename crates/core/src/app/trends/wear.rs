@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::{
     app::holding,
     domain::{Attempt, Incident, Outcome, Signs},
+    sorting::Sorting,
 };
 
 /// Fewer holds than this make no trend.
@@ -59,7 +60,7 @@ pub(super) fn stopped_working(
         }
     }
     let stopped = |(action, mut tries): (String, Vec<(&Incident, &Attempt)>)| {
-        tries.sort_by_key(|(incident, attempt)| attempt.at.or(incident.started_at));
+        tries.order_by_key(|(incident, attempt)| attempt.at.or(incident.started_at));
         let (incident, last) = tries.pop()?;
         let worked_here = |(other, attempt): &&(&Incident, &Attempt)| {
             let causes = [incident, other].map(|one| one.known_cause());

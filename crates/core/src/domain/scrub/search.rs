@@ -9,6 +9,7 @@ use super::{
     scan::Place,
     tokens::{self, Body},
 };
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy)]
 enum Rule {
@@ -74,7 +75,7 @@ pub fn secrets(whole: &str) -> Vec<Range<usize>> {
         found.extend(ranges.map(|secret| place.at(secret).range()));
         last = found.iter().skip(new).max_by_key(|range| range.len()).cloned().unwrap_or(last);
     }
-    found.sort_by_key(|range| range.start);
+    found.order_by_key(|range| range.start);
     found.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         kept.end = if touches { kept.end.max(next.end) } else { kept.end };

@@ -10,6 +10,7 @@ use crate::{
     domain::{Basis, Incident, words},
     ingest::spool::Spool,
     lexicon::text::patterns,
+    sorting::Sorting,
 };
 
 patterns! {
@@ -35,7 +36,7 @@ impl Databases {
             .filter_map(|e| Some(format!("{}.csv", e.name.strip_suffix("_all.csv")?)))
             .collect();
         entries.retain(|entry| !views.contains(&entry.name));
-        entries.sort_by_cached_key(|entry| TABLE.is_match(&entry.name));
+        entries.order_by_key(|entry| TABLE.is_match(&entry.name));
         let mut tables = HashMap::new();
         for table in entries.iter().filter_map(|entry| TABLE.captures(&entry.name)) {
             let (path, [name, id]) = table.extract();

@@ -10,6 +10,7 @@ use zip::{CompressionMethod, ZipArchive};
 use crate::{
     error::{Error, Result},
     ingest::{kind, limits, spool::Spool},
+    sorting::Sorting,
 };
 
 const UNPACK_IT: &str = "unpack it, and import the folder";
@@ -88,7 +89,7 @@ impl<'a> Package<'a> {
             Some(Entry { name: parts.collect::<Vec<_>>().join("/"), size: file.size(), index })
         };
         let mut entries: Vec<_> = (0..zip.len()).filter_map(entry).collect();
-        entries.sort_by(|one, other| one.name.cmp(&other.name));
+        entries.order_by(|one, other| one.name.cmp(&other.name));
         Ok(Self { zip, budget, entries })
     }
 

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     domain::Incident,
     ingest::{DateOrder, Found, Identity, parse_time},
+    sorting::Sorting,
 };
 
 const TEXT_KEYS: [&str; 10] = [
@@ -117,7 +118,7 @@ pub(super) fn texts(value: &Value) -> Vec<String> {
                 stamps.find_map(|key| item.get(key)?.as_str()?.parse::<jiff::Timestamp>().ok())
             };
             let mut items: Vec<_> = items.iter().collect();
-            items.sort_by_cached_key(|item| time(item));
+            items.order_by_key(|item| time(item));
             items.into_iter().flat_map(texts).collect()
         }
         Value::Object(object) => {

@@ -6,6 +6,7 @@ use crate::{
     domain::words,
     ingest::{Item, Omission, Sink},
     lexicon::text,
+    sorting::Sorting,
 };
 
 /// An object may have ids for keys, and a new one on every line.
@@ -68,7 +69,7 @@ impl Leftovers {
             sink(Item::Warning { line: Some(line), message })?;
         }
         let mut ignored: Vec<_> = self.ignored.into_iter().collect();
-        ignored.sort_by_key(|(_, (had_phrase, place))| (!had_phrase, *place));
+        ignored.order_by_key(|(_, (had_phrase, place))| (!had_phrase, *place));
         if ignored.is_empty() {
             return ControlFlow::Continue(());
         }

@@ -1,6 +1,5 @@
 //! JSON objects: the native format, and the records of incident tools.
 
-use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
@@ -107,7 +106,7 @@ pub fn from_json(
 /// What `export` wrote is taken as it stands, with nothing trimmed or inferred.
 fn exactly_exported(value: &Value) -> Option<Incident> {
     value.get("status").and(value.get("attempts"))?;
-    let incident = Incident::deserialize(value).ok()?;
+    let incident = serde_json::from_value::<Incident>(value.clone()).ok()?;
     (serde_json::to_value(&incident).ok()? == *value).then_some(incident)
 }
 

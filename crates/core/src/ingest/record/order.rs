@@ -2,6 +2,8 @@
 
 use jiff::Timestamp;
 
+use crate::sorting::Sorting;
+
 /// For one list. If it runs backwards it is reversed, so that ties and undated items follow suit.
 pub fn oldest_first<T>(mut items: Vec<(Option<Timestamp>, T)>) -> Vec<T> {
     let times: Vec<_> = items.iter().filter_map(|(time, _)| *time).collect();
@@ -16,7 +18,7 @@ pub fn merged<T>(items: Vec<(Option<Timestamp>, T)>) -> Vec<T> {
     let places: Vec<_> = items.iter().map(|(time, _)| time.is_some()).collect();
     let (mut dated, undated): (Vec<_>, Vec<_>) =
         items.into_iter().partition(|(time, _)| time.is_some());
-    dated.sort_by_key(|(time, _)| *time);
+    dated.order_by_key(|(time, _)| *time);
     let (mut dated, mut undated) = (dated.into_iter(), undated.into_iter());
     let next = |is_dated| if is_dated { dated.next() } else { undated.next() };
     places.into_iter().filter_map(next).map(|(_, item)| item).collect()

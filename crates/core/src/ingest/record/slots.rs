@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Field, Meaning, Names, names::name_sets, plain};
-use crate::lexicon::text::patterns;
+use crate::{lexicon::text::patterns, sorting::Sorting};
 
 /// A column's part in one of its row's attempts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -135,7 +135,7 @@ fn attempts_among(parts: &[Part]) -> Vec<Vec<&Part>> {
     for mut columns in [Outcome, Kind, At, Author, Note, Confirmed].map(of) {
         let is_one_each = columns.len() == actions.len();
         if actions.len() == 1 {
-            columns.sort_by_key(|part| part.rank);
+            columns.order_by_key(|part| part.rank);
             columns.truncate(1);
         }
         for (place, part) in columns.into_iter().enumerate() {

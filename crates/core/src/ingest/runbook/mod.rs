@@ -10,6 +10,7 @@ use crate::{
     error::{Error, Result},
     lexicon::text,
     linking::shell,
+    sorting::Sorting,
 };
 
 const MOST_BYTES: usize = 1 << 20;
@@ -67,7 +68,7 @@ impl Runbook {
         let mut runbook =
             if is_script { Self::of_script(&content) } else { markdown::read(&content) };
         runbook.symptoms = LABEL.replace_all(runbook.symptoms.trim(), "").into_owned();
-        runbook.steps.sort_by_key(|step| step.line);
+        runbook.steps.order_by_key(|step| step.line);
         Ok(runbook)
     }
 

@@ -14,6 +14,7 @@ use crate::{
         limits,
         record::{Leftovers, Moment, by_moment, require_symptoms},
     },
+    sorting::Sorting,
 };
 
 /// Below this, two rows word different problems.
@@ -85,7 +86,7 @@ impl Groups {
     pub fn finish(&mut self, sink: Sink) -> ControlFlow<()> {
         let mut groups: Vec<_> =
             std::mem::take(&mut self.waiting).into_values().flatten().collect();
-        groups.sort_by_key(|group| group.line);
+        groups.order_by_key(|group| group.line);
         groups.into_iter().try_for_each(|group| sink(group.into_item()))
     }
 }

@@ -8,6 +8,7 @@ use super::senses;
 use crate::{
     domain::Outcome,
     lexicon::text::{after, before, patterns},
+    sorting::Sorting,
 };
 
 pub struct Cue {
@@ -176,7 +177,7 @@ pub fn find(sentence: &str) -> Vec<Cue> {
             cues.push(Cue { outcome, span: found.range(), is_verdict, looks_ahead });
         }
     }
-    cues.sort_by_key(|cue| cue.span.start);
+    cues.order_by_key(|cue| cue.span.start);
     cues
 }
 

@@ -3,7 +3,7 @@
 use kurbo::Rect;
 
 use super::glyphs::{Drawn, Glyph};
-use crate::lexicon::text::patterns;
+use crate::{lexicon::text::patterns, sorting::Sorting};
 
 patterns! {
     BULLET = r"^(?:[•◦▪▫■●○‣⁃∙·➢➤►] ?|[-–*+] )";
@@ -46,7 +46,7 @@ impl Page {
     pub fn of(drawn: Drawn) -> Self {
         let Drawn { height, glyphs, mut rules, mut dots, .. } = drawn;
         for shapes in [&mut rules, &mut dots] {
-            shapes.sort_by(|one, other| one.center().y.total_cmp(&other.center().y));
+            shapes.order_by(|one, other| one.center().y.total_cmp(&other.center().y));
         }
         let mut lines = Vec::new();
         let mut open = OpenLine::default();
@@ -125,7 +125,7 @@ impl OpenLine {
     fn close(self, dots: &[Rect]) -> Option<Line> {
         let (first, last) = (self.glyphs.first()?, self.glyphs.last()?);
         let mut by_size: Vec<_> = self.glyphs.iter().collect();
-        by_size.sort_by(|one, other| one.size.total_cmp(&other.size));
+        by_size.order_by(|one, other| one.size.total_cmp(&other.size));
         let typical = by_size.get(by_size.len() / 2)?;
         let has_dot = beside(dots, first, 0.1, 0.7)
             .any(|dot| (0.0..first.size * 2.0).contains(&(first.x - dot.x1)));

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::lines::{Line, Page, commonest};
-use crate::lexicon::text::patterns;
+use crate::{lexicon::text::patterns, sorting::Sorting};
 
 patterns! {
     PAGE_NUMBER = r"^\W*(?:(?:page|seite|página|pagina|p\.) ?)?\d{1,3}(?: ?(?:/|of|von|de|sur|di) ?\d{1,3})?\W*$
@@ -69,7 +69,7 @@ fn is_level(one: f64, other: f64) -> bool {
 
 fn edges(number: usize, page: &Page) -> Vec<Level> {
     let mut lines: Vec<&Line> = page.lines.iter().collect();
-    lines.sort_by(|one, other| one.y.total_cmp(&other.y));
+    lines.order_by(|one, other| one.y.total_cmp(&other.y));
     let mut rows: Vec<_> = lines.chunk_by(|one, next| is_level(one.y, next.y)).collect();
     let mut levels = Vec::new();
     for is_top in [true, false] {

@@ -8,6 +8,7 @@ use super::{
 use crate::{
     ingest::convert::blocks::{Block, Cell, Span},
     lexicon::text::patterns,
+    sorting::Sorting,
 };
 
 patterns! {
@@ -78,7 +79,7 @@ impl Norms {
         let prose = if is_typed { &all } else { &proportional };
         // The largest size that is common: tables and quoted logs are often smaller than the prose.
         let mut by_size = prose.clone();
-        by_size.sort_by(|one, other| other.size.total_cmp(&one.size));
+        by_size.order_by(|one, other| other.size.total_cmp(&one.size));
         let mut sizes = by_size.chunk_by(|one, next| is_same_size(one, next));
         let common = sizes.find(|lines| length(lines) * 4 >= length(prose)).unwrap_or(prose);
         let usual = |of: fn(&Line) -> f64, step| {
