@@ -86,7 +86,7 @@ impl ServerHandler for Tools {
             .map_or("mcp".to_owned(), |client| format!("mcp:{}", words::excerpt(&client.name, 40)));
         let arguments = request.arguments.unwrap_or_default().into();
         let answer = self.remote.call(operation, arguments, caller).await;
-        let answer = answer.map(|report| report.get().parse().unwrap_or_default());
+        let answer = answer.map(|report| report.parse().unwrap_or_default());
         Ok(CallToolResponse::Complete(match answer {
             Ok(report) if operation == Operation::Recall => {
                 let text = ContentBlock::text(brief::of_recall(&report).to_string());

@@ -9,7 +9,7 @@ use axum::{
     extract::{Request, State},
     http::{
         HeaderMap, HeaderValue, StatusCode,
-        header::{RETRY_AFTER, WWW_AUTHENTICATE},
+        header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
     },
     middleware::{self, Next},
     response::{IntoResponse, Response},
@@ -20,7 +20,7 @@ use faildna::{
     error::Error,
     remote::{Delivery, Fault, Operation, Refused, Remote, error_json},
 };
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, json};
 
 pub const WEBHOOKS: [&str; 3] =
     ["/v1/webhook", "/v1/webhooks/alertmanager", "/v1/webhooks/grafana"];
@@ -91,7 +91,7 @@ async fn call(
     shared: Shared,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Box<RawValue>>, Failure> {
+) -> Result<Response, Failure> {
     let mut request: Value =
         serde_json::from_slice(&read(body, REQUEST_MIB).await?).map_err(|error| {
             let error = Error::usage(format!("the body is not JSON: {error}"));
@@ -105,7 +105,8 @@ async fn call(
     {
         fields.insert("idempotency_key".to_owned(), String::from_utf8_lossy(key.as_bytes()).into());
     }
-    Ok(Json(shared.remote.call(operation, request, "http".to_owned()).await?))
+    let report = shared.remote.call(operation, request, "http".to_owned()).await?;
+    Ok(([(CONTENT_TYPE, "application/json")], report).into_response())
 }
 
 async fn webhook(State(shared): State<Shared>, body: Body) -> Result<Json<Delivery>, Failure> {

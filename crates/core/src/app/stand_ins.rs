@@ -90,7 +90,8 @@ impl Nominees<'_> {
         let (wordings, disputed) = unpacked(&fetched)?;
         self.read(disputed.iter().filter_map(|key| Key::parse(key))).await?;
         for _ in 0..MOST_ROUNDS {
-            let plan = cores::aside(|| self.plan(&wordings, &samples, extent));
+            let plan = || self.plan(&wordings, &samples, extent);
+            let plan = if are_few(&fetched) { plan() } else { cores::aside(plan) };
             self.read(plan.wanted.iter().filter_map(|key| Key::parse(key))).await?;
             let is_sound = |(summary, relation): &(&Summary, _)| {
                 !self.was_asked(summary.key) || self.relation_of(summary) == Some(*relation)
@@ -353,11 +354,19 @@ fn leading(wordings: &[(i64, &Match)], most: usize, merit: fn(&Match) -> f32) ->
     wordings.iter().filter(|(_, found)| Some(merit(found)) <= bar).map(|(id, _)| *id).collect()
 }
 
+/// Going through them takes less time than handing a worker's other tasks on.
+fn are_few(fetched: &[Summaries]) -> bool {
+    fetched.iter().map(Summaries::bytes).sum::<usize>() < 32 << 10
+}
+
 /// With the keys of the incidents of which the two stores have different summaries.
 fn unpacked(fetched: &[Summaries]) -> Result<(Vec<Wording<'_>>, Vec<&str>)> {
     let (mut wordings, mut disputed) = (HashMap::<_, Vec<Summary>>::default(), Vec::new());
-    let fetched: Vec<_> = fetched.iter().collect();
-    for (summaries, members) in fetched.iter().zip(cores::compute(&fetched, |one| one.all())) {
+    let all = match are_few(fetched) {
+        true => fetched.iter().map(Summaries::all).collect(),
+        false => cores::compute(&Vec::from_iter(fetched), |one| one.all()),
+    };
+    for (summaries, members) in fetched.iter().zip(all) {
         let mut members = members.ok_or_else(|| {
             Error::new("the memory's index is malformed").hint("run `faildna reindex`")
         })?;

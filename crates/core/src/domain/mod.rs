@@ -44,6 +44,9 @@ pub use statement::{SameAs, SymptomsBy};
 
 /// Service names are compared without regard to case or surrounding space.
 pub fn same_service(one: &str, other: &str) -> bool {
+    if one == other {
+        return true;
+    }
     match (one.trim(), other.trim()) {
         (one, other) if one.is_ascii() && other.is_ascii() => one.eq_ignore_ascii_case(other),
         (one, other) => words::fold(one) == words::fold(other),

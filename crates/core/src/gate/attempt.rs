@@ -1,6 +1,6 @@
 //! The first table: what one past attempt says.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
@@ -150,21 +150,18 @@ impl<'a> Finding<'a> {
         }
     }
 
-    /// A total order, so that the reasons do not depend on the order of the evidence.
-    pub fn most_telling_first(&self, other: &Self) -> Ordering {
-        let rank = |f: &Self| {
-            let similar_strength = if f.binds { 0 } else { f.evidence.strength.to_bits() };
-            let closeness = (
-                !f.binds,
-                Reverse(similar_strength),
-                f.distance.map_or(TELLING - 1, |distance| distance.max(TELLING - 1)),
-                f.doubts.len(),
-                f.distance,
-                f.evidence.relevance,
-            );
-            (closeness, Reverse(f.at()), &f.evidence.incident.key, &f.attempt().id)
-        };
-        rank(self).cmp(&rank(other))
+    /// The most telling first. No two are equal, so the reasons do not depend on the evidence's order.
+    pub fn rank(&self) -> impl Ord + use<'a> {
+        let similar_strength = if self.binds { 0 } else { self.evidence.strength.to_bits() };
+        let closeness = (
+            !self.binds,
+            Reverse(similar_strength),
+            self.distance.map_or(TELLING - 1, |distance| distance.max(TELLING - 1)),
+            self.doubts.len(),
+            self.distance,
+            self.evidence.relevance,
+        );
+        (closeness, Reverse(self.at()), &self.evidence.incident.key, &self.attempt().id)
     }
 }
 
@@ -183,9 +180,9 @@ pub(super) fn examine<'a>(
     fixes: &[&LinkedAttempt],
     linked: &'a LinkedAttempt,
     situation: &Situation,
-) -> Vec<Finding<'a>> {
+) -> impl Iterator<Item = Finding<'a>> {
     let links = linked.links.iter().map(Some).chain(linked.links.is_empty().then_some(None));
-    links.map(|link| weigh(evidence, fixes, linked, link, situation)).collect()
+    links.map(move |link| weigh(evidence, fixes, linked, link, situation))
 }
 
 pub(super) fn weigh<'a>(
@@ -365,7 +362,8 @@ fn was_a_step(failed: &Finding, fixes: &[&LinkedAttempt]) -> bool {
     let failure = failed.attempt();
     failed.link.is_none_or(|link| link.action.steps.is_empty())
         && fixes.iter().any(|LinkedAttempt { attempt: fix, .. }| {
-            (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
+            !fix.steps.is_empty()
+                && (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
                 && failed.evidence.incident.was_step_of(failure, fix)
         })
 }

@@ -205,9 +205,9 @@ pub fn judge(evidence: &[Evidence], situation: &Situation) -> Ruling {
     let summarise = |place| attempt::summarise(findings.get(place)?, situation.service);
     let attempts =
         places.into_iter().map(|own| own.into_iter().filter_map(summarise).collect()).collect();
-    findings.order_by(Finding::most_telling_first);
-    let (beside, findings): (Vec<_>, Vec<_>) =
-        findings.into_iter().partition(|f| f.evidence.relevance == Relevance::OpenBeside);
+    findings.order_by_key(Finding::rank);
+    let beside: Vec<_> =
+        findings.extract_if(.., |f| f.evidence.relevance == Relevance::OpenBeside).collect();
     let failures = |is_wanted: fn(&Finding) -> bool| {
         let mut seen = HashSet::new();
         let failed = findings.iter().filter(|f| f.stands_against() && is_wanted(f));

@@ -12,10 +12,7 @@ pub use alert::Delivery;
 use futures_util::future::BoxFuture;
 pub use operation::{Operation, report_schema};
 use serde::Serialize;
-use serde_json::{
-    Map, Value, json,
-    value::{RawValue, to_raw_value},
-};
+use serde_json::{Map, Value, json};
 use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use crate::{
@@ -116,7 +113,7 @@ impl Remote {
         operation: Operation,
         request: Value,
         caller: String,
-    ) -> BoxFuture<'_, Answer<Box<RawValue>>> {
+    ) -> BoxFuture<'_, Answer<String>> {
         Box::pin(async move {
             let remote = self.for_request();
             self.in_turn(async move {
@@ -257,7 +254,7 @@ impl Remote {
     }
 }
 
-fn to_json(report: Answer<impl Serialize>) -> Answer<Box<RawValue>> {
-    to_raw_value(&report?)
+fn to_json(report: Answer<impl Serialize>) -> Answer<String> {
+    serde_json::to_string(&report?)
         .map_err(|error| Error::new(format!("cannot write the answer: {error}")).into())
 }

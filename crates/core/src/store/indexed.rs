@@ -72,6 +72,10 @@ impl Summaries {
         rest.is_empty().then_some(all)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.packed.len()
+    }
+
     pub fn keys(&self) -> Vec<Key> {
         self.all().iter().flatten().filter_map(Summary::incident).collect()
     }
