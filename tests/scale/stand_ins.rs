@@ -146,7 +146,17 @@ fn an_empty_mirror_gets_those_verdicts_from_the_team() {
         veteran.ingest(&(0..2500).map(padding).collect::<Vec<_>>());
         veteran.ingest(&history);
         curate(&veteran, &assessed(&veteran, 5)[0]);
-        // The index does not have this yet.
+        // The index does not have these yet.
+        let [short, full] = [5, 10 * LENGTH].map(|limit| assessed(&veteran, limit).remove(0));
+        let is_unread = |found: &&Match| {
+            found.is_same()
+                && short.matches.iter().all(|one| one.incident.key != found.incident.key)
+        };
+        let unread_ids: Vec<_> =
+            full.matches.iter().filter(is_unread).map(|found| &*found.incident.id).collect();
+        for pair in unread_ids.chunks_exact(2).take(2) {
+            veteran.run(&["merge", pair[0], pair[1]]).exits(0);
+        }
         let last = assessed(&veteran, 5).remove(0).matches.remove(1).incident.id.clone();
         veteran.run(&["record", "--incident", &last, "-a", "warm_cache", "-o", "failure"]).exits(0);
         let newcomer = postgres::member(&url, &config);

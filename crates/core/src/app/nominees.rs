@@ -81,7 +81,9 @@ impl<'a> Nominees<'a> {
         if incidents.is_empty() {
             return Ok(());
         }
-        self.asked.extend(incidents.iter().map(|one| one.incident.key.to_string()));
+        // The team's index may still hold what was merged as incidents of their own.
+        let records = incidents.iter().flat_map(|one| one.incident.records());
+        self.asked.extend(records.map(|record| record.key.to_string()));
         let meaning = self.app.meaning(self.inquiry).await.as_ref().ok();
         let vectors = match meaning {
             Some(meaning) => {
