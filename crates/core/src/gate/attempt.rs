@@ -150,7 +150,7 @@ impl<'a> Finding<'a> {
         }
     }
 
-    /// The most telling first. No two are equal, so the reasons do not depend on the evidence's order.
+    /// The most telling first. No two attempts tie, so the reasons do not depend on the evidence's order.
     pub fn rank(&self) -> impl Ord + use<'a> {
         let similar_strength = if self.binds { 0 } else { self.evidence.strength.to_bits() };
         let closeness = (
@@ -362,9 +362,8 @@ fn was_a_step(failed: &Finding, fixes: &[&LinkedAttempt]) -> bool {
     let failure = failed.attempt();
     failed.link.is_none_or(|link| link.action.steps.is_empty())
         && fixes.iter().any(|LinkedAttempt { attempt: fix, .. }| {
-            !fix.steps.is_empty()
+            failed.evidence.incident.was_step_of(failure, fix)
                 && (fix.confirmed || [fix.basis, failure.basis] == [Basis::Prose; 2])
-                && failed.evidence.incident.was_step_of(failure, fix)
         })
 }
 

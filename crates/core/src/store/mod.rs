@@ -150,6 +150,16 @@ impl Store {
     }
 }
 
+/// A database may not notice a flipped bit inside a value, and that could turn a failure into nothing.
+fn intact(entry: Entry) -> sqlx::Result<Entry> {
+    if entry.id != entry.content_digest() {
+        return Err(sqlx::Error::Decode(
+            format!("entry {} does not match its id", entry.id).into(),
+        ));
+    }
+    Ok(entry)
+}
+
 /// A digest that no other call, here or elsewhere, will return.
 pub fn nonce() -> Result<String> {
     let random = || {

@@ -15,7 +15,7 @@ impl Store {
     }
 
     pub fn rebuild_index<'a>(&'a self, progress: &'a dyn Progress) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move { self.local.rebuild_index(progress).await })
+        Box::pin(self.local.rebuild_index(progress))
     }
 
     /// For work on the whole memory: finishes the index after an upgrade, and exchanges everything.

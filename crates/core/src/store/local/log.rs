@@ -34,22 +34,15 @@ macro_rules! select_entries {
     };
 }
 
-/// SQLite does not notice a flipped bit inside a value, and that could turn a failure into nothing.
 fn entry(row: &SqliteRow) -> sqlx::Result<Entry> {
-    let entry = Entry {
+    crate::store::intact(Entry {
         id: row.try_get(0)?,
         incident: key(row.try_get(1)?)?,
         kind: row.try_get(2)?,
         version: row.try_get(3)?,
         body: row.try_get(4)?,
         source: row.try_get(5)?,
-    };
-    if entry.id != entry.content_digest() {
-        return Err(sqlx::Error::Decode(
-            format!("entry {} does not match its id", entry.id).into(),
-        ));
-    }
-    Ok(entry)
+    })
 }
 
 pub(super) fn key(text: &str) -> sqlx::Result<Key> {

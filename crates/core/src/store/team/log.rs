@@ -105,20 +105,14 @@ async fn redact(db: &mut PgConnection, incidents: &[&str]) -> sqlx::Result<Vec<S
 fn entry(row: &PgRow) -> sqlx::Result<Entry> {
     let incident = Key::parse(row.try_get(1)?)
         .ok_or_else(|| sqlx::Error::Decode("a key is malformed".into()))?;
-    let entry = Entry {
+    crate::store::intact(Entry {
         id: row.try_get(0)?,
         incident,
         kind: row.try_get(2)?,
         version: row.try_get(3)?,
         body: row.try_get(4)?,
         source: row.try_get(5)?,
-    };
-    if entry.id != entry.content_digest() {
-        return Err(sqlx::Error::Decode(
-            format!("entry {} does not match its id", entry.id).into(),
-        ));
-    }
-    Ok(entry)
+    })
 }
 
 macro_rules! select_entries {
